@@ -1,0 +1,1 @@
+"""Relevance models: strings in, scores out. Private to Seekers."""

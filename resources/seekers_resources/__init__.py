@@ -1,0 +1,1 @@
+"""Icons, themes, word lists and the practice web. Private to Seekers."""

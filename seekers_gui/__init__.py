@@ -1,0 +1,6 @@
+"""Seekers, a desktop app for topical focused crawling.
+
+Every subpackage is private and may change in any release.
+"""
+
+__version__ = "0.1.0"

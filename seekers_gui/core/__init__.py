@@ -1,0 +1,1 @@
+"""Records, settings, URLs and events. No I/O."""

@@ -1,0 +1,79 @@
+"""What is read from a response or from a user's file."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class UnreadableError(Exception):
+    """The bytes hold no document that can be read. The message is a plain phrase that says why."""
+
+
+class LinkKind(StrEnum):
+    PAGE = "page"
+    SITEMAP = "sitemap"
+    FEED = "feed"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    url: str
+    """Absolute and normalized."""
+    anchor: str = ""
+    context: str = ""
+    """The words around the anchor."""
+    kind: LinkKind = LinkKind.PAGE
+    nofollow: bool = False
+
+
+class Flag(StrEnum):
+    """A reason why a page is not what it seems, or is no document. It stays out of the corpus unless labelled."""
+
+    NEEDS_JAVASCRIPT = "needs-javascript"
+    CONSENT_WALL = "consent-wall"
+    PAYWALL = "paywall"
+    CHALLENGE = "challenge"
+    PARKED = "parked"
+    KEYWORD_STUFFED = "keyword-stuffed"
+    SOFT_404 = "soft-404"
+    NOINDEX = "noindex"
+    LISTING = "listing"
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    media_type: str
+    """What the bytes are, whatever the server claims."""
+    title: str = ""
+    text: str = ""
+    links: tuple[Link, ...] = ()
+    """In document order, one for each target."""
+    is_index: bool = False
+    """A sitemap or a feed: it is read for its links and is no page."""
+    language: str = ""
+    """A primary language subtag such as `de`, or empty."""
+    published: str = ""
+    """An ISO date, or empty."""
+    canonical: str = ""
+    refresh: str = ""
+    """The target of a meta refresh that leaves at once, as a redirect does."""
+    licence: str = ""
+    flag: Flag | None = None
+    opt_outs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class CarefulText:
+    """The slow, clean reading of a page."""
+
+    text: str
+    comments: str = ""
+    published: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    source: str
+    """Where it came from, for the user: a path, a URL, or an entry within a file."""
+    title: str
+    text: str
+    cited_urls: tuple[str, ...] = ()

@@ -1,0 +1,57 @@
+"""What a request brings back."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+Headers = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    """One reply as it was received. A redirect is a reply like any other: the engine follows it."""
+
+    url: str
+    status: int
+    headers: Headers = ()
+    body: bytes = b""
+    """Without transfer coding, but still in its Content-Encoding: see `core.inflate`."""
+    fetched_at: float = 0.0
+    elapsed: float = 0.0
+    address: str = ""
+    protocol: str = "HTTP/1.1"
+    reason: str = ""
+    request_headers: Headers = ()
+
+    def header(self, name: str) -> str:
+        """The first value of a header, or an empty string."""
+        return next(iter(self.header_values(name)), "")
+
+    def header_values(self, name: str) -> list[str]:
+        name = name.lower()
+        return [value for key, value in self.headers if key.lower() == name]
+
+
+class Cause(StrEnum):
+    """Why a request brought no reply that could be used."""
+
+    PRIVATE_ADDRESS = "private-address"
+    DNS = "dns"
+    NO_NETWORK = "no-network"
+    CONNECTION = "connection"
+    PROXY = "proxy"
+    TLS = "tls"
+    TIMEOUT = "timeout"
+    TOO_SLOW = "too-slow"
+    TOO_LARGE = "too-large"
+    UNWANTED_TYPE = "unwanted-type"
+    BAD_REPLY = "bad-reply"
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    url: str
+    cause: Cause
+    detail: str
+    """A plain phrase for the user."""
+    received: int = 0
+    """Bytes that were downloaded all the same."""

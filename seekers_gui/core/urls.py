@@ -1,0 +1,96 @@
+"""URLs in the one spelling that the project stores."""
+
+import functools
+import re
+from urllib.parse import unquote
+
+import ada_url
+from publicsuffixlist import PublicSuffixList
+
+WEB_SCHEMES = ("http", "https")
+
+_TRACKING = re.compile(
+    r"utm_\w+|fbclid|gclid|gclsrc|dclid|gbraid|wbraid|msclkid|yclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok"
+    r"|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid",
+    re.IGNORECASE,
+)
+# These names also select content on some sites, so they go only when the value looks like a token.
+_SESSION = re.compile(r"(?:sid|sessid|session_?id)=[0-9a-z_-]{16,}", re.IGNORECASE)
+_PATH_SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_IPV4 = re.compile(r"[\d.]+")
+
+
+def resolve(reference: str, base: str | None = None) -> str | None:
+    """The absolute URL as a browser reads it (WHATWG), or None where it is not one."""
+    try:
+        return ada_url.normalize_url(reference) if base is None else ada_url.join_url(base, reference)
+    except ValueError:
+        return None
+
+
+def normalize(reference: str, base: str | None = None) -> str | None:
+    """The stored spelling of a URL that has a host: no fragment, password, tracking or session parameter."""
+    url = resolve(reference, base)
+    if url is None:
+        return None
+    url, _, query = url.partition("#")[0].partition("?")
+    scheme, _, rest = url.partition(":")
+    if not rest.startswith("//"):
+        return None
+    authority, _, path = rest[2:].partition("/")
+    name, colon, port = authority.rpartition("@")[2].partition(":")
+    if not (name := name.rstrip(".")):
+        return None
+    if ";" in path:
+        path = _PATH_SESSION.sub("", path)
+    if query:
+        query = "&".join(part for part in query.split("&") if part and not _is_noise(part))
+    tail = f"{path}?{query}" if query else path
+    if "%" in tail:
+        tail = _ESCAPE.sub(_plain_escape, tail)
+    return f"{scheme}://{name}{colon}{port}/{tail}"
+
+
+def origin_of(url: str) -> str:
+    """Scheme, host and port of a normalized URL: what one robots.txt governs."""
+    return url[: url.index("/", url.index("://") + 3)]
+
+
+def host_of(url: str) -> str:
+    """The host's name without the port. `url` is normalized, or an origin."""
+    authority = url.split("/", 3)[2]
+    return authority[: authority.index("]") + 1] if authority.startswith("[") else authority.partition(":")[0]
+
+
+def path_of(url: str) -> str:
+    """Path and query of a normalized URL."""
+    return url[len(origin_of(url)) :]
+
+
+@functools.lru_cache(maxsize=65536)
+def site_of(host: str) -> str:
+    """The registrable domain of a host name; an address is its own site."""
+    if host.startswith("[") or _IPV4.fullmatch(host):
+        return host
+    return _suffixes().privatesuffix(host) or host
+
+
+def is_web_url(url: str) -> bool:
+    return url.partition("://")[0] in WEB_SCHEMES
+
+
+@functools.cache
+def _suffixes() -> PublicSuffixList:
+    return PublicSuffixList()
+
+
+def _is_noise(parameter: str) -> bool:
+    return bool(_TRACKING.fullmatch(parameter.partition("=")[0]) or _SESSION.fullmatch(parameter))
+
+
+def _plain_escape(match: re.Match[str]) -> str:
+    """RFC 3986, 6.2.2: an unreserved character equals its escape, and hex digits have no case."""
+    character = unquote(match[0])
+    return character if _UNRESERVED.fullmatch(character) else match[0].upper()

@@ -1,0 +1,1 @@
+"""What leaves a project: exports, audits and statistics."""

@@ -1,0 +1,1 @@
+"""The project on disk, and the only SQL."""
