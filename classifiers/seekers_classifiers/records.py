@@ -1,0 +1,62 @@
+"""What goes into the models and what comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+class ModelError(Exception):
+    """A folder holds no usable embedding model. The message says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class PageText:
+    url: str
+    title: str
+    body: str
+    anchors: str = ""
+    """The text of links that lead to the page."""
+
+
+@dataclass(frozen=True, slots=True)
+class LinkText:
+    url: str
+    anchor: str
+    context: str
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingSet:
+    """Pages and examples come as the bytes that a `Featuriser` made of them."""
+
+    examples: Sequence[bytes]
+    counter_examples: Sequence[bytes]
+    terms: Sequence[str]
+    labelled: Sequence[tuple[bytes, bool]]
+    unlabelled: Sequence[bytes]
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    terms: list[tuple[str, float]]
+    """Words of the page, with how far each raises (above 0) or lowers its score."""
+    nearest_examples: list[tuple[int, float]]
+    """Places in `TrainingSet.examples` with their likeness to the page, the nearest first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Quality:
+    precision: float
+    recall: float
+    labels: int
+
+
+@dataclass(frozen=True, slots=True)
+class FetchedPage:
+    id: int
+    score: float | None
+    """None for a sitemap or a feed, and 0 for a failed fetch."""
+    features: bytes | None
+    links: bytes
+    """From `Featuriser.links`, or empty."""
+    targets: Sequence[int]
+    """One URL id for each link."""

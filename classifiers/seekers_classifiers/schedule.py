@@ -1,0 +1,10 @@
+"""When to retrain, and how far the crawl may run ahead of what it has learnt."""
+
+
+def retrain_due(pages_at_last_training: int, pages_now: int) -> bool:
+    return pages_now - pages_at_last_training >= max(10, pages_at_last_training // 5)
+
+
+def lookahead(pages_fetched: int) -> int:
+    """How many pages may be under way or unscored at once."""
+    return min(4 + pages_fetched // 25, 1000)

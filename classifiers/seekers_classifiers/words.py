@@ -1,0 +1,80 @@
+"""Words in any script, and the hashed features that stand for them."""
+
+import re
+import unicodedata
+import zlib
+from functools import lru_cache
+from urllib.parse import unquote
+
+HASH_BITS = 18
+BUCKETS = 1 << HASH_BITS
+
+# Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+# Python's \w leaves out the vowel signs of Indic scripts, and the points of Arabic and Hebrew.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
+_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+_WORD = re.compile(rf"(?:[^\W\d_]|[{_MARKS}])+|\d+")
+_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_STEM = 5
+_LONG = 9
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
+
+
+def is_unspaced(text: str) -> bool:
+    return _UNSPACED_RUN.search(text) is not None
+
+
+def split_words(text: str) -> list[str]:
+    """Lower-case words and numbers. Text without spaces gives overlapping pairs of characters."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    return [word for chunk in text.split() for word in _chunk_words(chunk)]
+
+
+@lru_cache(maxsize=1 << 15)
+def _chunk_words(chunk: str) -> tuple[str, ...]:
+    words: list[str] = []
+    for place, run in enumerate(_UNSPACED_RUN.split(fold(chunk))):
+        words += [run[at : at + 2] for at in range(max(len(run) - 1, 1))] if place % 2 else _WORD.findall(run)
+    return tuple(words)
+
+
+def bucket(name: str) -> int:
+    return zlib.crc32(name.encode("utf-8", "replace")) % BUCKETS
+
+
+@lru_cache(maxsize=1 << 16)
+def word_buckets(word: str) -> tuple[int, ...]:
+    """A word's start stands for its inflections, and a long word's end for the head of a compound."""
+    if word.isdigit():
+        return (bucket("0" * min(len(word), 5)),)
+    if len(word) <= _STEM:
+        return (bucket(word),)
+    if len(word) < _LONG:
+        return bucket(word), bucket(word[:_STEM])
+    return bucket(word), bucket(word[:_STEM]), bucket(word[-6:] + "$")
+
+
+def url_path(url: str) -> str:
+    return url.partition("://")[2].partition("/")[2]
+
+
+def path_text(path: str) -> str:
+    return " ".join(split_words(_CAMEL_HUMP.sub(" ", unquote(path[:200]))))
+
+
+def url_shape(url: str) -> list[str]:
+    """Names for the form of an address, whatever its words: /~ada/ and /~bob/ have the same."""
+    path, mark, _ = url_path(url).partition("?")
+    *folders, name = path.split("/")
+    if name.startswith(("index.", "default.", "home.")):
+        name = ""
+    last = name.partition(".")[0] or (folders[-1] if folders else "")
+    form = re.sub(r"\d+", "0", re.sub(r"[^\W\d_]+", "a", last))[:6]
+    kind = "file" if name else "folder"
+    return [f"/{kind} {min(len(folders), 6)}{mark}", f"/{kind} {form}", "/." + name.partition(".")[2][-4:]]
