@@ -58,9 +58,14 @@ def origin_of(url: str) -> str:
     return url[: url.index("/", url.index("://") + 3)]
 
 
+def authority_of(url: str) -> str:
+    """Host and port: what gets one request at a time, over http and https together."""
+    return url.split("/", 3)[2]
+
+
 def host_of(url: str) -> str:
     """The host's name without the port. `url` is normalized, or an origin."""
-    authority = url.split("/", 3)[2]
+    authority = authority_of(url)
     return authority[: authority.index("]") + 1] if authority.startswith("[") else authority.partition(":")[0]
 
 

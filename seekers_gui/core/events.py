@@ -1,0 +1,100 @@
+"""What passes between a front end and the engine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+Report = Callable[[str, int, int], None]
+"""Hears what long work is doing, how much is done, and of how much (0 if unknown). It may raise to cancel."""
+
+
+def no_report(doing: str, done: int, total: int) -> None:
+    """The report for callers that do not listen."""
+
+
+class Command(StrEnum):
+    """Handed to a running crawl through the store. All but the first three say what to read again."""
+
+    PAUSE = "pause"
+    RESUME = "resume"
+    STOP = "stop"
+    SETTINGS = "settings"
+    URLS = "urls"
+    HOSTS = "hosts"
+    WARNINGS = "warnings"
+
+
+@dataclass(frozen=True, slots=True)
+class RunOptions:
+    """What holds for one run only. A limit of 0 is none, and None leaves a setting as the project has it."""
+
+    max_pages: int = 0
+    max_relevant: int = 0
+    max_minutes: float = 0.0
+    delay: float | None = None
+    strategy: str | None = None
+    allow_private: bool | None = None
+
+    def overrides(self) -> dict[str, object]:
+        given = {"delay": self.delay, "strategy": self.strategy, "allow_private": self.allow_private}
+        return {name: value for name, value in given.items() if value is not None}
+
+
+class Phase(StrEnum):
+    STARTING = "starting"
+    CRAWLING = "crawling"
+    WAITING = "waiting"
+    PAUSED = "paused"
+    STOPPING = "stopping"
+    ENDED = "ended"
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    phase: Phase
+    sentence: str
+    """What the crawl is doing or waiting for and what would help, or why it ended."""
+    visited: int = 0
+    """In this run. The other counts are the project's."""
+    fetched: int = 0
+    relevant: int = 0
+    key_queue: int = 0
+    url_queue: int = 0
+    under_way: int = 0
+    pages_a_second: float = 0.0
+    model_version: int = 0
+    notices: tuple[str, ...] = ()
+    """Things to say once, such as a fall-back to words."""
+
+
+@dataclass(frozen=True, slots=True)
+class QueuedUrl:
+    id: int
+    url: str
+    score: float
+    anchor: str
+    source: str
+    reason: str
+    pinned: bool
+
+
+class HostState(StrEnum):
+    READY = "ready"
+    FETCHING = "fetching"
+    WAITING = "waiting"
+    PARKED = "parked"
+    CAPPED = "capped"
+    PAUSED = "paused"
+    BLOCKED = "blocked"
+    EMPTY = "empty"
+
+
+@dataclass(frozen=True, slots=True)
+class HostStatus:
+    name: str
+    state: HostState
+    queued: int
+    next_fetch: float
+    """Seconds since the epoch."""
+    delay: float
+    trouble: str

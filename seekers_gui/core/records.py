@@ -1,0 +1,137 @@
+"""What a project holds."""
+
+from dataclasses import dataclass
+
+from seekers_gui.core.documents import Example
+from seekers_gui.core.states import WarningKind
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    keywords: tuple[str, ...] = ()
+    """The user's own."""
+    drawn_terms: tuple[str, ...] = ()
+    """Drawn from the examples; the user can edit them."""
+    embedding_model: str = ""
+    """The model that suits the examples' language."""
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.keywords + self.drawn_terms))
+
+
+@dataclass(frozen=True, slots=True)
+class TopicExample:
+    example: Example
+    relevant: bool
+    from_label: bool = False
+    """A page that was labelled in the project that the topic came from."""
+    id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class KnownUrl:
+    id: int
+    url: str
+    host: str
+    """Name and port: the unit of politeness."""
+    kind: str
+    state: str
+    rule: str
+    """The rule that holds it, or the cause of its failure."""
+    detail: str
+    depth: int
+    """0 for a seed, and for where a seed redirects."""
+    parent_id: int | None
+    seed_id: int
+    pinned: bool
+    attempts: int
+    redirect_id: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    id: int
+    """Its URL's id."""
+    url: str
+    site: str
+    title: str
+    score: float
+    model_version: int
+    label: bool | None
+    """Its own, or else that of a duplicate."""
+    relevant: bool
+    excluded: str
+    """Why it stays out of the corpus whatever its score; empty if it does not."""
+    duplicate_of: int | None
+    visit_id: int
+    """Orders pages by when they were first fetched."""
+    capture_id: int
+    fetched_at: float
+    depth: int
+    media_type: str
+    language: str
+    published: str
+    licence: str
+    flag: str
+    opt_outs: str
+    """Separated by spaces."""
+    characters: int
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One URL on the path from a seed."""
+
+    id: int
+    url: str
+    title: str
+    anchor: str
+    """The text of the link that led here."""
+
+
+@dataclass(frozen=True, slots=True)
+class Alarm:
+    """A trap, or trouble with a site, as it was noticed."""
+
+    kind: WarningKind
+    pattern: str
+    """Names the warning: there is one for each pattern."""
+    evidence: str
+    action: str
+    samples: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class StoredWarning:
+    id: int
+    alarm: Alarm
+    state: str
+    raised_at: float
+    held: int
+
+
+@dataclass(frozen=True, slots=True)
+class StoredHost:
+    name: str
+    mode: str = "open"
+    delay: float = 0.0
+    """The user's own delay for this host."""
+    crawl_delay: float = 0.0
+    not_before: float = 0.0
+    failures: int = 0
+    trouble: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    visited: int
+    fetched: int
+    relevant: int
+    """The size of the corpus: relevant pages, one of each set of duplicates."""
+    duplicates: int
+    failed: int
+    queued: int
+    held: int
+    labelled_relevant: int
+    labelled_irrelevant: int

@@ -1,0 +1,102 @@
+"""Raw responses, the texts read from them, and the log of visits."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+
+import zstandard
+
+from seekers_gui.core.documents import CarefulText
+from seekers_gui.core.fetching import Response
+from seekers_gui.store.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class PackedResponse:
+    """A response made ready to store, which is work for a worker and not for the crawl's loop."""
+
+    head: Response
+    body: bytes
+    size: int
+    sha256: bytes
+
+
+def pack(response: Response) -> PackedResponse:
+    body = response.body
+    return PackedResponse(
+        replace(response, body=b""), zstandard.compress(body), len(body), hashlib.sha256(body).digest()
+    )
+
+
+def pack_text(text: str) -> bytes:
+    return zstandard.compress(text.encode(errors="replace"))
+
+
+def unpack_text(packed: bytes | None) -> str:
+    return zstandard.decompress(packed).decode() if packed else ""
+
+
+def add(db: Database, url_id: int, packed: PackedResponse) -> int:
+    head = packed.head
+    return db.insert(
+        """INSERT INTO captures (url_id, fetched_at, elapsed, address, protocol, status, reason, size, sha256,
+            headers, request_headers, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        (
+            *(url_id, head.fetched_at, head.elapsed, head.address, head.protocol, head.status, head.reason),
+            *(packed.size, packed.sha256, json.dumps(head.headers), json.dumps(head.request_headers), packed.body),
+        ),
+    )
+
+
+def response(db: Database, capture_id: int) -> Response:
+    url, status, headers, body, fetched_at, elapsed, address, protocol, reason, request_headers = db.row(
+        """SELECT u.url, status, headers, body, fetched_at, elapsed, address, protocol, reason, request_headers
+        FROM captures c JOIN urls u ON u.id = c.url_id WHERE c.id = ?""",
+        (capture_id,),
+    )
+    received, sent = (tuple(map(tuple, json.loads(stored))) for stored in (headers, request_headers))
+    return Response(
+        url, status, received, zstandard.decompress(body), fetched_at, elapsed, address, protocol, reason, sent
+    )
+
+
+def add_fast_text(db: Database, capture_id: int, packed: bytes) -> None:
+    db.execute("INSERT INTO texts (capture_id, fast) VALUES (?, ?)", (capture_id, packed))
+
+
+def fast_text(db: Database, capture_id: int) -> str:
+    return unpack_text(db.value("SELECT fast FROM texts WHERE capture_id = ?", (capture_id,)))
+
+
+def set_careful_text(db: Database, capture_id: int, careful: CarefulText | None) -> None:
+    """With None, which means that the careful reading failed, the fast text stands in for good."""
+    if careful is None:
+        db.execute("UPDATE texts SET careful = fast WHERE capture_id = ? AND careful IS NULL", (capture_id,))
+        return
+    db.execute(
+        "UPDATE texts SET careful = ?, comments = ? WHERE capture_id = ? AND careful IS NULL",
+        (pack_text(careful.text), pack_text(careful.comments), capture_id),
+    )
+    db.execute(
+        "UPDATE pages SET published = ? WHERE id = (SELECT url_id FROM captures WHERE id = ?) AND published = ''",
+        (careful.published, capture_id),
+    )
+
+
+def careful_text(db: Database, capture_id: int) -> CarefulText | None:
+    """None until it has been made."""
+    row = db.row("SELECT careful, comments FROM texts WHERE capture_id = ? AND careful IS NOT NULL", (capture_id,))
+    return CarefulText(unpack_text(row[0]), unpack_text(row[1])) if row else None
+
+
+def lacks_careful_text(db: Database, capture_id: int) -> bool:
+    return bool(db.value("SELECT careful IS NULL FROM texts WHERE capture_id = ?", (capture_id,)))
+
+
+def add_visit(
+    db: Database, url_id: int, run_id: int, at: float, outcome: str, status: int | None, counted: bool
+) -> int:
+    return db.insert(
+        "INSERT INTO visits (url_id, run_id, at, outcome, status, counted) VALUES (?, ?, ?, ?, ?, ?)",
+        (url_id, run_id, at, outcome, status, counted),
+    )

@@ -1,0 +1,88 @@
+"""The small things, in TinyDB: a project's format version, settings and topic."""
+
+import dataclasses
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from tinydb import TinyDB
+from tinydb.storages import Storage
+from tinydb.table import Document
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.records import Topic
+from seekers_gui.core.settings import Settings
+
+_ONLY_ROW = 1
+
+
+class AtomicStorage(Storage):
+    """TinyDB's own storage rewrites its file in place, so that a kill can leave it unreadable."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def read(self) -> dict[str, dict[str, Any]] | None:
+        try:
+            tables = json.loads(self._path.read_text(encoding="utf-8-sig"))
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError) as error:
+            raise UserError(f"{self._path} cannot be read ({error}); mend it or restore it from a backup.") from error
+        if not isinstance(tables, dict) or not all(map(_is_table, tables.values())):
+            raise UserError(f"{self._path} is not a file of Seekers; restore it from a backup.")
+        return tables
+
+    def write(self, data: dict[str, dict[str, Any]]) -> None:
+        draft = self._path.with_name(f"{self._path.name}.{os.getpid()}.part")
+        try:
+            with draft.open("w", encoding="utf-8", errors="backslashreplace") as file:
+                json.dump(data, file, indent=1, ensure_ascii=False)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self._path)
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise UserError(
+                f"{self._path} cannot be written ({error.strerror}); check the disk's space and permissions."
+            ) from error
+
+
+def _is_table(table: object) -> bool:
+    return isinstance(table, dict) and all(key.isdecimal() and isinstance(row, dict) for key, row in table.items())
+
+
+class Config:
+    """Each section is a table of one row, read from the disk on every call."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def section(self, name: str) -> dict[str, Any]:
+        return dict(next(iter(self._open().table(name)), {}))
+
+    def write_section(self, name: str, values: dict[str, Any]) -> None:
+        self._open().table(name).upsert(Document(values, doc_id=_ONLY_ROW))
+
+    def settings(self) -> Settings:
+        stored = self.section("settings")
+        try:
+            return Settings().changed(stored)
+        except UserError as error:
+            raise UserError(f"In {self.path}: {error}", error.field) from error
+
+    def write_settings(self, settings: Settings) -> None:
+        self.write_section("settings", dataclasses.asdict(settings))
+
+    def topic(self) -> Topic:
+        stored = self.section("topic")
+        return Topic(
+            tuple(stored.get("keywords", ())), tuple(stored.get("drawn_terms", ())), stored.get("embedding_model", "")
+        )
+
+    def write_topic(self, topic: Topic) -> None:
+        self.write_section("topic", dataclasses.asdict(topic))
+
+    def _open(self) -> TinyDB:
+        return TinyDB(self.path, storage=AtomicStorage)

@@ -1,0 +1,130 @@
+"""Connections to a project's SQLite file."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from seekers_gui.core.errors import UserError
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+_BUSY_SECONDS = 60
+
+
+class WriteError(UserError):
+    """The disk took no more. The transaction was undone, and can be tried again."""
+
+
+class Database:
+    """Any thread may use it: each gets its own connection. Keep transactions short, since a crawl waits for them."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+        self._connections: dict[threading.Thread, sqlite3.Connection] = {}
+        self._guard = threading.Lock()
+
+    def create(self) -> None:
+        self._connection.execute("PRAGMA journal_mode = WAL")
+        schema = (resources.files(__package__) / "schema.sql").read_text(encoding="utf-8")
+        self._connection.executescript(f"BEGIN; {schema}; COMMIT;")
+
+    def check(self) -> None:
+        try:
+            self.value("SELECT count(*) FROM state")
+        except sqlite3.Error as error:
+            raise UserError(f"{self.path} cannot be read ({error}); restore it from a backup.") from error
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        return self._connection.execute(sql, parameters)
+
+    def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
+        self._connection.executemany(sql, rows)
+
+    def insert(self, sql: str, parameters: Parameters = ()) -> int:
+        return self.execute(sql, parameters).lastrowid or 0
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return self.execute(sql, parameters).fetchall()
+
+    def row(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first row, or None."""
+        return self.execute(sql, parameters).fetchone()
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first value of the first row, or None."""
+        row = self.row(sql, parameters)
+        return row[0] if row else None
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [row[0] for row in self.execute(sql, parameters)]
+
+    @contextmanager
+    def transaction(self, *, durable: bool = False) -> Iterator[None]:
+        """All or nothing. Every commit outlives a kill; a durable one also outlives a power cut."""
+        connection = self._connection
+        if connection.in_transaction:
+            yield
+            return
+        try:
+            if durable:
+                connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("BEGIN IMMEDIATE")
+            yield
+            connection.execute("COMMIT")
+        except sqlite3.OperationalError as error:
+            raise self._translated(error) from error
+        finally:
+            connection.rollback()
+            if durable:
+                connection.execute("PRAGMA synchronous = NORMAL")
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Queries inside see the project as it stood at the first of them, and hold up no writer."""
+        connection = self._connection
+        if connection.in_transaction:
+            yield
+            return
+        connection.execute("BEGIN")
+        try:
+            yield
+        finally:
+            connection.rollback()
+
+    def close(self) -> None:
+        """Other threads must have finished their queries."""
+        with self._guard:
+            for connection in self._connections.values():
+                connection.close()
+            self._connections.clear()
+            self._local = threading.local()
+
+    def _translated(self, error: sqlite3.OperationalError) -> Exception:
+        code = error.sqlite_errorcode & 0xFF
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            return WriteError(f"The disk that holds {self.path.parent} is full or failing; free some space on it.")
+        if code == sqlite3.SQLITE_READONLY:
+            return WriteError(f"{self.path.parent} is read-only; copy the project to a folder that you can write to.")
+        if code == sqlite3.SQLITE_BUSY:
+            return WriteError(f"Another program keeps {self.path} locked; close it and try again.")
+        return error
+
+    @property
+    def _connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA cache_size = -32000")
+            connection.execute("PRAGMA journal_size_limit = 67108864")
+            self._local.connection = connection
+            with self._guard:
+                for thread in [thread for thread in self._connections if not thread.is_alive()]:
+                    self._connections.pop(thread).close()
+                self._connections[threading.current_thread()] = connection
+        return connection

@@ -1,0 +1,93 @@
+"""What the models read: each page's features and those of its links."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import numpy.typing as npt
+
+from seekers_gui.core.documents import Link
+from seekers_gui.store.captures import pack_text, unpack_text
+from seekers_gui.store.database import Database
+
+_ID = np.dtype("<u4")
+_BATCH = 2000
+_ORDINARY = "p.label IS NULL AND p.duplicate_of IS NULL AND p.excluded IN ('', 'listing')"
+
+
+@dataclass(frozen=True, slots=True)
+class PastVisit:
+    url_id: int
+    outcome: str
+    redirect_id: int | None
+    worth: float
+    page: bytes | None
+    links: bytes
+    targets: list[int]
+
+
+def pack_links(links: Sequence[Link]) -> bytes:
+    return pack_text(json.dumps([(link.url, link.anchor, link.context) for link in links], ensure_ascii=False))
+
+
+def add(
+    db: Database, url_id: int, space: str, page: bytes | None, links: bytes, targets: Sequence[int], link_texts: bytes
+) -> None:
+    db.execute(
+        "REPLACE INTO evidence VALUES (?, ?, ?, ?, ?, ?)",
+        (url_id, space, page, links, np.array(targets, _ID).tobytes(), link_texts),
+    )
+
+
+def outdated(db: Database, space: str) -> list[int]:
+    return db.column("SELECT id FROM evidence WHERE space < :space OR space > :space", {"space": space})
+
+
+def links_of(db: Database, url_id: int) -> list[Link]:
+    packed = db.value("SELECT link_texts FROM evidence WHERE id = ?", (url_id,))
+    return [Link(*link) for link in json.loads(unpack_text(packed))]
+
+
+def renew(db: Database, url_id: int, space: str, page: bytes | None, links: bytes) -> None:
+    db.execute("UPDATE evidence SET space = ?, page = ?, links = ? WHERE id = ?", (space, page, links, url_id))
+
+
+def page_features(db: Database, ids: Iterable[int]) -> dict[int, bytes]:
+    query = "SELECT id, page FROM evidence WHERE id IN (SELECT value FROM json_each(?)) AND page NOT NULL"
+    return dict(db.rows(query, (json.dumps(list(ids)),)))
+
+
+def page_features_after(db: Database, visit_id: int) -> Iterator[tuple[int, list[int], list[bytes]]]:
+    """Pages in batches, in the order of fetching: the last one's visit, their ids, and their features."""
+    query = f"""SELECT p.visit_id, p.id, e.page FROM pages p JOIN evidence e ON e.id = p.id
+        WHERE p.visit_id > ? ORDER BY p.visit_id LIMIT {_BATCH}"""
+    while rows := db.rows(query, (visit_id,)):
+        visit_id = rows[-1][0]
+        yield visit_id, [row[1] for row in rows], [row[2] for row in rows]
+
+
+def unlabelled_ids(db: Database) -> list[int]:
+    """The pages that are fit to train on or to suggest, in the order of fetching."""
+    return db.column(f"SELECT id FROM pages p WHERE {_ORDINARY} ORDER BY visit_id")
+
+
+def worths(db: Database) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.float32]]:
+    table = np.array(db.rows("SELECT id, worth FROM judged"), float).reshape(-1, 2)
+    return table[:, 0].astype(np.int64), table[:, 1].astype(np.float32)
+
+
+def past_visits(db: Database) -> Iterator[PastVisit]:
+    """Each URL's last visit, in order: all that the link model needs in order to learn again."""
+    rows = db.execute(
+        """SELECT v.url_id, v.outcome, u.redirect_id, coalesce(p.worth, 0), e.page, e.links, e.targets
+        FROM visits v CROSS JOIN urls u ON u.id = v.url_id
+        LEFT JOIN judged p ON p.id = v.url_id LEFT JOIN evidence e ON e.id = v.url_id
+        WHERE u.state IN ('fetched', 'failed', 'redirected')
+            AND v.id = (SELECT max(id) FROM visits WHERE url_id = v.url_id)
+        ORDER BY v.id"""
+    )
+    for url_id, outcome, redirect_id, worth, page, links, targets in rows:
+        yield PastVisit(
+            url_id, outcome, redirect_id, worth, page, links or b"", np.frombuffer(targets or b"", _ID).tolist()
+        )

@@ -1,0 +1,219 @@
+-- The crawl's database. docs/project-format.md describes it.
+
+-- Small values by name, as JSON: the cut-off, revision counters, and what the engine publishes for the views.
+CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- Handed to the running crawl, which deletes them as it obeys.
+CREATE TABLE commands (id INTEGER PRIMARY KEY, name TEXT NOT NULL, arguments TEXT NOT NULL);
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    started_at REAL NOT NULL,
+    ended_at REAL,
+    reason TEXT NOT NULL DEFAULT '',
+    app_version TEXT NOT NULL,
+    settings TEXT NOT NULL
+);
+
+CREATE TABLE examples (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    source TEXT NOT NULL,
+    title TEXT NOT NULL,
+    text TEXT NOT NULL,
+    cited_urls TEXT NOT NULL,
+    relevant INTEGER NOT NULL,
+    from_label INTEGER NOT NULL,
+    space TEXT NOT NULL DEFAULT '',
+    features BLOB
+);
+
+CREATE TABLE hosts (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    site TEXT NOT NULL,
+    mode TEXT NOT NULL DEFAULT 'open',
+    delay REAL NOT NULL DEFAULT 0,
+    crawl_delay REAL NOT NULL DEFAULT 0,
+    not_before REAL NOT NULL DEFAULT 0,
+    failures INTEGER NOT NULL DEFAULT 0,
+    trouble TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX hosts_by_site ON hosts (site);
+
+CREATE TABLE robots (
+    origin TEXT PRIMARY KEY,
+    host_id INTEGER NOT NULL,
+    fetched_at REAL NOT NULL,
+    status INTEGER NOT NULL,
+    body BLOB NOT NULL,
+    tdmrep BLOB  -- NULL until it has been asked for
+);
+CREATE INDEX robots_by_host ON robots (host_id);
+
+-- Requests to a site on the last day that it was asked. Days count from the epoch, in UTC.
+CREATE TABLE site_days (site TEXT PRIMARY KEY, day INTEGER NOT NULL, requests INTEGER NOT NULL) WITHOUT ROWID;
+
+-- Ids are never used twice, since models and evidence refer to them.
+CREATE TABLE urls (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    url TEXT NOT NULL UNIQUE,
+    host_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    state TEXT NOT NULL,
+    rule TEXT NOT NULL DEFAULT '',
+    detail TEXT NOT NULL DEFAULT '',
+    depth INTEGER NOT NULL,
+    parent_id INTEGER,
+    seed_id INTEGER,  -- NULL for a seed itself
+    pinned INTEGER NOT NULL DEFAULT 0,
+    attempts INTEGER NOT NULL DEFAULT 0,
+    redirect_id INTEGER  -- the end of its chain of redirects
+);
+CREATE INDEX urls_by_state ON urls (state, host_id);
+CREATE INDEX urls_by_redirect ON urls (redirect_id) WHERE redirect_id IS NOT NULL;
+CREATE INDEX urls_held ON urls (rule, detail) WHERE state = 'held';
+CREATE INDEX urls_seeds ON urls (id) WHERE depth = 0;
+
+-- A link to a URL that redirects is kept as a link to where it leads.
+CREATE TABLE links (
+    source_id INTEGER NOT NULL,
+    target_id INTEGER NOT NULL,
+    anchor TEXT NOT NULL,
+    PRIMARY KEY (source_id, target_id)
+) WITHOUT ROWID;
+CREATE INDEX links_by_target ON links (target_id);
+
+-- How each URL's fetch ended, in order. The outcome is page, index, redirect or the cause of a failure.
+CREATE TABLE visits (
+    id INTEGER PRIMARY KEY,
+    url_id INTEGER NOT NULL,
+    run_id INTEGER NOT NULL,
+    at REAL NOT NULL,
+    outcome TEXT NOT NULL,
+    status INTEGER,
+    counted INTEGER NOT NULL  -- 0 for redirect hops and sitemaps
+);
+CREATE INDEX visits_by_url ON visits (url_id);
+
+-- A response as it was received, with its body in zstd.
+CREATE TABLE captures (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    url_id INTEGER NOT NULL,
+    fetched_at REAL NOT NULL,
+    elapsed REAL NOT NULL,
+    address TEXT NOT NULL,
+    protocol TEXT NOT NULL,
+    status INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    sha256 BLOB NOT NULL,
+    headers TEXT NOT NULL,
+    request_headers TEXT NOT NULL,
+    body BLOB NOT NULL
+);
+CREATE INDEX captures_by_url ON captures (url_id);
+
+-- In zstd. The careful text is NULL until it has been made.
+CREATE TABLE texts (capture_id INTEGER PRIMARY KEY, careful BLOB, comments BLOB, fast BLOB NOT NULL);
+
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY,  -- its URL's
+    visit_id INTEGER NOT NULL,
+    capture_id INTEGER NOT NULL,
+    fetched_at REAL NOT NULL,
+    site TEXT NOT NULL,
+    title TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    language TEXT NOT NULL,
+    published TEXT NOT NULL,
+    licence TEXT NOT NULL,
+    flag TEXT NOT NULL,
+    opt_outs TEXT NOT NULL,
+    characters INTEGER NOT NULL,
+    excluded TEXT NOT NULL,
+    score REAL NOT NULL,
+    model_version INTEGER NOT NULL,
+    label INTEGER,
+    duplicate_of INTEGER,
+    canonical_id INTEGER
+);
+CREATE INDEX pages_by_visit ON pages (visit_id);
+CREATE INDEX pages_by_site ON pages (site);
+CREATE INDEX pages_by_original ON pages (duplicate_of) WHERE duplicate_of IS NOT NULL;
+CREATE INDEX pages_by_canonical ON pages (canonical_id) WHERE canonical_id IS NOT NULL;
+
+-- `worth` is what the link model learns from: what it gained the user to fetch the page.
+CREATE VIEW judged AS
+SELECT
+    *,
+    coalesce(
+        label, excluded = '' AND score >= (SELECT CAST(value AS REAL) FROM state WHERE name = 'cutoff'), 0
+    ) AS relevant,
+    CASE
+        WHEN duplicate_of IS NOT NULL THEN 0
+        WHEN label IS NOT NULL THEN label
+        WHEN excluded IN ('', 'listing', 'noindex', 'opt-out') THEN score
+        ELSE 0
+    END AS worth
+FROM pages;
+
+CREATE TABLE fingerprints (
+    id INTEGER PRIMARY KEY,  -- its URL's
+    exact BLOB,
+    sketch BLOB,
+    phrases BLOB NOT NULL,
+    stale INTEGER  -- whether it only repeated its site's text; NULL where that cannot be told
+);
+CREATE TABLE bands (band INTEGER NOT NULL, page_id INTEGER NOT NULL, PRIMARY KEY (band, page_id)) WITHOUT ROWID;
+
+-- What the models read of a page and its links. Made again from `link_texts` and the text when `space` changes.
+CREATE TABLE evidence (
+    id INTEGER PRIMARY KEY,  -- its URL's
+    space TEXT NOT NULL,
+    page BLOB,
+    links BLOB NOT NULL,
+    targets BLOB NOT NULL,
+    link_texts BLOB NOT NULL
+);
+CREATE INDEX evidence_by_space ON evidence (space);
+
+-- A log: a page's newest row that is not undone holds. `relevant` is NULL where a label was taken off.
+CREATE TABLE labels (
+    id INTEGER PRIMARY KEY,
+    batch INTEGER NOT NULL,
+    page_id INTEGER NOT NULL,
+    capture_id INTEGER NOT NULL,
+    relevant INTEGER,
+    coder TEXT NOT NULL,
+    at REAL NOT NULL,
+    undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX labels_by_page ON labels (page_id);
+CREATE VIEW current_labels AS
+SELECT * FROM labels
+WHERE id IN (SELECT max(id) FROM labels WHERE NOT undone GROUP BY page_id) AND relevant IS NOT NULL;
+
+CREATE TABLE models (
+    version INTEGER PRIMARY KEY,
+    trained_at REAL NOT NULL,
+    lesson INTEGER NOT NULL,  -- the revision of labels, examples and terms that it learnt from
+    pages INTEGER NOT NULL,
+    labels INTEGER NOT NULL,
+    space TEXT NOT NULL,
+    embedding_model TEXT,
+    cutoff REAL NOT NULL,
+    entered INTEGER NOT NULL DEFAULT 0,  -- pages that it brought into the corpus
+    departed INTEGER NOT NULL DEFAULT 0,
+    arrays BLOB NOT NULL  -- .npz without pickles
+);
+
+CREATE TABLE warnings (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    pattern TEXT NOT NULL UNIQUE,
+    evidence TEXT NOT NULL,
+    action TEXT NOT NULL,
+    samples TEXT NOT NULL,
+    state TEXT NOT NULL DEFAULT 'open',
+    raised_at REAL NOT NULL
+);

@@ -1,0 +1,61 @@
+"""Small named values, commands for the running crawl, and the log of runs."""
+
+import dataclasses
+import json
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from seekers_gui import __version__
+from seekers_gui.core.events import Command
+from seekers_gui.core.settings import Settings
+from seekers_gui.store.database import Database
+
+
+def get(db: Database, name: str, default: Any = None) -> Any:
+    stored = db.value("SELECT value FROM state WHERE name = ?", (name,))
+    return default if stored is None else json.loads(stored)
+
+
+def put(db: Database, name: str, value: Any) -> None:
+    db.execute("REPLACE INTO state VALUES (?, ?)", (name, json.dumps(value)))
+
+
+def lesson(db: Database) -> int:
+    """Counts the changes to what the model learns from: labels, examples and terms."""
+    return int(get(db, "lesson", 0))
+
+
+def advance_lesson(db: Database) -> None:
+    put(db, "lesson", lesson(db) + 1)
+
+
+def send(db: Database, command: Command, arguments: Sequence[int | str] = ()) -> None:
+    with db.transaction():
+        db.execute("INSERT INTO commands (name, arguments) VALUES (?, ?)", (command, json.dumps(list(arguments))))
+
+
+def take_commands(db: Database) -> list[tuple[Command, list[Any]]]:
+    if db.value("SELECT 1 FROM commands") is None:
+        return []
+    with db.transaction():
+        rows = db.rows("SELECT name, arguments FROM commands ORDER BY id")
+        db.execute("DELETE FROM commands")
+    return [(Command(name), json.loads(arguments)) for name, arguments in rows]
+
+
+def last_run_was_killed(db: Database) -> bool:
+    return bool(db.value("SELECT ended_at IS NULL FROM runs ORDER BY id DESC LIMIT 1"))
+
+
+def start_run(db: Database, settings: Settings) -> int:
+    # A proxy's address may hold a password, and runs are quoted in reports.
+    recorded = dataclasses.asdict(settings) | {"proxy": bool(settings.proxy)}
+    return db.insert(
+        "INSERT INTO runs (started_at, app_version, settings) VALUES (?, ?, ?)",
+        (time.time(), __version__, json.dumps(recorded)),
+    )
+
+
+def end_run(db: Database, run_id: int, reason: str) -> None:
+    db.execute("UPDATE runs SET ended_at = ?, reason = ? WHERE id = ?", (time.time(), reason, run_id))

@@ -1,0 +1,189 @@
+"""Known URLs, their states, and the links between them."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+
+from seekers_gui.core.documents import LinkKind
+from seekers_gui.core.records import KnownUrl, Step
+from seekers_gui.core.states import Rule, UrlState
+from seekers_gui.core.urls import authority_of, host_of, site_of
+from seekers_gui.store.database import Database
+
+_SELECT = """
+    SELECT u.id, u.url, h.name, u.kind, u.state, u.rule, u.detail, u.depth, u.parent_id, coalesce(u.seed_id, u.id),
+        u.pinned, u.attempts, u.redirect_id
+    FROM urls u CROSS JOIN hosts h ON h.id = u.host_id
+"""
+_BATCH = 20_000
+_ANCHORS_A_PAGE = 20
+
+
+def get(db: Database, url_id: int) -> KnownUrl:
+    return KnownUrl(*db.row(f"{_SELECT} WHERE u.id = ?", (url_id,)))
+
+
+def get_many(db: Database, ids: Iterable[int]) -> list[KnownUrl]:
+    rows = db.rows(f"{_SELECT} WHERE u.id IN (SELECT value FROM json_each(?))", (json.dumps(list(ids)),))
+    return [KnownUrl(*row) for row in rows]
+
+
+def find(db: Database, url: str) -> KnownUrl | None:
+    row = db.row(f"{_SELECT} WHERE u.url = ?", (url,))
+    return KnownUrl(*row) if row else None
+
+
+def after(db: Database, url_id: int) -> Iterator[list[KnownUrl]]:
+    """The URLs with a higher id, in batches and in order."""
+    while rows := db.rows(f"{_SELECT} WHERE u.id > ? ORDER BY u.id LIMIT {_BATCH}", (url_id,)):
+        yield [KnownUrl(*row) for row in rows]
+        url_id = rows[-1][0]
+
+
+def waiting(db: Database, host: str | None = None) -> list[KnownUrl]:
+    """The queued and held URLs, of one host or of all."""
+    where, parameters = ("", ()) if host is None else ("AND u.host_id = (SELECT id FROM hosts WHERE name = ?)", (host,))
+    return [KnownUrl(*row) for row in db.rows(f"{_SELECT} WHERE u.state IN ('queued', 'held') {where}", parameters)]
+
+
+def seeds(db: Database) -> list[KnownUrl]:
+    """The seeds, and where they redirect to."""
+    return [KnownUrl(*row) for row in db.rows(f"{_SELECT} WHERE u.depth = 0 ORDER BY u.id")]
+
+
+def lookup(db: Database, url: str) -> tuple[int, str] | None:
+    """The id that stands for a URL, after its known redirects, and the rule that holds it."""
+    return db.row("SELECT coalesce(redirect_id, id), rule FROM urls WHERE url = ?", (url,))  # type: ignore[no-any-return]
+
+
+def add(db: Database, url: str, kind: str, depth: int, parent: KnownUrl | None) -> int:
+    name = authority_of(url)
+    host_id = db.value("SELECT id FROM hosts WHERE name = ?", (name,)) or db.insert(
+        "INSERT INTO hosts (name, site) VALUES (?, ?)", (name, site_of(host_of(url)))
+    )
+    return db.insert(
+        "INSERT INTO urls (url, host_id, kind, state, depth, parent_id, seed_id) VALUES (?, ?, ?, 'queued', ?, ?, ?)",
+        (url, host_id, kind, depth, parent and parent.id, parent and parent.seed_id),
+    )
+
+
+def add_seeds(db: Database, urls: Iterable[str]) -> list[int]:
+    """Returns the ids of those that now wait. One that failed or was dropped gets another chance."""
+    ids = []
+    for url in urls:
+        known = find(db, url)
+        if known is None:
+            ids.append(add(db, url, LinkKind.PAGE, 0, None))
+        elif known.state not in (UrlState.FETCHED, UrlState.REDIRECTED):
+            db.execute("UPDATE urls SET depth = 0, parent_id = NULL, seed_id = NULL WHERE id = ?", (known.id,))
+            requeue(db, known.id)
+            ids.append(known.id)
+    return ids
+
+
+def adopt(db: Database, url_id: int, depth: int, parent: KnownUrl) -> bool:
+    """Gives a waiting URL a shorter path, if this is one."""
+    return bool(
+        db.execute(
+            """UPDATE urls SET depth = ?, parent_id = ?, seed_id = ?
+            WHERE id = ? AND depth > ? AND state IN ('queued', 'held')""",
+            (depth, parent.id, parent.seed_id, url_id, depth),
+        ).rowcount
+    )
+
+
+def set_state(db: Database, url_id: int, state: UrlState, rule: str = "", detail: str = "") -> None:
+    db.execute("UPDATE urls SET state = ?, rule = ?, detail = ? WHERE id = ?", (state, rule, detail, url_id))
+
+
+def hold(db: Database, url_id: int, rule: Rule, detail: str) -> None:
+    """Does nothing to a URL that the user has dropped meanwhile."""
+    db.execute(
+        "UPDATE urls SET state = 'held', rule = ?, detail = ? WHERE id = ? AND state IN ('queued', 'held')",
+        (rule, detail, url_id),
+    )
+
+
+def release(db: Database, url_id: int) -> None:
+    db.execute("UPDATE urls SET state = 'queued', rule = '', detail = '' WHERE id = ? AND state = 'held'", (url_id,))
+
+
+def requeue(db: Database, url_id: int) -> None:
+    db.execute(
+        "UPDATE urls SET state = 'queued', rule = '', detail = '', attempts = 0, redirect_id = NULL WHERE id = ?",
+        (url_id,),
+    )
+
+
+def set_pinned(db: Database, url_id: int, pinned: bool) -> None:
+    db.execute("UPDATE urls SET pinned = ? WHERE id = ?", (pinned, url_id))
+
+
+def note_attempt(db: Database, url_id: int, attempts: int, detail: str) -> None:
+    db.execute("UPDATE urls SET attempts = ?, detail = ? WHERE id = ?", (attempts, detail, url_id))
+
+
+def redirect(db: Database, source_id: int, target_id: int) -> None:
+    set_state(db, source_id, UrlState.REDIRECTED)
+    ids = {"source": source_id, "target": target_id}
+    db.execute("UPDATE urls SET redirect_id = :target WHERE id = :source OR redirect_id = :source", ids)
+    db.execute("UPDATE OR IGNORE links SET target_id = :target WHERE target_id = :source AND source_id != :target", ids)
+    db.execute("DELETE FROM links WHERE target_id = :source", ids)
+
+
+def add_links(db: Database, source_id: int, targets: Sequence[int], anchors: Sequence[str]) -> None:
+    db.execute_many(
+        "INSERT OR IGNORE INTO links VALUES (?, ?, ?)",
+        ((source_id, target, anchor) for target, anchor in zip(targets, anchors, strict=True) if target != source_id),
+    )
+
+
+def incoming_anchors(db: Database, url_id: int) -> str:
+    anchors = db.column(f"SELECT anchor FROM links WHERE target_id = ? LIMIT {_ANCHORS_A_PAGE}", (url_id,))
+    return "\n".join(dict.fromkeys(filter(None, anchors)))
+
+
+def best_link(db: Database, url_id: int) -> tuple[str, str]:
+    """The anchor and source URL of the link from the best of the first pages that link here."""
+    row = db.row(
+        f"""SELECT l.anchor, u.url FROM (SELECT * FROM links WHERE target_id = ? LIMIT {_ANCHORS_A_PAGE}) l
+        JOIN urls u ON u.id = l.source_id LEFT JOIN pages p ON p.id = l.source_id
+        ORDER BY p.score DESC LIMIT 1""",
+        (url_id,),
+    )
+    return (row[0], row[1]) if row else ("", "")
+
+
+def link_texts(db: Database) -> Iterator[tuple[int, str, str]]:
+    """Target, anchor and the source's title, of each link to a URL that still waits."""
+    yield from db.execute(
+        """SELECT l.target_id, l.anchor, coalesce(p.title, '') FROM links l
+        CROSS JOIN urls u ON u.id = l.target_id LEFT JOIN pages p ON p.id = l.source_id
+        WHERE u.state IN ('queued', 'held')"""
+    )
+
+
+def path_to(db: Database, url_id: int) -> list[Step]:
+    """From the seed to this URL."""
+    steps: dict[int, Step] = {}
+    next_id: int | None = url_id
+    while next_id is not None and next_id not in steps:
+        row = db.row(
+            """SELECT u.url, coalesce(p.title, ''), coalesce(l.anchor, ''), u.parent_id FROM urls u
+            LEFT JOIN pages p ON p.id = u.id
+            LEFT JOIN links l ON l.source_id = u.parent_id AND l.target_id = coalesce(u.redirect_id, u.id)
+            WHERE u.id = ?""",
+            (next_id,),
+        )
+        if row is None:
+            break
+        steps[next_id] = Step(next_id, *row[:3])
+        next_id = row[3]
+    return list(reversed(steps.values()))
+
+
+def held_by_rule(db: Database) -> dict[str, int]:
+    return dict(db.rows("SELECT rule, count(*) FROM urls WHERE state = 'held' GROUP BY rule ORDER BY 2 DESC"))
+
+
+def failed_by_cause(db: Database) -> dict[str, int]:
+    return dict(db.rows("SELECT rule, count(*) FROM urls WHERE state = 'failed' GROUP BY rule ORDER BY 2 DESC"))

@@ -1,0 +1,45 @@
+"""Warnings about traps and sites, and what the user decided about each."""
+
+import json
+import time
+
+from seekers_gui.core.records import Alarm, StoredWarning
+from seekers_gui.core.states import WarningKind, WarningState
+from seekers_gui.store.database import Database
+
+
+def raise_alarm(db: Database, alarm: Alarm) -> None:
+    """A pattern that already has a warning keeps it, with the user's decision."""
+    db.execute(
+        """INSERT OR IGNORE INTO warnings (kind, pattern, evidence, action, samples, raised_at)
+        VALUES (?, ?, ?, ?, ?, ?)""",
+        (alarm.kind, alarm.pattern, alarm.evidence, alarm.action, json.dumps(alarm.samples), time.time()),
+    )
+
+
+def every(db: Database) -> list[StoredWarning]:
+    """Newest first."""
+    rows = db.rows(
+        """SELECT id, kind, pattern, evidence, action, samples, state, raised_at,
+            (SELECT count(*) FROM urls INDEXED BY urls_held
+            WHERE urls.state = 'held' AND rule IN ('trap', 'publisher') AND detail = pattern)
+        FROM warnings ORDER BY id DESC"""
+    )
+    return [
+        StoredWarning(row_id, Alarm(WarningKind(kind), pattern, evidence, action, tuple(json.loads(samples))), *rest)
+        for row_id, kind, pattern, evidence, action, samples, *rest in rows
+    ]
+
+
+def released_patterns(db: Database) -> set[str]:
+    return set(db.column("SELECT pattern FROM warnings WHERE state = 'released'"))
+
+
+def decide(db: Database, warning: StoredWarning, decision: WarningState) -> None:
+    db.execute("UPDATE warnings SET state = ? WHERE id = ?", (decision, warning.id))
+    if decision == WarningState.RELEASED:
+        db.execute(
+            """UPDATE urls SET state = 'queued', rule = '', detail = ''
+            WHERE state = 'held' AND rule IN ('trap', 'publisher') AND detail = ?""",
+            (warning.alarm.pattern,),
+        )
