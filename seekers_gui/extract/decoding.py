@@ -1,0 +1,115 @@
+"""Bytes to text, as a browser does it (WHATWG Encoding, and HTML's "determining the character encoding")."""
+
+import codecs
+import re
+
+import chardetng_py
+import webencodings
+from selectolax.lexbor import LexborHTMLParser
+
+_BOMS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32le"),
+    (codecs.BOM_UTF32_BE, "utf-32be"),
+    (codecs.BOM_UTF16_LE, "utf-16le"),
+    (codecs.BOM_UTF16_BE, "utf-16be"),
+)
+# Browsers read supersets of what Python knows by these names.
+_SUPERSETS = {"gbk": "gb18030", "shift_jis": "cp932", "euc-kr": "cp949", "big5": "big5hkscs"}
+# A declaration that could be read as ASCII is not in UTF-16.
+_IN_DOCUMENT = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": "windows-1252"}
+_CHARSET = re.compile(r"""charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;"'][^\s;]*))""", re.IGNORECASE)
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)""")
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_BINARY = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_SAMPLE = 32_768
+
+
+def decode(data: bytes, encoding: str) -> str:
+    return data.decode(codec_of(encoding), "replace").removeprefix("\ufeff")
+
+
+def decode_text(data: bytes, content_type: str = "") -> str:
+    return decode(data, encoding_of(data, content_type))
+
+
+def codec_of(encoding: str) -> str:
+    """Python's name for an encoding that `encoding_of` gave."""
+    known = webencodings.lookup(encoding)
+    return _SUPERSETS.get(encoding) or (known.codec_info.name if known else encoding)
+
+
+def encoding_of(data: bytes, content_type: str = "", *, markup: bool = False) -> str:
+    """The first of: byte order mark, header, declaration in the markup, detection."""
+    for mark, name in _BOMS:
+        if data.startswith(mark):
+            return name
+    declared = _charset_in(content_type)
+    if markup and not declared:
+        declared = _declared_in_markup(data)
+        declared = _IN_DOCUMENT.get(declared, declared)
+    return _IN_DOCUMENT[declared] if declared == "x-user-defined" else declared or _detect(data)
+
+
+def is_binary(text: str) -> bool:
+    sample = text[:2048]
+    return len(_BINARY.findall(sample)) > 1 + len(sample) // 50
+
+
+def _known(label: str) -> str:
+    encoding = webencodings.lookup(label) if label.isascii() else None
+    return encoding.name if encoding and encoding.name != "replacement" else ""
+
+
+def _charset_in(content_type: str) -> str:
+    match = _CHARSET.search(content_type)
+    return _known(match[1] or match[2] or match[3] or "") if match else ""
+
+
+def _declared_in_markup(data: bytes) -> str:
+    # A browser that meets a late <meta> starts again, so the first kilobyte is only the quick way.
+    for head in (data[:1024], data[:_SAMPLE]):
+        if b"charset" in head.lower() and (declared := _declared_in_meta(head)):
+            return declared
+    match = _XML_ENCODING.match(data[:1024])
+    return _known(match[1].decode()) if match else ""
+
+
+def _declared_in_meta(head: bytes) -> str:
+    for meta in LexborHTMLParser(head.decode("latin-1")).tags("meta"):
+        attributes = meta.attributes
+        declared = _known(attributes.get("charset") or "")
+        if not declared and (attributes.get("http-equiv") or "").lower() == "content-type":
+            declared = _charset_in(attributes.get("content") or "")
+        if declared:
+            return declared
+    return ""
+
+
+def _detect(data: bytes) -> str:
+    if wide := _unmarked_utf16(data[:1024]):
+        return wide
+    first = None if data.isascii() else _NOT_ASCII.search(data)
+    if first is None:
+        return "iso-2022-jp" if b"\x1b$B" in data else "windows-1252"
+    start = max(0, first.start() - 100)
+    sample = data[start : start + _SAMPLE]
+    if _is_mostly_utf8(sample):
+        return "utf-8"
+    detector = chardetng_py.EncodingDetector()
+    detector.feed(sample, last=start + _SAMPLE >= len(data))
+    return _known(detector.guess(tld=None, allow_utf8=False)) or "windows-1252"
+
+
+def _is_mostly_utf8(sample: bytes) -> bool:
+    """A stray byte, or a cut through the last character, does not make a page another encoding."""
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
+    faults = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) > 5 * faults
+
+
+def _unmarked_utf16(head: bytes) -> str:
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) * 16 > len(head) and min(even, odd) * 10 < max(even, odd):
+        return "utf-16be" if even > odd else "utf-16le"
+    return ""

@@ -1,0 +1,67 @@
+"""Fingerprints by which equal and nearly equal texts are found."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+_SHINGLE = 16
+_LEAST_BYTES = 80
+_SLOTS = 128
+_BANDS = 6
+_ROWS = 5
+_RESEMBLANCE = 0.9
+_SPACE = b" \t\r\n"
+_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+_SLOT_STARTS = np.arange(_SLOTS, dtype=np.uint32) * np.uint32(2**32 // _SLOTS)
+
+
+@dataclass(frozen=True, slots=True)
+class Fingerprint:
+    exact: bytes
+    """Equal for texts that differ only in white space."""
+    sketch: bytes
+    """For `near_duplicates`."""
+    bands: tuple[int, ...]
+    """Signed 64-bit keys. Near duplicates share at least one, 99 times in 100."""
+
+
+def fingerprint(text: str) -> Fingerprint | None:
+    """None for a text so short that two unrelated pages might both have it."""
+    data = text.encode(errors="replace")
+    letters = data.lower().translate(None, _SIGNS)
+    if len(letters) < _LEAST_BYTES:
+        return None
+    minima = _minima(letters)
+    # A band takes slots that lie far apart, since neighbours are alike in a short text.
+    rows = (minima[band :: _SLOTS // _ROWS][:_ROWS] for band in range(0, 4 * _BANDS, 4))
+    digests = (hashlib.blake2b(row.tobytes(), digest_size=8, salt=bytes([band])) for band, row in enumerate(rows))
+    return Fingerprint(
+        exact=hashlib.blake2b(data.translate(None, _SPACE), digest_size=16).digest(),
+        sketch=minima.astype("<u2").tobytes(),
+        bands=tuple(int.from_bytes(digest.digest(), "little", signed=True) for digest in digests),
+    )
+
+
+def near_duplicates(sketch_a: bytes, sketch_b: bytes) -> bool:
+    """Whether about nine in ten of the two texts' shingles are common to both."""
+    if not len(sketch_a) == len(sketch_b) == 2 * _SLOTS:
+        return False
+    agreeing = np.count_nonzero(np.frombuffer(sketch_a, "<u2") == np.frombuffer(sketch_b, "<u2"))
+    return bool(agreeing >= _RESEMBLANCE * _SLOTS)
+
+
+def _minima(letters: bytes) -> np.ndarray:
+    """MinHash with one permutation: the least hash in each slot, or the next slot's where it has none.
+
+    A shingle is 16 bytes of UTF-8, about three words of English or five Chinese characters, so no spaces are needed.
+    """
+    halves = np.ndarray(len(letters) - 7, "<u8", letters, strides=1)
+    hashes = halves[: -_SHINGLE // 2] * np.uint64(0x9E3779B97F4A7C15)
+    hashes ^= hashes >> np.uint64(32)
+    hashes += halves[_SHINGLE // 2 :]
+    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        hashes *= np.uint64(multiplier)
+        hashes ^= hashes >> np.uint64(32)
+    ordered = np.sort(hashes.astype("<u4"))
+    return ordered[np.searchsorted(ordered, _SLOT_STARTS) % len(ordered)]

@@ -1,0 +1,211 @@
+"""Tells pages that are no document: walls, challenges, parked domains, spam and listings.
+
+A false flag costs the user a real page, so a phrase alone never suffices: the page must also have little else to say.
+"""
+
+import functools
+import re
+import tomllib
+from collections import Counter
+from dataclasses import dataclass
+from importlib import resources
+
+from selectolax.lexbor import LexborHTMLParser
+
+from seekers_gui.core.documents import Flag
+from seekers_gui.core.fetching import Response
+from seekers_gui.extract.directives import Tags
+
+_EMPTY = 40
+_TINY = 300
+_SHORT = 1000
+_TEASER = 1500
+_CONSENT_TEXT = 4000
+
+_TITLE_PARTS = re.compile(r"\s[-–—|·•»/]+\s|[:|!.,()…？！。]")
+_CHALLENGE_CODE = re.compile(
+    r"_cf_chl_opt|cf-browser-verification|captcha-delivery\.com|px-captcha|anubis_challenge|AwsWafIntegration"
+    r"|Incapsula incident|/\.well-known/(?:sgcaptcha|ddos-guard)|sucuri_cloudproxy_js"
+)
+_PARKING_CODE = re.compile(r"sedoparking\.com|parkingcrew\.net|bodis\.com|/parking-lander/|/adsense/domains/caf\.js")
+_APP_ROOT = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
+_NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
+_LISTING_URL = re.compile(
+    r"/(?:tags?|tagged|categor(?:y|ies|ia|ie)|kategorie|schlagwort|etiquet(?:a|te)|label|authors?)/[^?]"
+    r"|/(?:tags|categories|archives?|archiv|search|page/\d+|(?:19|20)\d\d/\d\d?(?:/\d\d)?)/?(?:\?|$)"
+    r"|[?&](?:s|tag|cat|paged)=|/(?:Category|Kategorie):",
+    re.IGNORECASE,
+)
+_LISTING_CLASSES = frozenset({"archive", "search-results", "tag-template", "author-template", "ns-14"})
+_HEADLINES = ":is(h1, h2, h3, h4) a[href], a[href] :is(h2, h3, h4)"
+_WORD = re.compile(r"\w+")
+_SENTENCE_END = re.compile(r"[.!?:](?:\s|$)|[。！？।؟\n\t]")
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    response: Response
+    markup: str
+    tree: LexborHTMLParser
+    """Without scripts and styles."""
+    title: str
+    text: str
+    noscript: str
+    linked_data: str
+    tags: Tags
+
+
+def flag_of(page: Page, noindex: bool) -> Flag | None:
+    if flag := _stand_in(page):
+        return flag
+    if _is_stuffed(page.text):
+        return Flag.KEYWORD_STUFFED
+    # Before LISTING, which a setting can let into the corpus.
+    if noindex:
+        return Flag.NOINDEX
+    return Flag.LISTING if _is_listing(page) else None
+
+
+def is_announced_challenge(response: Response) -> bool:
+    announced = (response.header("cf-mitigated"), response.header("x-amzn-waf-action"))
+    return any(value.strip().lower() in ("challenge", "captcha") for value in announced)
+
+
+def _stand_in(page: Page) -> Flag | None:
+    """The kind of page that was served in place of the one asked for."""
+    if len(page.text) > _CONSENT_TEXT:
+        return None
+    text = _folded(page.text)
+    checks = (
+        (Flag.CHALLENGE, _is_challenge),
+        (Flag.PARKED, _is_parked),
+        (Flag.SOFT_404, _is_not_found),
+        (Flag.PAYWALL, _is_paywall),
+        (Flag.NEEDS_JAVASCRIPT, _needs_javascript),
+        (Flag.CONSENT_WALL, _is_consent_wall),
+    )
+    return next((flag for flag, check in checks if check(page, text)), None)
+
+
+def _is_challenge(page: Page, text: str) -> bool:
+    if len(text) > _TEASER:
+        return False
+    refused = page.response.status >= 400
+    if (refused or len(text) < _TINY) and (_CHALLENGE_CODE.search(page.markup) or _titled(page.title, "challenge")):
+        return True
+    if refused:
+        return _says(text, "challenge") or ("captcha" in page.markup.lower() and len(text) < _TINY)
+    # A contact form asks the same question as a challenge.
+    return len(text) < 2 * _TINY and _says(text, "challenge") and not page.tree.css_first("textarea[name*=message i]")
+
+
+def _is_parked(page: Page, text: str) -> bool:
+    if len(text) > _SHORT:
+        return False
+    return _says(f"{_folded(page.title)} {text}", "parked") or (
+        len(text) < _TINY and bool(_PARKING_CODE.search(page.markup))
+    )
+
+
+def _is_not_found(page: Page, text: str) -> bool:
+    if len(text) > _SHORT or page.response.status >= 400:
+        return False
+    heading = page.tree.css_first("h1")
+    if _titled(page.title, "not-found") or (heading and _titled(heading.text(), "not-found")):
+        return True
+    return len(text) < _TINY and _says(text, "not-found")
+
+
+def _is_paywall(page: Page, text: str) -> bool:
+    if len(text) > _TEASER:
+        return False
+    if _says(text, "paywall") or (len(text) < _SHORT and _NOT_FREE.search(page.linked_data)):
+        return True
+    notices = page.tree.css("div[class*=paywall i], div[id*=paywall i], section[class*=paywall i]")
+    return any(_says(_folded(notice.text(separator=" ")), "paywall") for notice in notices[:5])
+
+
+def _needs_javascript(page: Page, text: str) -> bool:
+    if len(text) > _TINY:
+        return False
+    if _says(text, "javascript"):
+        return True
+    if len(text) > 3 * _EMPTY or "<script" not in page.markup.lower():
+        return False
+    if _says(_folded(page.noscript), "javascript"):
+        return True
+    root = page.tree.css_first(_APP_ROOT)
+    if root is not None and len(root.text(strip=True)) < _EMPTY // 2:
+        return True
+    return not text and not page.tree.css_first("a[href], area, frame, iframe, img, meta[http-equiv=refresh i]")
+
+
+def _is_consent_wall(page: Page, text: str) -> bool:
+    if not _says(text, "consent"):
+        return False
+    other = sum(len(line) for line in page.text.splitlines() if not _says(_folded(line), "consent-topic"))
+    return other < min(_TINY, len(text) / 3)
+
+
+def _is_stuffed(text: str) -> bool:
+    """A few words, over and over, in no sentences."""
+    start = max(0, len(text) // 2 - 2000)
+    sample = text[start : start + 4000]
+    if len(_SENTENCE_END.findall(sample)) * 300 > len(sample):
+        return False
+    words = _WORD.findall(sample.lower())
+    commonest = Counter(word for word in words if len(word) > 3 and word.isalpha()).most_common(10)
+    return len(words) >= 80 and sum(count for _, count in commonest) > 0.6 * len(words)
+
+
+def _is_listing(page: Page) -> bool:
+    body = page.tree.body
+    if body is None:
+        return False
+    if page.title.startswith(("Index of /", "Directory listing for /")):
+        return len(page.text) < _TINY or not body.css_first("p")
+    if _LISTING_CLASSES.intersection((body.attrs.get("class") or "").split()):
+        return True
+    if "article" in page.tags.get("og:type", ()):
+        return False
+    if _LISTING_URL.search(page.response.url) or '"CollectionPage"' in page.linked_data:
+        return _is_mostly_teasers(page, least=2) or _is_mostly_links(page)
+    return _is_mostly_teasers(page, least=5) and len(body.css(f"article :is({_HEADLINES})")) >= 5
+
+
+def _is_mostly_teasers(page: Page, least: int) -> bool:
+    """The text is cut into short pieces by headlines that lead elsewhere."""
+    nodes = page.tree.css(_HEADLINES)[:200]
+    headlines = {one for node in nodes if (node.attrs.get("href") or "")[:1] != "#" and (one := _folded(node.text()))}
+    lengths = [0]
+    for line in page.text.splitlines():
+        if _folded(line) in headlines:
+            lengths.append(0)
+        else:
+            lengths[-1] += len(line)
+    return len(lengths) > least and max(lengths) < _SHORT and lengths[0] <= sum(lengths) / 2
+
+
+def _is_mostly_links(page: Page) -> bool:
+    anchors = {_folded(node.text()) for node in page.tree.css("a[href]")[:1000]}
+    text = _folded(page.text[:20_000])
+    inside = [anchor for anchor in anchors if anchor and anchor in text]
+    return len(inside) >= 3 and sum(map(len, inside)) > len(text) / 2
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.lower().replace("’", "'").split())
+
+
+def _says(folded: str, subject: str) -> bool:
+    return any(phrase in folded for phrase in _phrases()[subject]["text"])
+
+
+def _titled(title: str, subject: str) -> bool:
+    """Whether a whole part of the title, as in `Page not found | Site`, is one of the subject's."""
+    return any(part.strip() in _phrases()[subject]["titles"] for part in _TITLE_PARTS.split(_folded(title[:300])))
+
+
+@functools.cache
+def _phrases() -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads((resources.files("seekers_resources") / "wordlists" / "page_flags.toml").read_text("utf-8"))

@@ -1,0 +1,145 @@
+"""The fast reading of an HTML page. Nothing in it is run or fetched."""
+
+import itertools
+import re
+
+from resiliparse.extract.html2text import extract_plain_text
+from resiliparse.parse.html import HTMLTree
+from selectolax.lexbor import LexborHTMLParser
+
+from seekers_gui.core.documents import Document, Link, UnreadableError
+from seekers_gui.core.fetching import Response
+from seekers_gui.core.urls import resolve
+from seekers_gui.extract import limits, metadata
+from seekers_gui.extract.directives import Tags, directives_of
+from seekers_gui.extract.flags import Page, flag_of
+from seekers_gui.extract.links import distinct, html_links, target_of
+from seekers_gui.extract.text import one_line, tidy
+
+_FURNITURE = (
+    "nav, aside, footer, select, button, dialog, [role=navigation], [role=banner], [role=contentinfo], "
+    "#nav, #menu, #sidebar, #footer, .nav, .navbar, .menu, .sidebar, .footer, #comments, "
+    "div[id*=cookie i], div[class*=cookie i]"
+)
+_NESTING_TAG = re.compile(
+    r"<(/?)(?:div|span|[uod]l|table|section|article|blockquote|center|nav|aside|main|header|footer|figure|fieldset)\b",
+    re.IGNORECASE,
+)
+_REFRESH = re.compile(r"\s*([\d.]{1,9})\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
+_PROMPT_REFRESH_SECONDS = 1
+_LONG_TEXT = 1000
+
+
+def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document:
+    tree = parse(markup)
+    tags = _meta_tags(tree)
+    base = _base_of(tree, response.url)
+    linked_data = " ".join(node.text() for node in tree.css("script[type='application/ld+json']"))
+    noscript = " ".join(node.text() for node in tree.tags("noscript")[:20])
+    tree.strip_tags(["script", "style", "template", "svg"])
+    text = main_text(markup)
+    title = _title_of(tree, tags)
+    directives = directives_of(response, tags)
+    flag = flag_of(Page(response, markup, tree, title, text, noscript, linked_data, tags), directives.noindex)
+    delay, onward = _refresh_of(next(iter(tags.get("refresh", ())), response.header("refresh")), base)
+    onward = "" if onward == response.url else onward
+    canonical = tree.css_first("link[rel~=canonical i][href]")
+    return Document(
+        media_type="text/html",
+        title=title,
+        text=text,
+        language=metadata.language_of(text, _declared_language(tree, tags, response)),
+        published=metadata.published_date(tree, tags, linked_data, response.url),
+        canonical=(target_of(canonical.attrs.get("href") or "", base) or "") if canonical else "",
+        refresh=onward if delay <= _PROMPT_REFRESH_SECONDS else "",
+        licence=metadata.licence_of(tree, tags),
+        flag=flag,
+        opt_outs=directives.opt_outs,
+        # Last, since it spoils the tree.
+        links=distinct(
+            Link(link.url, link.anchor, link.context, link.kind, True) if directives.nofollow else link
+            for link in itertools.chain([Link(onward)] if onward else [], html_links(tree, base, codec))
+        ),
+    )
+
+
+def parse(markup: str) -> LexborHTMLParser:
+    """Refuses first what would take the parser minutes: its time grows with the square of the depth."""
+    tags = markup.count("<")
+    if tags > limits.HTML_TAGS:
+        raise UnreadableError(f"the page has more than {limits.HTML_TAGS:,} tags")
+    if tags > limits.HTML_DEPTH:
+        depth = 0
+        for closes in _NESTING_TAG.findall(markup):
+            depth = max(0, depth - 1) if closes else depth + 1
+            if depth > limits.HTML_DEPTH:
+                raise UnreadableError(f"the page is nested more than {limits.HTML_DEPTH:,} deep")
+    return LexborHTMLParser(markup)
+
+
+def main_text(markup: str) -> str:
+    """The text without boilerplate. A page made of lists and tables looks all boilerplate, and is kept whole."""
+    tree = HTMLTree.parse(markup)
+    main = _text_of(tree, main_content=True)
+    if len(main) >= _LONG_TEXT:
+        return main
+    whole = _text_of(tree, skip=_FURNITURE) or _text_of(tree)
+    return whole if len(whole) > len(main) else main
+
+
+def whole_text(markup: str) -> str:
+    parse(markup)
+    return _text_of(HTMLTree.parse(markup))
+
+
+def _text_of(tree: HTMLTree, *, main_content: bool = False, skip: str = "") -> str:
+    text = extract_plain_text(
+        tree,
+        main_content=main_content,
+        list_bullets=False,
+        alt_texts=False,
+        comments=not main_content,
+        skip_elements=[skip] if skip else None,
+    )
+    return tidy(text)
+
+
+def _meta_tags(tree: LexborHTMLParser) -> Tags:
+    tags: dict[str, list[str]] = {}
+    for node in tree.tags("meta"):
+        attributes = node.attributes
+        for key in ("name", "property", "http-equiv", "itemprop"):
+            if (name := attributes.get(key)) and (content := attributes.get("content")):
+                tags.setdefault(name.strip().lower(), []).append(content)
+    return tags
+
+
+def _base_of(tree: LexborHTMLParser, url: str) -> str | None:
+    own = resolve(url)
+    node = tree.css_first("base[href]")
+    return (target_of(node.attrs.get("href") or "", own) if node else None) or own
+
+
+def _title_of(tree: LexborHTMLParser, tags: Tags) -> str:
+    node = tree.css_first("title")
+    if title := one_line(node.text() if node else "") or one_line(tags.get("og:title", [""])[0]):
+        return title
+    node = tree.css_first("h1") or tree.css_first("h2, h3")
+    return one_line(node.text(separator=" ")) if node else ""
+
+
+def _declared_language(tree: LexborHTMLParser, tags: Tags, response: Response) -> str:
+    attributes = tree.root.attributes if tree.root else {}
+    in_tags = tags.get("content-language") or tags.get("dc.language") or tags.get("og:locale") or [""]
+    return attributes.get("lang") or attributes.get("xml:lang") or in_tags[0] or response.header("content-language")
+
+
+def _refresh_of(content: str, base: str | None) -> tuple[int, str]:
+    """The seconds and the target of a refresh."""
+    match = _REFRESH.match(" ".join(content.split()))
+    if not match:
+        return 0, ""
+    reference = match[2].strip()
+    if reference[:1] in ("'", '"'):
+        reference = reference[1:].partition(reference[0])[0]
+    return int(match[1].partition(".")[0] or 0), target_of(reference, base) or ""

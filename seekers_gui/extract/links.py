@@ -1,0 +1,120 @@
+"""Links: those of an HTML page, and the addresses that stand in plain text."""
+
+import dataclasses
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, islice
+from urllib.parse import quote
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from seekers_gui.core.documents import Link, LinkKind
+from seekers_gui.core.urls import normalize
+from seekers_gui.extract import limits
+from seekers_gui.extract.text import one_line
+
+ANCHOR_CHARACTERS = 200
+_CONTEXT_WORDS = 6
+_CONTEXT_CHARACTERS = 60
+# The HTML parser lets no NUL into a text, so this cannot be the page's own.
+_MARK = "\x00"
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+_NOT_FETCHED = ("javascript:", "vbscript:", "data:", "file:", "blob:", "about:", "mailto:")
+_NOFOLLOW = re.compile(r"\b(?:nofollow|sponsored)\b", re.IGNORECASE)
+_IN_TEXT = re.compile(
+    r"""(?:\b(?:https?|ftp|gopher)://|(?<![\w@./-])www\.)[^\s<>"“”«»`|\\{}、。，；（）「」]+""", re.I | re.A
+)
+_ASCII_PUNCTUATION = "".join(map(chr, range(0x21, 0x7F)))
+
+
+def target_of(reference: str, base: str | None = None) -> str | None:
+    """The normalized URL that a reference leads to, if it is one that could be fetched."""
+    url = normalize(reference, base) if len(reference) <= limits.URL_CHARACTERS else None
+    return url if url and len(url) <= limits.URL_CHARACTERS and not url.startswith(_NOT_FETCHED) else None
+
+
+def distinct(links: Iterable[Link], most: int = limits.PAGE_LINKS) -> tuple[Link, ...]:
+    """One link for each target, in the first one's place, with the first anchor that says anything."""
+    found: dict[str, Link] = {}
+    for link in links:
+        earlier = found.get(link.url)
+        if earlier is None:
+            found[link.url] = link
+            if len(found) == most:
+                break
+        elif (link.anchor and not earlier.anchor) or (earlier.nofollow and not link.nofollow):
+            best = earlier if earlier.anchor else link
+            found[link.url] = dataclasses.replace(best, kind=earlier.kind, nofollow=earlier.nofollow and link.nofollow)
+    return tuple(found.values())
+
+
+def html_links(tree: LexborHTMLParser, base: str | None, codec: str) -> Iterator[Link]:
+    """Spoils the tree's text: it marks each link's place, to cut all contexts from one string."""
+    nodes = tree.css("a[href], area[href], frame[src], iframe[src], link[href]")[: 5 * limits.PAGE_LINKS]
+    texts = [node.text(separator=" ")[: 50 * ANCHOR_CHARACTERS] for node in nodes]
+    for node in nodes:
+        node.insert_before(_MARK)
+    pieces = (tree.root.text(separator=" ") if tree.root else "").split(_MARK)
+    pieces = [" ".join(piece.split()) + " " for piece in pieces]
+    whole = "".join(pieces)
+    for node, text, start in zip(nodes, texts, accumulate(map(len, pieces)), strict=False):
+        attributes = node.attributes
+        kind = _kind_of_head_link(attributes) if node.tag == "link" else LinkKind.PAGE
+        reference = attributes.get("src" if node.tag in ("frame", "iframe") else "href") or ""
+        if kind is None or reference.strip()[:1] in ("", "#"):
+            continue
+        if url := target_of(_with_encoded_query(reference, codec), base):
+            words = " ".join(text.split())
+            anchor = one_line(words or _described(node), ANCHOR_CHARACTERS)
+            context = "" if node.tag == "link" else _context(whole, start, start + len(words))
+            yield Link(url, anchor, context, kind, bool(_NOFOLLOW.search(attributes.get("rel") or "")))
+
+
+def text_links(text: str) -> Iterator[Link]:
+    for match in islice(_IN_TEXT.finditer(text), 5 * limits.PAGE_LINKS):
+        written = without_trailing_punctuation(match[0].partition("](")[0][: limits.URL_CHARACTERS + 1])
+        if url := target_of(written if "://" in written[:10] else f"http://{written}"):
+            yield Link(url, context=_context(text, match.start(), match.end()))
+        if "](" in match[0]:
+            yield from text_links(match[0].replace("](", " ").partition(" ")[2])
+
+
+def without_trailing_punctuation(written: str) -> str:
+    """An address without the end of the sentence, or of the brackets, that it stood in."""
+    unopened = {close: written.count(close) - written.count(opening) for opening, close in ("()", "[]")}
+    end = len(written)
+    while end and (written[end - 1] in ".,;:!?'’*…" or unopened.get(written[end - 1], 0) > 0):
+        end -= 1
+        unopened[written[end]] = unopened.get(written[end], 0) - 1
+    return written[:end]
+
+
+def _kind_of_head_link(attributes: dict[str, str | None]) -> LinkKind | None:
+    relations = (attributes.get("rel") or "").lower().split()
+    if "alternate" in relations and (attributes.get("type") or "").strip().lower() in _FEED_TYPES:
+        return LinkKind.FEED
+    if "sitemap" in relations:
+        return LinkKind.SITEMAP
+    return LinkKind.PAGE if "next" in relations else None
+
+
+def _with_encoded_query(reference: str, codec: str) -> str:
+    """A browser sends the query, though not the path, in the page's own encoding."""
+    if reference.isascii() or codec.startswith("utf"):
+        return reference
+    path, mark, query = reference.strip().partition("?")
+    return path + mark + quote(query, _ASCII_PUNCTUATION, codec, "replace")
+
+
+def _described(node: LexborNode) -> str:
+    for source in (node.css_first("img[alt]"), node):
+        for name in ("alt", "aria-label", "title"):
+            if source is not None and (value := (source.attrs.get(name) or "").strip()):
+                return value
+    return ""
+
+
+def _context(text: str, start: int, end: int) -> str:
+    before = text[max(0, start - _CONTEXT_CHARACTERS) : start].split()[-_CONTEXT_WORDS:]
+    after = text[end : end + _CONTEXT_CHARACTERS].split()[:_CONTEXT_WORDS]
+    return one_line(" ".join(before + after))

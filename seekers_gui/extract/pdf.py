@@ -1,0 +1,75 @@
+"""PDF, through PDFium. Its scripts and forms are never started."""
+
+import contextlib
+import ctypes
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from itertools import chain, islice
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from seekers_gui.core.documents import Document, Link, UnreadableError
+from seekers_gui.extract import limits
+from seekers_gui.extract.links import distinct, target_of, text_links
+from seekers_gui.extract.metadata import iso_date
+from seekers_gui.extract.text import first_line, one_line, tidy
+
+# PDFium must not be entered by two threads, even for different documents.
+_LOCK = threading.Lock()
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_PLACEHOLDER_TITLE = re.compile(r"^(?:untitled|microsoft word - |document\d*$)|\.(?:docx?|dvi|pdf|tex|indd|qxd)$", re.I)
+
+
+def read_pdf(data: bytes, url: str) -> Document:
+    try:
+        with _LOCK, contextlib.closing(pypdfium2.PdfDocument(data)) as pdf:
+            text, references = _read_pages(pdf)
+            title, created = _stated(pdf, "Title"), _stated(pdf, "CreationDate")
+    except pypdfium2.PdfiumError as error:
+        locked = error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
+        raise UnreadableError("the PDF is encrypted" if locked else "the PDF is damaged") from error
+    if not text:
+        raise UnreadableError("the PDF is scanned or empty: it has no text")
+    if not title or _PLACEHOLDER_TITLE.search(title):
+        title = first_line(text)
+    targets = (target_of(reference) or target_of(reference, url) for reference in references)
+    links = distinct(chain(text_links(text), (Link(target) for target in targets if target)))
+    return Document("application/pdf", title, text, links, published=iso_date(created))
+
+
+def _stated(pdf: pypdfium2.PdfDocument, key: str) -> str:
+    try:
+        return one_line(pdf.get_metadata_value(key))
+    except UnicodeDecodeError:
+        return ""
+
+
+def _read_pages(pdf: pypdfium2.PdfDocument) -> tuple[str, list[str]]:
+    texts: list[str] = []
+    references: list[str] = []
+    length, failure = 0, None
+    for number in range(min(len(pdf), limits.PDF_PAGES)):
+        try:
+            with contextlib.closing(pdf[number]) as page, contextlib.closing(page.get_textpage()) as text_page:
+                texts.append(text_page.get_text_range())
+                references += islice(_link_targets(pdf, page), limits.PAGE_LINKS - len(references))
+        except pypdfium2.PdfiumError as error:
+            failure = error
+            continue
+        if (length := length + len(texts[-1])) > limits.TEXT_CHARACTERS:
+            break
+    if failure and not length:
+        raise failure
+    return tidy(_LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), "\n".join(texts))), references
+
+
+def _link_targets(pdf: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> Iterator[str]:
+    position, link = ctypes.c_int(0), pdfium.FPDF_LINK()
+    buffer = ctypes.create_string_buffer(limits.URL_CHARACTERS)
+    while pdfium.FPDFLink_Enumerate(page, ctypes.byref(position), ctypes.byref(link)):
+        action = pdfium.FPDFLink_GetAction(link)
+        if action and 1 < pdfium.FPDFAction_GetURIPath(pdf, action, buffer, len(buffer)) <= len(buffer):
+            yield buffer.value.decode(errors="replace")

@@ -1,0 +1,150 @@
+"""From a response to a document."""
+
+import contextlib
+import dataclasses
+import email
+import re
+from collections.abc import Iterator
+
+from seekers_gui.core.documents import CarefulText, Document, Flag, Link, UnreadableError
+from seekers_gui.core.fetching import Response
+from seekers_gui.core.inflate import inflate
+from seekers_gui.extract import indexes, processors
+from seekers_gui.extract.archives import Archive
+from seekers_gui.extract.decoding import codec_of, decode, decode_text, encoding_of
+from seekers_gui.extract.directives import directives_of
+from seekers_gui.extract.flags import is_announced_challenge
+from seekers_gui.extract.html import read_html
+from seekers_gui.extract.links import distinct, target_of, text_links
+from seekers_gui.extract.metadata import language_of
+from seekers_gui.extract.processors import can_read
+from seekers_gui.extract.sniffing import Format, sniff
+from seekers_gui.extract.text import first_line, one_line, tidy
+
+__all__ = ["can_read", "careful_text", "read_document"]
+
+_CANONICAL_HEADER = re.compile(r"""<([^<>]+)>[^,<]*\brel\s*=\s*["']?canonical""", re.IGNORECASE)
+_ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16le")
+
+
+def read_document(response: Response, max_bytes: int) -> Document:
+    """The fast reading. Raises UnreadableError, and nothing else."""
+    if is_announced_challenge(response):
+        return Document("text/html", flag=Flag.CHALLENGE)
+    with only_unreadable():
+        return _read(*_unwrapped(response, max_bytes), max_bytes)
+
+
+def careful_text(response: Response, max_bytes: int) -> CarefulText:
+    """The slow reading, which differs from the fast one only for HTML. Raises UnreadableError, and nothing else."""
+    with only_unreadable():
+        response, kind = _unwrapped(response, max_bytes)
+        fast = _read(response, kind, max_bytes)
+        if kind is not Format.HTML:
+            return CarefulText(fast.text, published=fast.published)
+        from seekers_gui.extract.careful import read_carefully
+
+        return read_carefully(decode(response.body, _html_encoding(response)), response.url, fast)
+
+
+@contextlib.contextmanager
+def only_unreadable() -> Iterator[None]:
+    """Parsers fail on damaged input in ways that they do not document, and those in Rust with no Exception at all."""
+    try:
+        yield
+    except (UnreadableError, KeyboardInterrupt, SystemExit, ImportError):
+        raise
+    except MemoryError as error:
+        raise UnreadableError("the file is too large for the memory") from error
+    except BaseException as error:
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        raise UnreadableError(f"the file is damaged ({type(error).__name__})") from error
+
+
+def _unwrapped(response: Response, max_bytes: int) -> tuple[Response, Format | None]:
+    """The response with its bare body, and that body's format, which is None where a plug-in takes it."""
+    body, content_type = inflate(response, max_bytes), response.header("content-type")
+    kind = None if processors.has_processor(processors.media_type_of(content_type)) else sniff(body, content_type)
+    if kind is Format.GZIP:
+        body, content_type = inflate(Response(response.url, 200, (("content-encoding", "gzip"),), body), max_bytes), ""
+        kind = sniff(body)
+    if kind is Format.MHTML:
+        body, content_type, location = _saved_page(body)
+        response, kind = dataclasses.replace(response, url=target_of(location) or response.url), Format.HTML
+    headers = (("content-type", content_type), *response.headers)
+    return dataclasses.replace(response, headers=headers, body=body), kind
+
+
+def _saved_page(archive: bytes) -> tuple[bytes, str, str]:
+    """The body, type and address of the page in an MHTML file."""
+    for part in email.message_from_bytes(archive.removeprefix(b"\xef\xbb\xbf")).walk():
+        if part.get_content_type() == "text/html" and isinstance(body := part.get_payload(decode=True), bytes):
+            return body, str(part["content-type"]), str(part.get("content-location", ""))
+    raise UnreadableError("the saved page is damaged")
+
+
+def _html_encoding(response: Response) -> str:
+    return encoding_of(response.body, response.header("content-type"), markup=True)
+
+
+def _read(response: Response, kind: Format | None, max_bytes: int) -> Document:
+    if kind is Format.HTML:
+        encoding = _html_encoding(response)
+        document = read_html(decode(response.body, encoding), response, codec_of(encoding))
+    else:
+        document = _with_headers(_read_other(response, kind, max_bytes), response)
+    if not document.canonical and (match := _CANONICAL_HEADER.search(",".join(response.header_values("link")))):
+        return dataclasses.replace(document, canonical=target_of(match[1], response.url) or "")
+    return document
+
+
+def _read_other(response: Response, kind: Format | None, max_bytes: int) -> Document:
+    body, url, content_type = response.body, response.url, response.header("content-type")
+    match kind:
+        case None:
+            return _read_by_plugin(processors.media_type_of(content_type), body, url)
+        case Format.TEXT:
+            text = decode_text(body, content_type)
+            return indexes.read_text_sitemap(text) or read_plain_text(text)
+        case Format.SITEMAP:
+            return indexes.read_sitemap(body, url, content_type)
+        case Format.RSS | Format.ATOM:
+            return indexes.read_feed(body, url, content_type, f"application/{kind.name.lower()}+xml")
+        case Format.GOPHER_MENU:
+            return indexes.read_gopher_menu(decode_text(body, content_type))
+        case Format.PDF:
+            from seekers_gui.extract.pdf import read_pdf
+
+            return read_pdf(body, url)
+        case Format.ZIP | Format.RTF:
+            from seekers_gui.extract import office
+
+            return office.read_rtf(body) if kind is Format.RTF else office.read_package(Archive(body, max_bytes))
+        case Format.OLD_OFFICE:
+            locked = _ENCRYPTED_OFFICE in body
+            raise UnreadableError("the file is encrypted" if locked else "the file is in an old Office format")
+    raise UnreadableError("the file is not a text document")
+
+
+def read_plain_text(text: str) -> Document:
+    text = tidy(text)
+    return Document("text/plain", first_line(text), text, distinct(text_links(text)))
+
+
+def _read_by_plugin(media_type: str, body: bytes, url: str) -> Document:
+    title, text, references = processors.process(media_type, body, url)
+    targets = (target_of(reference, url) for reference in references)
+    return Document(media_type, one_line(title), tidy(text), distinct(Link(target) for target in targets if target))
+
+
+def _with_headers(document: Document, response: Response) -> Document:
+    directives = directives_of(response, {})
+    links = document.links
+    return dataclasses.replace(
+        document,
+        links=tuple(dataclasses.replace(link, nofollow=True) for link in links) if directives.nofollow else links,
+        language=language_of(document.text, response.header("content-language")),
+        flag=Flag.NOINDEX if directives.noindex and not document.is_index else None,
+        opt_outs=directives.opt_outs,
+    )

@@ -1,0 +1,23 @@
+"""Tidying of extracted text."""
+
+import re
+
+from seekers_gui.extract import limits
+
+# Control characters, soft hyphens, byte order marks, non-characters and halves of surrogate pairs.
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+def tidy(text: str) -> str:
+    """A line for each paragraph, with no empty line and no invisible character."""
+    lines = _INVISIBLE.sub("", text[: limits.TEXT_CHARACTERS]).replace("\xa0", " ").splitlines()
+    return "\n".join(filter(None, map(str.strip, lines)))
+
+
+def one_line(text: str, most: int = limits.TITLE_CHARACTERS) -> str:
+    return " ".join(_INVISIBLE.sub("", text.lstrip()[: 10 * most]).split())[:most].rstrip()
+
+
+def first_line(text: str) -> str:
+    """What stands in for the title of a tidy text that has none."""
+    return one_line(text.partition("\n")[0].lstrip("# "), 120)
