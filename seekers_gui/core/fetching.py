@@ -45,6 +45,7 @@ class Cause(StrEnum):
     TOO_LARGE = "too-large"
     UNWANTED_TYPE = "unwanted-type"
     BAD_REPLY = "bad-reply"
+    ROBOTS = "robots"
 
 
 @dataclass(frozen=True, slots=True)

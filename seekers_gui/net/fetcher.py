@@ -1,0 +1,147 @@
+"""One request, in any protocol, behind the address guard and the caps."""
+
+import asyncio
+import contextlib
+import dataclasses
+import sys
+import time
+from collections.abc import Callable
+from typing import Self
+
+from seekers_gui.core.fetching import Cause, Failure, Headers, Response
+from seekers_gui.core.settings import Settings
+from seekers_gui.core.urls import WEB_SCHEMES, host_of, site_of
+from seekers_gui.net import guard, protocols
+from seekers_gui.net.diagnosis import PROXY_LOGIN, diagnose
+from seekers_gui.net.dns import Addresses, Resolver, system_lookup
+from seekers_gui.net.meter import Bandwidth, FetchError, Meter
+from seekers_gui.net.outage import OutageWatch, has_route
+from seekers_gui.net.proxies import Proxies
+from seekers_gui.net.transports import Transports
+from seekers_gui.net.web import WebClient
+
+TOTAL_SECONDS = 110.0
+_OPEN_FILES = 4096
+_OUT_OF_REACH = (Cause.DNS, Cause.CONNECTION, Cause.TIMEOUT, Cause.PROXY)
+
+
+class Fetcher:
+    """Never follows a redirect, never asks twice, and raises nothing but cancellation. URLs are normalized ones."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        lookup: Callable[[str], Addresses] = system_lookup,
+        routed: Callable[[], bool] = has_route,
+    ) -> None:
+        self._resolver = Resolver(lookup)
+        self._outage = OutageWatch(routed)
+        self._transports = Transports(self._resolver, self._check)
+        self._web = WebClient(self._transports)
+        self.configure(settings)
+
+    async def __aenter__(self) -> Self:
+        _allow_open_files()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._transports.close()
+        self._resolver.close()
+
+    def configure(self, settings: Settings) -> None:
+        """Holds for the requests that start from now on."""
+        self._settings = settings
+        self._proxies = Proxies(settings.proxy)
+        self._bandwidth = Bandwidth(settings.bandwidth_kb * 1000)
+        wanted = [scheme.lower() for scheme in settings.protocols]
+        self._plugins = protocols.load([scheme for scheme in wanted if scheme not in WEB_SCHEMES])
+        self.schemes = frozenset(scheme for scheme in wanted if scheme in WEB_SCHEMES or scheme in self._plugins)
+
+    async def fetch(
+        self,
+        url: str,
+        *,
+        limit: int | None = None,
+        truncate: bool = False,
+        accepts: Callable[[str], bool] | None = None,
+        headers: Headers = (),
+    ) -> Response | Failure:
+        """A body above `limit` bytes fails, or is cut there. `accepts` judges a 2xx reply's media type first."""
+        fetched_at, started = time.time(), time.monotonic()
+        limit = self._settings.max_body_mb << 20 if limit is None else limit
+        meter = Meter(limit, truncate, accepts, self._bandwidth, asyncio.timeout(TOTAL_SECONDS))
+        host = ""
+        try:
+            async with meter.deadline:
+                host = host_of(url)
+                response = await self._exchange(url, host, headers, meter)
+        except Exception as error:
+            if meter.deadline.expired():
+                return Failure(url, Cause.TOO_SLOW, f"it took more than {TOTAL_SECONDS:g} seconds", meter.received)
+            return self._failure(url, host, error, meter.received)
+        if not guard.is_loopback(host):
+            self._outage.answered(site_of(host))
+        return dataclasses.replace(response, fetched_at=fetched_at, elapsed=time.monotonic() - started)
+
+    async def address_of(self, host: str) -> str | Failure:
+        """The address to pace a host by. A name that only the proxy can look up stands for itself."""
+        try:
+            proxied = any(self._proxies.choose(scheme, host) for scheme in WEB_SCHEMES)
+            return min(await self._permitted(host, proxied=proxied), key=lambda address: (":" in address, address))
+        except Exception as error:
+            return self._failure(host, host, error)
+
+    def prefetch(self, host: str) -> None:
+        self._resolver.prefetch(host)
+
+    async def network_is_up(self) -> bool:
+        """Always true while no host beyond this machine has failed."""
+        return self._outage.is_up()
+
+    async def _exchange(self, url: str, host: str, headers: Headers, meter: Meter) -> Response:
+        scheme = url.partition(":")[0]
+        if scheme not in self.schemes:
+            raise FetchError(Cause.UNWANTED_TYPE, f"{scheme} is not among this project's protocols")
+        proxy = self._proxies.choose(scheme, host)
+        addresses = await self._permitted(host, proxied=bool(proxy))
+        if scheme in WEB_SCHEMES:
+            response = await self._web.get(url, headers, proxy, self._settings, meter)
+            if proxy and response.status == 407:
+                raise FetchError(Cause.PROXY, PROXY_LOGIN)
+            return response
+        if proxy:
+            raise FetchError(Cause.UNWANTED_TYPE, f"{scheme} cannot go through the proxy; set proxy to none to use it")
+        return await protocols.exchange(self._plugins[scheme], url, addresses, self._settings.timeout, meter)
+
+    async def _permitted(self, host: str, *, proxied: bool) -> Addresses:
+        addresses = await self._resolver.addresses(host)
+        if not addresses and not proxied:
+            raise FetchError(Cause.DNS, f"the name {host} was not found")
+        # One private address is enough, since we do not choose among them.
+        private = not all(map(guard.is_public, addresses)) if addresses else guard.is_local_name(host)
+        if private and not self._settings.allow_private:
+            raise guard.refusal(host)
+        return addresses or (host,)
+
+    def _check(self, address: str) -> None:
+        if not (self._settings.allow_private or guard.is_public(address)):
+            raise guard.refusal(address)
+
+    def _failure(self, url: str, host: str, error: Exception, received: int = 0) -> Failure:
+        cause, detail = diagnose(error)
+        if cause in _OUT_OF_REACH and not guard.is_loopback(host) and self._outage.explains_failure(site_of(host)):
+            self._resolver.forget()
+            cause, detail = Cause.NO_NETWORK, "this computer has lost its network"
+        return Failure(url, cause, detail, received)
+
+
+def _allow_open_files() -> None:
+    """macOS starts a program with 256, which is fewer than a crawl's sockets."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            with contextlib.suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (min(_OPEN_FILES, hard) if hard > 0 else _OPEN_FILES, hard))

@@ -1,0 +1,133 @@
+"""httpx's transports, on aiohttp: one request costs the same with three connections as with hundreds."""
+
+import socket
+import ssl
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from contextvars import ContextVar
+
+import aiohttp
+import httpx
+import truststore
+from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.connector import Connection
+from httpx_aiohttp import AiohttpTransport
+
+from seekers_gui.net.dns import Resolver
+from seekers_gui.net.proxies import proxy_url
+
+MAX_KEPT_ALIVE = 128
+_KEEP_ALIVE_SECONDS = 4.0  # Under Apache's five, so that we are the side that hangs up.
+_MAX_HEADER_BYTES = 65_536
+
+peer: ContextVar[tuple[str, str]] = ContextVar("peer", default=("", "HTTP/1.1"))
+"""The address and protocol of this task's latest reply, which the transport does not pass on."""
+
+
+class Transports:
+    """`check` is called with each address just before a socket connects to it, and raises to refuse."""
+
+    def __init__(self, resolver: Resolver, check: Callable[[str], None]) -> None:
+        self._resolver = _CachedNames(resolver)
+        self._check = check
+        self._tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._made: dict[tuple[str, bool], AiohttpTransport] = {}
+        self._kept_until: OrderedDict[str, float] = OrderedDict()
+
+    def to(self, origin: str, proxy: str) -> httpx.AsyncBaseTransport:
+        key = (proxy, self._keeps_alive(origin))
+        if key not in self._made:
+            self._made[key] = AiohttpTransport(
+                verify=self._tls,
+                proxy=httpx.Proxy(proxy_url(proxy)) if proxy else None,
+                client=lambda: self._open(*key),
+            )
+        return self._made[key]
+
+    async def close(self) -> None:
+        for transport in self._made.values():
+            await transport.aclose()
+
+    def _keeps_alive(self, origin: str) -> bool:
+        """aiohttp puts no bound on idle sockets, so only so many origins at a time may have one."""
+        now = time.monotonic()
+        while self._kept_until and next(iter(self._kept_until.values())) < now:
+            self._kept_until.popitem(last=False)
+        if origin not in self._kept_until and len(self._kept_until) >= MAX_KEPT_ALIVE:
+            return False
+        # An idle socket is closed at the second sweep at the latest.
+        self._kept_until[origin] = now + 2 * _KEEP_ALIVE_SECONDS
+        self._kept_until.move_to_end(origin)
+        return True
+
+    def _open(self, proxy: str, keep_alive: bool) -> aiohttp.ClientSession:
+        connector = aiohttp.TCPConnector(
+            limit=0,
+            ssl=self._tls,
+            resolver=self._resolver,
+            use_dns_cache=False,
+            force_close=not keep_alive,
+            keepalive_timeout=_KEEP_ALIVE_SECONDS if keep_alive else None,
+            # A proxy is the user's own choice, and is usually on their network.
+            socket_factory=None if proxy else self._checked_socket,
+        )
+        return aiohttp.ClientSession(
+            connector=connector,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            response_class=_Reply,
+            middlewares=(_without_retry,),
+            max_line_size=_MAX_HEADER_BYTES,
+            max_field_size=_MAX_HEADER_BYTES,
+        )
+
+    def _checked_socket(self, target: aiohttp.AddrInfoType) -> socket.socket:
+        family, kind, protocol, _, address = target
+        self._check(str(address[0]))
+        return socket.socket(family, kind, protocol)
+
+
+async def _without_retry(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """After these two errors aiohttp would at once ask again, within the host's delay."""
+    try:
+        return await send(request)
+    except (aiohttp.ClientConnectorError, aiohttp.ServerTimeoutError):
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise aiohttp.ClientConnectionError("the server hung up") from error
+
+
+class _Reply(aiohttp.ClientResponse):
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        name = connection.transport.get_extra_info("peername") if connection.transport else None
+        await super().start(connection)
+        peer.set((name[0] if name else "", "HTTP/{}.{}".format(*self.version or (1, 1))))
+        # The transport fails on a reason phrase that is not UTF-8.
+        self.reason = (self.reason or "").encode(errors="replace").decode()
+        return self
+
+
+class _CachedNames(AbstractResolver):
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        addresses = await self._resolver.addresses(host)
+        if not addresses:
+            raise socket.gaierror(socket.EAI_NONAME, f"the name {host} was not found")
+        return [
+            ResolveResult(
+                hostname=host,
+                host=address,
+                port=port,
+                family=socket.AF_INET6 if ":" in address else socket.AF_INET,
+                proto=0,
+                flags=socket.AI_NUMERICHOST,
+            )
+            for address in addresses
+        ]
+
+    async def close(self) -> None:
+        """The resolver belongs to the fetcher."""

@@ -1,0 +1,43 @@
+"""The guard as a pure function: nothing here opens a socket."""
+
+from ipaddress import IPv6Address
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from seekers_gui.core.urls import host_of, normalize
+from seekers_gui.net.guard import fixed_address, is_local_name, is_public
+
+PRIVATE = """
+    0.0.0.0 127.0.0.1 127.9.9.9 10.1.2.3 172.16.0.1 192.168.1.1 169.254.0.7 100.64.0.1 192.0.0.9 198.18.0.1 224.0.0.1
+    240.0.0.1 255.255.255.255 :: ::1 fe80::1 fe80::1%eth0 fc00::1 fec0::1 ff0e::1 ::ffff:10.0.0.1 ::10.0.0.1
+    ::ffff:0:10.0.0.1 64:ff9b::10.0.0.1 64:ff9b:1::1 2002:a00:1:: 2001:0:1:2:3:4:5:6 2001:db8::1 not-an-address
+"""
+
+
+@pytest.mark.parametrize("address", PRIVATE.split())
+def test_private_addresses(address):
+    assert not is_public(address)
+
+
+@pytest.mark.parametrize("address", ["11.0.0.1", "172.32.0.1", "2a00::1", "::ffff:11.0.0.1", "64:ff9b::11.0.0.1"])
+def test_public_addresses(address):
+    assert is_public(address)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.ip_addresses(v=4))
+def test_an_embedded_address_is_judged_as_itself(address):
+    forms = [f"::ffff:{address}", f"64:ff9b::{address}", str(IPv6Address(b"\x20\x02" + address.packed + bytes(10)))]
+    assert {is_public(form) for form in forms} == {is_public(str(address))}
+
+
+@pytest.mark.parametrize("host", ["2130706433", "0x7f.1", "0177.0.0.1", "127.1", "LOCALHOST.", "a.b.localhost"])
+def test_every_spelling_of_loopback_is_known_without_dns(host):
+    assert fixed_address(host_of(normalize(f"http://{host}/"))) == "127.0.0.1"
+
+
+def test_names_of_local_networks():
+    assert all(map(is_local_name, ["printer", "nas.local", "wiki.internal"]))
+    assert not is_local_name("local.example")
