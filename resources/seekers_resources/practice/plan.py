@@ -1,0 +1,135 @@
+"""Which sites and articles there are, and which article links to which."""
+
+import random
+import re
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+
+from seekers_resources.practice.prose import Prose, Writer
+
+TARGET = "wild-bees"
+TARGET_NAME = "Wild bees"
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    name: str
+    title: str
+    welcome: str
+    articles: dict[str, int] = field(default_factory=dict)
+    """How many it has on each topic."""
+    friends: tuple[str, ...] = ()
+    """The sites that its home page links to."""
+
+
+PORTAL, GAZETTE, ATLAS, MIRROR = "valley-links", "gazette", "bee-atlas", "atlas-mirror"
+CALENDAR, SHOP, FORUM = "town-hall", "seed-shop", "forum"
+SEEDS = (PORTAL, GAZETTE, "allotments")
+
+SITES = (
+    Site(
+        PORTAL,
+        "Valley Links",
+        "A directory of the clubs, shops and societies of the valley.",
+        friends=(GAZETTE, CALENDAR, "stargazers", "bread-oven", "branch-line", "sailing-club", "honey-club", FORUM),
+    ),
+    Site(
+        GAZETTE,
+        "The Valley Gazette",
+        "News from every village, a little late.",
+        {TARGET: 9, "railways": 14, "sailing": 12, "baking": 10, "astronomy": 9, "gardening": 10, "beekeeping": 6},
+        (PORTAL, CALENDAR),
+    ),
+    Site(
+        ATLAS,
+        "The Wild Bee Atlas",
+        "Where the valley's wild bees live, how they nest, and what they feed on.",
+        {TARGET: 44},
+        ("pollinator-lab", "meadow-trust", MIRROR),
+    ),
+    Site(
+        "pollinator-lab",
+        "The Pollinator Lab",
+        "Field studies of bumblebees, solitary bees and other pollinating insects.",
+        {TARGET: 34, "butterflies": 5},
+        (ATLAS, "field-diary"),
+    ),
+    Site(
+        "field-diary",
+        "A Field Diary",
+        "Walks with a net and a notebook, mostly in search of bees.",
+        {TARGET: 26, "baking": 4, "butterflies": 6},
+        (ATLAS, "moth-night", FORUM),
+    ),
+    Site(
+        "meadow-trust",
+        "The Meadow Trust",
+        "We look after flower-rich grassland and the insects that depend on it.",
+        {TARGET: 22, "butterflies": 12, "gardening": 4},
+        ("pollinator-lab", SHOP, CALENDAR),
+    ),
+    Site("honey-club", "The Honey Club", "For all who keep hives.", {"beekeeping": 48, TARGET: 3}, (SHOP, FORUM)),
+    Site("moth-night", "Moth Night", "Butterflies by day, moths after dark.", {"butterflies": 44}, ("meadow-trust",)),
+    Site("allotments", "The Allotment Society", "Advice over the fence.", {"gardening": 54, TARGET: 4}, (SHOP, PORTAL)),
+    Site("stargazers", "The Stargazers", "We meet whenever the sky is clear.", {"astronomy": 56}, (PORTAL,)),
+    Site("bread-oven", "The Bread Oven", "Recipes from the village bakehouse.", {"baking": 56}, ("honey-club",)),
+    Site("branch-line", "The Branch Line", "Keeping the valley's railway in steam.", {"railways": 56}, (GAZETTE,)),
+    Site("sailing-club", "The Sailing Club", "Racing and cruising on the estuary.", {"sailing": 52}, (CALENDAR,)),
+)
+
+_NEIGHBOURS = {
+    TARGET: ("butterflies", "beekeeping", "gardening"),
+    "beekeeping": (TARGET, "baking"),
+    "butterflies": (TARGET, "gardening"),
+    "gardening": (TARGET, "baking", "beekeeping"),
+    "baking": ("gardening", "beekeeping"),
+    "astronomy": ("sailing",),
+    "sailing": ("astronomy", "railways"),
+    "railways": ("sailing",),
+}
+
+
+@dataclass(eq=False, slots=True)
+class Article:
+    site: str
+    prose: Prose
+    published: date
+    related: list["Article"] = field(default_factory=list)
+    cited: int = 0
+
+    @property
+    def path(self) -> str:
+        return f"/{slug(self.prose.theme)}/{slug(self.prose.title)}"
+
+
+def slug(title: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", title.lower().replace("'", "")))
+
+
+def plan_articles(writer: Writer, chance: random.Random) -> list[Article]:
+    """Newest first."""
+    articles = []
+    for site in SITES:
+        for topic, count in site.articles.items():
+            themes = writer.themes(topic)
+            for number in range(count):
+                published = date(2024, 1, 1) + timedelta(days=chance.randrange(700))
+                articles.append(Article(site.name, writer.write(topic, themes[number % len(themes)]), published))
+    on_topic = {topic: [article for article in articles if article.prose.topic == topic] for topic in _NEIGHBOURS}
+    for article in articles:
+        _link(article, on_topic, chance)
+    return sorted(articles, key=lambda article: article.published, reverse=True)
+
+
+def _link(article: Article, on_topic: dict[str, list[Article]], chance: random.Random) -> None:
+    """Mostly within the site and the topic, and rather to what is already cited: so communities and hubs form."""
+    kin = on_topic[article.prose.topic]
+    at_home = [other for other in kin if other.site == article.site]
+    elsewhere = [other for other in kin if other.site != article.site]
+    nearby = on_topic[chance.choice(_NEIGHBOURS[article.prose.topic])]
+    for pool, odds in ((at_home, 1), (at_home, 1), (at_home, 0.6), (elsewhere, 0.55), (nearby, 0.2)):
+        candidates = [other for other in pool if other is not article and other not in article.related]
+        if candidates and chance.random() < odds:
+            [target] = chance.choices(candidates, [1 + other.cited for other in candidates])
+            target.cited += 1
+            article.related.append(target)
