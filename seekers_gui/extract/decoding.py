@@ -67,9 +67,9 @@ def _charset_in(content_type: str) -> str:
 
 
 def _declared_in_markup(data: bytes) -> str:
-    # A browser that meets a late <meta> starts again, so the first kilobyte is only the quick way.
-    for head in (data[:1024], data[:_SAMPLE]):
-        if b"charset" in head.lower() and (declared := _declared_in_meta(head)):
+    # A browser first scans a kilobyte, scripts and styles included, and starts again if it meets a later <meta>.
+    for head in (data[:1024].lower().replace(b"<s", b"<x"), data[:_SAMPLE].lower()):
+        if b"charset" in head and (declared := _declared_in_meta(head)):
             return declared
     match = _XML_ENCODING.match(data[:1024])
     return _known(match[1].decode()) if match else ""

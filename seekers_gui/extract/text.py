@@ -21,3 +21,8 @@ def one_line(text: str, most: int = limits.TITLE_CHARACTERS) -> str:
 def first_line(text: str) -> str:
     """What stands in for the title of a tidy text that has none."""
     return one_line(text.partition("\n")[0].lstrip("# "), 120)
+
+
+def with_plain_line_ends(text: str) -> str:
+    """Python's csv module, used carelessly on Windows, ends a line with two carriage returns."""
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,267 @@
+"""Example documents, from whatever files a researcher has."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from seekers_gui.core.documents import Document, Example, Flag, LinkKind, UnreadableError
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.fetching import Response
+from seekers_gui.core.urls import host_of, is_web_url, site_of
+from seekers_gui.extract import files, limits, references, tables
+from seekers_gui.extract.addresses import dois_in, typed_url
+from seekers_gui.extract.archives import Archive
+from seekers_gui.extract.decoding import decode_text
+from seekers_gui.extract.html import parse, whole_text
+from seekers_gui.extract.links import distinct, html_links, text_links
+from seekers_gui.extract.office import package_type
+from seekers_gui.extract.reading import only_unreadable, read_document, read_plain_text
+from seekers_gui.extract.sniffing import Format, sniff
+from seekers_gui.extract.text import first_line, one_line
+
+_STAND_INS = {
+    Flag.CHALLENGE: "a check for robots",
+    Flag.NEEDS_JAVASCRIPT: "a request for JavaScript",
+    Flag.CONSENT_WALL: "a request for consent",
+    Flag.PARKED: "a parked domain's notice",
+    Flag.SOFT_404: "an error message",
+}
+_TEXT_HEADERS = (
+    "text",
+    "full text",
+    "fulltext",
+    "body",
+    "content",
+    "abstract",
+    "abstract note",
+    "summary",
+    "description",
+)
+_TITLE_HEADERS = ("title", "article title", "document title", "headline", "titel", "titre", "título")
+_PROSE_CHARACTERS = 60
+# What systems and programs leave among a user's files; a browser saves a page's pictures and scripts in NAME_files.
+_CLUTTER = re.compile(r"\.[^.].*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE | re.DOTALL)
+_PAGE_PARTS = re.compile(r"(.+)(?:_files|-Dateien|_fichiers|_archivos)")
+_FRONT_MATTER = re.compile(r"---\s*\n(\w+:.{0,5000}?)\n---\s*\n", re.DOTALL)
+_SHARING_SITES = frozenset(
+    {"facebook.com", "twitter.com", "x.com", "instagram.com", "linkedin.com", "pinterest.com", "whatsapp.com"}
+)
+_BINARY_SUFFIXES = (".pdf", ".docx", ".odt", ".epub", ".zip")
+
+_Found = Iterator[Example | str]
+"""Examples, and a sentence for each thing that gave none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    examples: list[Example]
+    problems: list[str]
+    """One sentence each, with the file, the cause and the remedy."""
+
+
+def read_examples(paths: Iterable[Path]) -> Reading:
+    """Reads files, folders and ZIP files. Only a path that does not exist raises UserError."""
+    paths = list(paths)
+    for path in paths:
+        files.require(path)
+    reading, seen = Reading([], []), set[Path]()
+    for found in (found for path in paths for found in _from_path(path, seen)):
+        if isinstance(found, str):
+            reading.problems.append(found)
+        elif len(reading.examples) < limits.EXAMPLES:
+            reading.examples.append(found)
+        else:
+            cause = f"there are more than {limits.EXAMPLES:,} examples"
+            reading.problems.append(f"{found.source} and all after it were not read: {cause}; choose fewer.")
+            break
+    return reading
+
+
+def example_from_response(response: Response) -> Example:
+    try:
+        if not 200 <= response.status < 300:
+            raise UnreadableError(f"the server answered with status {response.status}")
+        return _example(read_document(response, limits.FILE_BYTES), response.url, own_url=response.url)
+    except UnreadableError as error:
+        remedy = "check the address, or save the page from your browser and add the file"
+        raise UserError(files.problem(response.url, error, remedy)) from error
+
+
+def example_from_text(text: str, source: str) -> Example:
+    document = read_plain_text(text)
+    if not re.search(r"\w", document.text):
+        raise UserError("There are no words in the text; paste a few paragraphs on your topic.")
+    return _example(document, source)
+
+
+def _from_path(path: Path, seen: set[Path]) -> _Found:
+    real = Path(os.path.realpath(path))
+    if real in seen:
+        return
+    seen.add(real)
+    source = files.shown(path)
+    try:
+        if path.is_dir():
+            children = {child.name: child for child in path.iterdir()}
+            wanted = [name for name in sorted(children) if not _is_clutter(name, children.keys())]
+            if not wanted:
+                yield f"{source} was not read: the folder is empty; put the examples in it."
+            for name in wanted:
+                # A pipe or a device would never end.
+                if children[name].is_file() or children[name].is_dir() or not children[name].exists():
+                    yield from _from_path(children[name], seen)
+        else:
+            yield from examples_in(files.read_bytes(path, _most_bytes(path.name)), source)
+    except OSError as error:
+        yield files.problem(source, f"it could not be opened ({error.strerror})")
+    except UnreadableError as error:
+        yield files.problem(source, error)
+
+
+def _most_bytes(name: str) -> int:
+    return limits.UNPACKED_BYTES // 2 if name.lower().endswith(".zip") else limits.FILE_BYTES
+
+
+def _is_clutter(path: str, neighbours: Iterable[str]) -> bool:
+    for part in PurePosixPath(path).parts:
+        page = _PAGE_PARTS.fullmatch(part)
+        pages = (f"{path.partition(part)[0]}{page[1]}{suffix}" for suffix in (".html", ".htm")) if page else ()
+        if _CLUTTER.fullmatch(part) or any(name in neighbours for name in pages):
+            return True
+    return False
+
+
+def examples_in(data: bytes, source: str, depth: int = 0, budget: int = limits.UNPACKED_BYTES) -> _Found:
+    """`source` ends with the file's name, whose suffix tells tables and Markdown from other text."""
+    try:
+        with only_unreadable():
+            if not data.strip():
+                raise UnreadableError("the file is empty")
+            kind, name = sniff(data), source.lower()
+            if tables.is_workbook(data) or (kind is Format.TEXT and name.endswith(tables.TABLE_SUFFIXES)):
+                yield from _from_table(tables.table_in(data), source)
+            elif kind is Format.ZIP and not package_type(archive := Archive(data, budget)):
+                yield from _from_zip(archive, source, depth, budget)
+            elif kind is Format.BINARY and name.endswith(_BINARY_SUFFIXES):
+                raise UnreadableError("the file is damaged")
+            elif kind in (Format.TEXT, Format.HTML) and name.endswith((".md", ".markdown")):
+                yield _example(_read_markdown(decode_text(data)), source)
+            else:
+                yield from _from_document(data, kind, source)
+    except UnreadableError as error:
+        yield files.problem(source, error)
+
+
+def _from_document(data: bytes, kind: Format, source: str) -> _Found:
+    text = decode_text(data) if kind is Format.TEXT else ""
+    if text and (references.is_ris(text) or references.is_bibtex(text, source)):
+        entries = list((references.read_ris if references.is_ris(text) else references.read_bibtex)(text, source))
+        yield from entries or [f"{source} was not read: it has no entries; export the references again."]
+        return
+    if kind is Format.TEXT and source.lower().endswith(_BINARY_SUFFIXES):
+        raise UnreadableError("the file is damaged, or is not what its name says")
+    headers = (("content-type", "text/html"),) if source.lower().endswith((".html", ".htm", ".xhtml")) else ()
+    yield _example(read_document(Response("", 200, headers, data), limits.FILE_BYTES), source)
+
+
+def _from_zip(archive: Archive, source: str, depth: int, budget: int) -> _Found:
+    if depth == limits.ZIP_DEPTH:
+        yield f"{source} was not read: it lies within {depth} other ZIP files; unpack them and add the folder."
+        return
+    if any(name == "[Content_Types].xml" for name in archive.names):
+        raise UnreadableError("the file is not a text document")
+    names = set(archive.names)
+    wanted = sorted(name for name in names if not _is_clutter(name, names))
+    if not wanted:
+        raise UnreadableError("the archive is empty")
+    # Archives within this one share a budget, or each could unpack as much again.
+    share = budget // max(1, sum(not name.lower().endswith(_BINARY_SUFFIXES[:-1]) for name in wanted))
+    for name in wanted:
+        inner = f"{source}/{files.shown(name)}"
+        try:
+            if archive.size_of(name) > limits.FILE_BYTES:
+                raise UnreadableError(f"it is too large (over {limits.FILE_BYTES // limits.MEGABYTE} MB)")
+            data = archive.read(name)
+            yield from examples_in(data, inner, depth + 1, max(share, 20 * len(data)))
+        except UnreadableError as error:
+            yield files.problem(inner, error)
+
+
+def _from_table(rows: list[tables.Row], source: str) -> _Found:
+    start, column = tables.find_header(rows, _TEXT_HEADERS) or _prose_column(rows)
+    header = rows[start] if start >= 0 else tables.Row(0, ())
+    title_column = tables.column_named(header, _TITLE_HEADERS)
+    link_columns = [tables.column_named(header, (name,)) for name in ("url", "link", "doi")]
+    body = [row for row in rows[start + 1 :] if row.cells != header.cells]
+    if not any(row.cell(column) for row in body):
+        raise UnreadableError("the table has no texts below its header")
+    for row in body:
+        title = "" if title_column is None else one_line(row.cell(title_column))
+        document = read_plain_text(row.cell(column) or title)
+        place = f"{source}, line {row.line}"
+        if not document.text:
+            yield f"{place}, was not read: its text is empty; fill it in or delete the row."
+            continue
+        urls = (typed_url(row.cell(one)) for one in link_columns if one is not None)
+        cited = dict.fromkeys([*filter(None, urls), *_cited(document, "")])
+        yield Example(place, title or document.title, document.text, tuple(cited))
+
+
+def _prose_column(rows: list[tables.Row]) -> tuple[int, int]:
+    """The index of the row before the first text, and the column with the most prose."""
+    prose = [
+        (index, column, len(cell))
+        for index, row in enumerate(rows[:200])
+        for column, cell in enumerate(row.cells)
+        if len(cell.encode()) >= _PROSE_CHARACTERS and not typed_url(cell)
+    ]
+    if not prose:
+        raise UnreadableError("the table has no column of texts")
+    lengths = Counter[int]()
+    for _, column, length in prose:
+        lengths[column] += length
+    best = lengths.most_common(1)[0][0]
+    first = next(index for index, row in enumerate(rows) if len(row.cell(best).encode()) >= _PROSE_CHARACTERS // 2)
+    return first - 1, best
+
+
+def _read_markdown(text: str) -> Document:
+    from markdown_it import MarkdownIt
+
+    title = None
+    if front := _FRONT_MATTER.match(text):
+        title, text = re.search(r"^title:(.+)", front[1], re.MULTILINE), text[front.end() :]
+    markup = MarkdownIt("commonmark").enable("table").render(text[: limits.TEXT_CHARACTERS])
+    plain = whole_text(markup)
+    links = distinct(html_links(parse(markup), None, "utf-8"))
+    return Document("text/markdown", one_line(title[1]).strip("\"'") if title else first_line(plain), plain, links)
+
+
+def _example(document: Document, source: str, own_url: str = "") -> Example:
+    if document.flag in _STAND_INS:
+        raise UnreadableError(f"it shows {_STAND_INS[document.flag]} in place of the page")
+    if document.is_index:
+        raise UnreadableError("it is a list of links")
+    if not re.search(r"\w", document.text):
+        raise UnreadableError("it has no text")
+    cited = _cited(document, own_url or document.canonical)
+    return Example(source, document.title or first_line(document.text), document.text, cited)
+
+
+def _cited(document: Document, own_url: str) -> tuple[str, ...]:
+    """A page's links to its own site and its sharing buttons are furniture, not citations."""
+    skipped = _SHARING_SITES if document.media_type == "text/html" else frozenset()
+    own_site = site_of(host_of(own_url)) if own_url else ""
+    links = (link.url for link in (*document.links, *text_links(document.text)) if link.kind is LinkKind.PAGE)
+    urls: list[str] = []
+    for url in filter(is_web_url, links):
+        site = site_of(host_of(url))
+        if site == "doi.org":
+            urls += dois_in(url)
+        elif site != own_site and site not in skipped:
+            urls.append(url)
+    without_urls = re.sub(r"https?://\S+", "", document.text)
+    return tuple(dict.fromkeys([*urls, *dois_in(without_urls)]))

@@ -1,0 +1,55 @@
+"""Opening users' files, which are only ever read, and telling them what is wrong with one."""
+
+from pathlib import Path
+
+from seekers_gui.core.documents import UnreadableError
+from seekers_gui.core.errors import UserError
+from seekers_gui.extract import limits
+
+_REMEDIES = (
+    ("scanned", "run it through text recognition (OCR), or paste its text"),
+    ("encrypted", "save a copy without the password or protection"),
+    ("damaged", "download or save it again"),
+    ("too large", "split it into smaller files"),
+    ("old Office", "save it as DOCX, XLSX or PDF"),
+    ("unusual method", "unpack it and add the folder"),
+    ("empty", "check that it was saved in full"),
+    ("list of links", "give it as a seed list"),
+    ("column", "head the column with the texts 'text'"),
+    ("quotation mark", "close the quotation, or save the table again from a spreadsheet"),
+    ("be opened", "close it in other programs, and check that you may read it"),
+    ("in place of", "open it in your browser and paste its text"),
+)
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    try:
+        if path.is_dir():
+            raise UnreadableError("it is a folder")
+        with path.open("rb") as file:
+            data = file.read(most + 1)
+    except OSError as error:
+        raise UnreadableError(f"it could not be opened ({error.strerror})") from error
+    if len(data) > most:
+        raise UnreadableError(f"it is too large (over {most // limits.MEGABYTE} MB)")
+    return data
+
+
+def require(path: Path) -> None:
+    try:
+        path.stat()
+    except PermissionError:
+        return  # Reading it will say so.
+    except (OSError, ValueError) as error:
+        raise UserError(f"There is no file or folder {shown(path)}; check the name and the place.") from error
+
+
+def shown(path: Path | str) -> str:
+    """A name that can be printed and stored, even where the file system's bytes are not valid text."""
+    return "".join(one if one.isprintable() or (one.isspace() and one > "\x7f") else "\ufffd" for one in str(path))
+
+
+def problem(source: str, cause: object, remedy: str = "save it as PDF, DOCX or plain text") -> str:
+    """One sentence with the file, the cause and the remedy. `remedy` serves where the cause has none of its own."""
+    remedy = next((remedy for words, remedy in _REMEDIES if words in str(cause)), remedy)
+    return f"{source} was not read: {cause}; {remedy}."

@@ -1,0 +1,179 @@
+"""Tables as people save them: CSV with any separator and in any encoding, and XLSX."""
+
+import csv
+import datetime
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from seekers_gui.core.documents import UnreadableError
+from seekers_gui.core.errors import UserError
+from seekers_gui.extract import files, limits, xml
+from seekers_gui.extract.archives import Archive
+from seekers_gui.extract.decoding import decode_text
+from seekers_gui.extract.reading import only_unreadable
+from seekers_gui.extract.sniffing import Format, sniff
+from seekers_gui.extract.text import with_plain_line_ends
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
+_SEPARATORS = "\t,;|"
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_HYPERLINK = re.compile(r'=HYPERLINK\(\s*"([^"]+)"', re.IGNORECASE)
+_PADDING = " \t\n\xa0\u200b\u200e\u200f\u202f\u3000\ufeff\x1a\x00"
+_SAMPLE_ROWS = 200
+_HEADER_ROWS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    """Where the row starts, as an editor or a spreadsheet counts."""
+    cells: tuple[str, ...]
+    """Trimmed, and without the empty ones at the end."""
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def read_table(path: Path) -> list[Row]:
+    """The rows that are not empty, titles and header included. Of a workbook, the first visible sheet with any."""
+    files.require(path)
+    try:
+        return table_in(files.read_bytes(path, limits.LIST_BYTES))
+    except UnreadableError as error:
+        raise UserError(files.problem(files.shown(path), error, "save it as CSV or XLSX")) from error
+
+
+def table_in(data: bytes) -> list[Row]:
+    return next(filter(None, sheets_in(data)), [])
+
+
+def sheets_in(data: bytes, *, link_targets: bool = False) -> list[list[Row]]:
+    """With `link_targets`, a workbook's cell that is a link gives its target in place of its words."""
+    with only_unreadable():
+        kind = sniff(data, "text/plain")
+        if kind is Format.TEXT:
+            return [_csv_rows(decode_text(data))]
+        if kind is Format.OLD_OFFICE:
+            raise UnreadableError("it is locked by a password or is an XLS file")
+        if not is_workbook(data):
+            raise UnreadableError("it is neither a CSV nor an XLSX file")
+        return list(_sheets(data, link_targets))
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(b"PK") and "xl/workbook.xml" in Archive(data, 0).names
+
+
+def find_header(rows: Sequence[Row], names: Sequence[str]) -> tuple[int, int] | None:
+    """The index of the header among the first rows, and the column with the earliest of these lower-case names.
+
+    A title above the table may be one of the names too, so the row with the most cells wins.
+    """
+    found = [(index, column_named(row, names)) for index, row in enumerate(rows[:_HEADER_ROWS])]
+    headers = [(index, column) for index, column in found if column is not None]
+    return max(headers, key=lambda header: len(rows[header[0]].cells) > 1, default=None)
+
+
+def column_named(header: Row, names: Sequence[str]) -> int | None:
+    cells = [" ".join(re.findall(r"[^\W_]+", cell[:60].lower())) for cell in header.cells]
+    return next((cells.index(name) for name in names if name in cells), None)
+
+
+def _rows(numbered: Iterable[tuple[int, Iterable[str]]]) -> list[Row]:
+    rows = []
+    for count, (line, values) in enumerate(numbered):
+        if count == limits.TABLE_ROWS:
+            raise UnreadableError(f"it is too large (over {limits.TABLE_ROWS:,} rows)")
+        cells = [value.strip(_PADDING) for value in values]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(line, tuple(cells)))
+    return rows
+
+
+def _csv_rows(text: str) -> list[Row]:
+    text = with_plain_line_ends(text)
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
+    if stated := _SEPARATOR_LINE.match(text):
+        return _rows(_records("\n" + text[stated.end() :], stated[1]))
+    fits = {separator: _fit(text[: limits.MEGABYTE], separator) for separator in _SEPARATORS}
+    best = max(fits, key=fits.__getitem__)
+    return _rows(_records(text, best if fits[best][0] else "\x1f"))
+
+
+def _records(text: str, separator: str, *, whole: bool = True) -> Iterator[tuple[int, list[str]]]:
+    # The added line comes back as a row of its own unless an open quotation has swallowed it.
+    reader = csv.reader(io.StringIO(f"{text}\n\x1a"), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for record in reader:
+        if whole and record and record[-1].endswith("\n\x1a"):
+            raise UnreadableError(f"a quotation mark in line {line} is never closed")
+        yield line, record
+        line = reader.line_num + 1
+
+
+def _fit(text: str, separator: str) -> tuple[int, int]:
+    """How many rows this separator cuts into the same number of cells, and that number; zeros if under half."""
+    records = (record for _, record in _records(text, separator, whole=False))
+    filled = (record for record in records if "".join(record).strip(_PADDING) and not record[0].startswith("# "))
+    widths = Counter(map(len, islice(filled, _SAMPLE_ROWS)))
+    single = widths.pop(1, 0)
+    if not widths or widths.total() <= single - min(3, widths.total() - 1):
+        return 0, 0
+    width, rows = widths.most_common(1)[0]
+    return rows + widths.total(), width
+
+
+def _sheets(data: bytes, link_targets: bool) -> Iterator[list[Row]]:
+    import openpyxl
+
+    archive = Archive(data, 10 * limits.LIST_BYTES)
+    if sum(map(archive.size_of, archive.names)) > 10 * limits.LIST_BYTES:
+        raise UnreadableError("it is too large when unpacked")
+    with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are of no use here.
+        workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        for sheet in workbook.worksheets:
+            if sheet.sheet_state == "visible":
+                sheet.reset_dimensions()  # Some programs state them wrongly.
+                targets = _link_targets(archive, sheet._worksheet_path) if link_targets else {}  # type: ignore[attr-defined]
+                values = sheet.iter_rows(max_col=limits.TABLE_COLUMNS, values_only=True)
+                yield _rows((line, _cells(row, targets.get(line, {}))) for line, row in enumerate(values, 1))
+
+
+def _link_targets(archive: Archive, part: str) -> dict[int, dict[int, str]]:
+    """By row and column. openpyxl's streaming reader leaves these out."""
+    from openpyxl.utils.cell import coordinate_to_tuple
+
+    folder, _, name = part.rpartition("/")
+    relations = xml.elements(archive.read(f"{folder}/_rels/{name}.rels"), ("Relationship",))
+    by_id = {relation.get("Id"): relation.get("Target", "") for relation in relations}
+    targets: dict[int, dict[int, str]] = {}
+    for element in xml.elements(archive.read(part), ("hyperlink", "c")):
+        formula = _HYPERLINK.match("=" + xml.child_text(element, "f"))
+        place = element.get("ref") or element.get("r")
+        if place and (target := formula[1] if formula else by_id.get(xml.attribute(element, "id"))):
+            row, column = coordinate_to_tuple(place.partition(":")[0])
+            targets.setdefault(row, {})[column - 1] = target
+    return targets
+
+
+def _cells(values: Sequence[object], targets: dict[int, str]) -> list[str]:
+    filled = {column: _as_text(value) for column, value in enumerate(values) if value is not None}
+    # A cell that shows an address is taken at its word: editing it leaves the old target behind.
+    filled.update((column, url) for column, url in targets.items() if "://" not in filled.get(column, ""))
+    return [filled.get(column, "") for column in range(min(max(filled, default=-1) + 1, limits.TABLE_COLUMNS))]
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    return str(value).replace("_x000D_", "")

@@ -1,0 +1,202 @@
+"""Seed lists, pasted links and label files."""
+
+import html
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from seekers_gui.core.documents import LinkKind, UnreadableError
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.fetching import Response
+from seekers_gui.extract import files, limits
+from seekers_gui.extract.addresses import dois_in, is_search_engine, typed_url, without_redirector
+from seekers_gui.extract.decoding import decode, decode_text, encoding_of
+from seekers_gui.extract.html import parse
+from seekers_gui.extract.label_files import URL_HEADERS, LabelRow, read_label_file
+from seekers_gui.extract.links import text_links, without_trailing_punctuation
+from seekers_gui.extract.reading import only_unreadable, read_document
+from seekers_gui.extract.sniffing import Format, sniff
+from seekers_gui.extract.tables import TABLE_SUFFIXES, Row, find_header, is_workbook, sheets_in
+from seekers_gui.extract.text import one_line, with_plain_line_ends
+
+__all__ = ["LabelRow", "UrlList", "read_label_file", "read_seed_file", "typed_url", "urls_in_text"]
+
+_MOST_PROBLEMS = 20
+_COMMENT = re.compile(r"#|//\s|//(?:https?:|www)|;|%|<!--|[-=*_|:\s]+$|```")
+_TRAILING_COMMENT = re.compile(r"\s(?:#|//\s)")
+_BULLET = re.compile(r"(?:(?:[-*+>–—]|\d{1,6}[.):]?|\(\d+\)|\[[ xX\d]*\])\s+|[•·◦▪‣●\uf0b7]\s*)*")
+_MARKDOWN_LINK = re.compile(r"(!?)\[[^\[\]]*\]\(<?((?:[^\s()<>]|\([^\s()]*\))+)>?(?:\s+\"[^\"]*\")?\)")
+_BETWEEN_ADDRESSES = re.compile(r"[,;|](?=\w+://|www\.)|[,;](?=\s|$)|\s")
+_ATTEMPT = re.compile(r"://|\bwww\.|\bhttps?\b", re.IGNORECASE)
+_ANCHOR_TAG = re.compile(r"<a\s[^<>]*href\s*=", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class UrlList:
+    urls: list[str]
+    """Normalized, each once, in the order given."""
+    problems: list[str]
+    """A sentence for each line that was left out."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    line: int
+    written: str
+    urls: list[str]
+
+
+def read_seed_file(path: Path) -> UrlList:
+    """Raises UserError where the file as a whole cannot be read."""
+    files.require(path)
+    try:
+        with only_unreadable():
+            return seeds_in(files.read_bytes(path, limits.LIST_BYTES), files.shown(path))
+    except UnreadableError as error:
+        remedy = "save it as text with one address a line, or as CSV or XLSX"
+        raise UserError(files.problem(files.shown(path), error, remedy)) from error
+
+
+def urls_in_text(text: str) -> UrlList:
+    """The addresses in a pasted list, or in pasted search results, as text or as HTML."""
+    source = "the pasted text"
+    if _ANCHOR_TAG.search(text):
+        try:
+            urls = _linked_in(text)
+        except UnreadableError as error:
+            return UrlList([], [files.problem("The pasted text", error, "paste a smaller part")])
+        return _listed([_Entry(1, "", [url for url in urls if not is_search_engine(url)])], source)
+    entries = list(_text_entries(text))
+    # Among pasted results, most lines are titles and snippets, and no mistake.
+    if sum(bool(entry.urls) for entry in entries) <= len(entries) / 2:
+        entries = [entry for entry in entries if entry.urls or _ATTEMPT.search(entry.written)]
+    return _listed(entries, source)
+
+
+def seeds_in(data: bytes, name: str) -> UrlList:
+    kind = sniff(data)
+    if kind is Format.HTML and not name.lower().endswith((".md", ".markdown")):
+        markup = decode(data, encoding_of(data, markup=True))
+        return _listed([_Entry(1, "", _linked_in(markup) or [link.url for link in text_links(markup)])], name)
+    if is_workbook(data) or (kind is Format.TEXT and name.lower().endswith(TABLE_SUFFIXES)):
+        return _listed((entry for rows in sheets_in(data, link_targets=True) for entry in _table_entries(rows)), name)
+    if kind in (Format.TEXT, Format.HTML, Format.XML):
+        return _listed(_entries_of_text_file(data, kind), name)
+    links = read_document(Response("", 200, body=data), limits.LIST_BYTES).links
+    return _listed([_Entry(1, "", [link.url for link in links if link.kind is LinkKind.PAGE])], name)
+
+
+def _entries_of_text_file(data: bytes, kind: Format) -> Iterable[_Entry]:
+    text = decode_text(data)
+    if kind is Format.XML:  # A Safari shortcut, or OPML.
+        body = re.sub(r'<!DOCTYPE[^<>]*>|xmlns[\w:]{0,30}="[^"]*"', "", text)
+        return [_Entry(1, "", [link.url for link in text_links(html.unescape(body))])]
+    if bookmarks := _json_bookmarks(text):
+        return [_Entry(1, "", bookmarks)]
+    if re.search(rf"(?im)(?:^|[,;\t])\"?(?:{'|'.join(URL_HEADERS)})\"?(?:[,;\t]|\r?$)", text[:2000]):
+        return _table_entries(sheets_in(data)[0])
+    return _text_entries(text)
+
+
+def _listed(entries: Iterable[_Entry], source: str) -> UrlList:
+    urls: dict[str, None] = {}
+    problems = []
+    for entry in entries:
+        urls.update(dict.fromkeys(map(without_redirector, entry.urls)))
+        # What stands before the first address is a title, unless it tries to be an address.
+        if not entry.urls and entry.written and (urls or _ATTEMPT.search(entry.written)):
+            problems.append(
+                f"Line {entry.line} of {source} was left out: {one_line(entry.written, 80)!r} is not a web address; "
+                "write it like https://example.org/page."
+            )
+    if (more := len(problems) - _MOST_PROBLEMS) > 1:
+        problems[_MOST_PROBLEMS:] = [f"{more:,} more lines of {source} were left out for the same reason."]
+    if not urls and not problems:
+        problems.append(f"There is no web address in {source}; write one a line, like https://example.org/page.")
+    return UrlList(list(urls), problems)
+
+
+def _text_entries(text: str) -> Iterator[_Entry]:
+    for number, line in enumerate(with_plain_line_ends(text).split("\n"), 1):
+        line = line.strip().strip("\ufeff\u200b\x1a")
+        if line and not _COMMENT.match(line):
+            urls = _urls_in_line(line)
+            if urls or not line.endswith(":"):  # A heading within the list.
+                yield _Entry(number, line, urls)
+
+
+def _urls_in_line(line: str) -> list[str]:
+    line = _MARKDOWN_LINK.sub(lambda match: "" if match[1] else f" {match[2]} ", line)
+    line = _TRAILING_COMMENT.split(_BULLET.sub("", line.strip(), count=1), maxsplit=1)[0]
+    words = [word for word in _BETWEEN_ADDRESSES.split(line) if word]
+    found = [_urls_in_word(word, alone=len(words) == 1) for word in words]
+    if urls := [url for urls in found for url in urls]:
+        return urls
+    # Without a scheme, an address counts only where a list would have it: first, last, or among others.
+    bare = [typed_url(without_trailing_punctuation(word.lstrip("(*"))) for word in words]
+    if all(bare) or (bare and (bare[0] or bare[-1])):
+        return [url for url in bare if url]
+    return list(dois_in(line))
+
+
+def _urls_in_word(word: str, *, alone: bool) -> list[str]:
+    # On a line of its own an address is taken whole, since some do end in a full stop.
+    whole = alone and not re.search(r"[\"<>]|^\W", word) and not re.fullmatch(r"[^/]*(?://)?[^/]*/?\.", word)
+    if whole and (url := typed_url(word)):
+        return [url]
+    return [link.url for link in text_links(word) if typed_url(link.url)] if "://" in word else _www(word)
+
+
+def _www(word: str) -> list[str]:
+    written = without_trailing_punctuation(word.lstrip("(*"))
+    url = typed_url(written) if "www." in written[:5].lower() or "/" in written else None
+    return [url] if url else []
+
+
+def _table_entries(rows: list[Row]) -> Iterator[_Entry]:
+    rows = [row for row in rows if row.cells[0] == "#" or not row.cells[0].startswith("#")]
+    header = find_header(rows, URL_HEADERS)
+    if header and not any(_ATTEMPT.search(row.cell(header[1])) for row in rows[1 : header[0]]):
+        body, column = rows[header[0] + 1 :], header[1]
+        if any(_urls_in_cell(row.cell(column)) for row in body):
+            yield from (_Entry(row.line, row.cell(column), _urls_in_cell(row.cell(column))) for row in body)
+            return
+    counts = Counter(column for row in rows[:500] for column, cell in enumerate(row.cells) if _urls_in_cell(cell))
+    main = counts.most_common(1)[0][0] if counts else 0
+    for row in rows:
+        cells = (cell for column, cell in enumerate(row.cells) if column == main or _ATTEMPT.match(cell))
+        yield _Entry(row.line, row.cell(main), [url for cell in cells for url in _urls_in_cell(cell)])
+
+
+def _urls_in_cell(cell: str) -> list[str]:
+    # A cell's bounds tell a space in a file's name from one before a remark.
+    if re.search(r"\.[a-z]{3,4}$", cell) and " " in cell and (url := typed_url(cell)):
+        return [url]
+    return [url for line in cell.splitlines() for url in _urls_in_line(line)]
+
+
+def _linked_in(markup: str) -> list[str]:
+    references = (node.attrs.get("href") or "" for node in parse(markup).css("a[href]"))
+    completed = (_absolute(reference.strip()) for reference in references)
+    return [without_redirector(url) for reference in completed if "://" in reference and (url := typed_url(reference))]
+
+
+def _absolute(reference: str) -> str:
+    """Search engines link to their redirectors by relative references."""
+    if reference.startswith("/url?"):
+        return f"https://www.google.com{reference}"
+    return f"https:{reference}" if reference.startswith("//") else reference
+
+
+def _json_bookmarks(text: str) -> list[str]:
+    """Those of Chrome's Bookmarks file or of a Firefox backup."""
+    found: list[object] = []
+    try:
+        whole = json.loads(text, object_hook=lambda entry: found.append(entry.get("url") or entry.get("uri")))
+    except (ValueError, RecursionError):
+        return []
+    found += whole if isinstance(whole, list) else []
+    return [url for one in found if isinstance(one, str) and (url := typed_url(one))]
