@@ -99,7 +99,7 @@ def provide_environment() -> None:
         provide_venv_module()
         run([PYTHON, "-m", "ensurepip"], "pip could not be put into .venv. Delete that folder and try again.")
     say("Installing Seekers and its libraries into .venv. The first time, this takes a few minutes.")
-    pip = [PYTHON, "-m", "pip", "--disable-pip-version-check"]
+    pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
     install = [*pip, "install", "--quiet", "--no-deps", "--no-compile"]
     run([*install, "--require-hashes", "-r", LOCK], "The libraries could not be installed. Is the network up?")
     run([*install, "--no-build-isolation", "--editable", ROOT], "Seekers itself could not be installed.")
@@ -178,7 +178,7 @@ def hand_over(command: list[str | Path], folder: Path) -> int:
     """Ctrl+C and other signals are then the program's own to handle."""
     os.chdir(folder)
     if os.name != "nt":
-        os.execv(command[0], command)
+        os.execv(command[0], tuple(command))
     signal.signal(signal.SIGINT, lambda *_: None)
     return subprocess.run(command).returncode
 
