@@ -1,0 +1,5 @@
+"""What the author of a protocol plug-in needs. Public: see docs/plugins.md."""
+
+from seekers_gui.net.protocols import Connect, Connection, Reply
+
+__all__ = ["Connect", "Connection", "Reply"]
