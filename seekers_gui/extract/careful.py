@@ -1,23 +1,30 @@
 """The slow, clean reading of an HTML page."""
 
+import contextlib
+
 import trafilatura
 
-from seekers_gui.core.documents import CarefulText, Document
+from seekers_gui.core.documents import CarefulText, Document, UnreadableError
+from seekers_gui.extract.failures import only_unreadable
+from seekers_gui.extract.html import SHORT_ARTICLE, marks_its_article, parse
 from seekers_gui.extract.text import tidy
 
 # Trafilatura takes minutes over the largest pages that the fast reading allows.
 _MOST_TAGS = 60_000
-_ARTICLE = 1000
 
 
 def read_carefully(markup: str, url: str, fast: Document) -> CarefulText:
     """Falls back on the fast text where the page is no article, and trafilatura would gut it."""
     found = None
     if markup.count("<") <= _MOST_TAGS:
-        found = trafilatura.bare_extraction(markup, url=url, include_comments=True)
+        with contextlib.suppress(UnreadableError), only_unreadable():
+            found = trafilatura.bare_extraction(markup, url=url, include_comments=True, fast=True)
     if found is None or isinstance(found, dict):
         return CarefulText(fast.text, published=fast.published)
     text, comments = tidy(found.text or ""), tidy(found.comments or "")
-    if (len(text) < _ARTICLE and len(text) + len(comments) < len(fast.text) / 2) or not text:
+    # Only the page's own word that it is an article excuses dropping much of what the fast reading kept.
+    share = (len(text) + len(comments)) / max(1, len(fast.text))
+    excused = 0.1 < share < 0.7 and len(text) >= SHORT_ARTICLE and marks_its_article(parse(markup))
+    if not text or (share < 0.7 and not excused):
         text = fast.text
     return CarefulText(text, comments, fast.published)

@@ -15,10 +15,11 @@ from seekers_gui.extract import files, limits, references, tables
 from seekers_gui.extract.addresses import dois_in, typed_url
 from seekers_gui.extract.archives import Archive
 from seekers_gui.extract.decoding import decode_text
+from seekers_gui.extract.failures import only_unreadable
 from seekers_gui.extract.html import parse, whole_text
 from seekers_gui.extract.links import distinct, html_links, text_links
 from seekers_gui.extract.office import package_type
-from seekers_gui.extract.reading import only_unreadable, read_document, read_plain_text
+from seekers_gui.extract.reading import read_document, read_plain_text
 from seekers_gui.extract.sniffing import Format, sniff
 from seekers_gui.extract.text import first_line, one_line
 

@@ -21,14 +21,16 @@ _TINY = 300
 _SHORT = 1000
 _TEASER = 1500
 _CONSENT_TEXT = 4000
+_STUFFING_SAMPLE = 2000
 
-_TITLE_PARTS = re.compile(r"\s[-–—|·•»/]+\s|[:|!.,()…？！。]")
+_TITLE_PARTS = re.compile(r"\s[-–—|·•»/]+\s|[:|!.…？！。]")
 _CHALLENGE_CODE = re.compile(
     r"_cf_chl_opt|cf-browser-verification|captcha-delivery\.com|px-captcha|anubis_challenge|AwsWafIntegration"
     r"|Incapsula incident|/\.well-known/(?:sgcaptcha|ddos-guard)|sucuri_cloudproxy_js"
 )
 _PARKING_CODE = re.compile(r"sedoparking\.com|parkingcrew\.net|bodis\.com|/parking-lander/|/adsense/domains/caf\.js")
 _APP_ROOT = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
+_SCRIPT_FILE = re.compile(r"<script[^<>]{0,300}\bsrc\s*=", re.IGNORECASE)
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 _LISTING_URL = re.compile(
     r"/(?:tags?|tagged|categor(?:y|ies|ia|ie)|kategorie|schlagwort|etiquet(?:a|te)|label|authors?)/[^?]"
@@ -137,7 +139,8 @@ def _needs_javascript(page: Page, text: str) -> bool:
     root = page.tree.css_first(_APP_ROOT)
     if root is not None and len(root.text(strip=True)) < _EMPTY // 2:
         return True
-    return not text and not page.tree.css_first("a[href], area, frame, iframe, img, meta[http-equiv=refresh i]")
+    bare = not text and not page.tree.css_first("a, area, frame, iframe, img, meta[http-equiv=refresh i]")
+    return bare and bool(_SCRIPT_FILE.search(page.markup))
 
 
 def _is_consent_wall(page: Page, text: str) -> bool:
@@ -149,13 +152,18 @@ def _is_consent_wall(page: Page, text: str) -> bool:
 
 def _is_stuffed(text: str) -> bool:
     """A few words, over and over, in no sentences."""
-    start = max(0, len(text) // 2 - 2000)
-    sample = text[start : start + 4000]
+    middle = max(0, len(text) // 2 - _STUFFING_SAMPLE // 2)
+    # A long table of results can look like stuffing, but not through most of a page.
+    samples = (text[:_STUFFING_SAMPLE], text[middle : middle + _STUFFING_SAMPLE], text[-_STUFFING_SAMPLE:])
+    return sum(map(_is_repetition, samples)) >= 2
+
+
+def _is_repetition(sample: str) -> bool:
     if len(_SENTENCE_END.findall(sample)) * 300 > len(sample):
         return False
     words = _WORD.findall(sample.lower())
     commonest = Counter(word for word in words if len(word) > 3 and word.isalpha()).most_common(10)
-    return len(words) >= 80 and sum(count for _, count in commonest) > 0.6 * len(words)
+    return len(words) >= 80 and sum(count for _, count in commonest) > 0.65 * len(words)
 
 
 def _is_listing(page: Page) -> bool:

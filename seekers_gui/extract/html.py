@@ -28,6 +28,7 @@ _NESTING_TAG = re.compile(
 _REFRESH = re.compile(r"\s*([\d.]{1,9})\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
 _PROMPT_REFRESH_SECONDS = 1
 _LONG_TEXT = 1000
+SHORT_ARTICLE = 200
 
 
 def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document:
@@ -37,7 +38,7 @@ def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document
     linked_data = " ".join(node.text() for node in tree.css("script[type='application/ld+json']"))
     noscript = " ".join(node.text() for node in tree.tags("noscript")[:20])
     tree.strip_tags(["script", "style", "template", "svg"])
-    text = main_text(markup)
+    text = main_text(markup, tree)
     title = _title_of(tree, tags)
     directives = directives_of(response, tags)
     flag = flag_of(Page(response, markup, tree, title, text, noscript, linked_data, tags), directives.noindex)
@@ -77,14 +78,23 @@ def parse(markup: str) -> LexborHTMLParser:
     return LexborHTMLParser(markup)
 
 
-def main_text(markup: str) -> str:
+def main_text(markup: str, tree: LexborHTMLParser) -> str:
     """The text without boilerplate. A page made of lists and tables looks all boilerplate, and is kept whole."""
-    tree = HTMLTree.parse(markup)
-    main = _text_of(tree, main_content=True)
-    if len(main) >= _LONG_TEXT:
-        return main
-    whole = _text_of(tree, skip=_FURNITURE) or _text_of(tree)
-    return whole if len(whole) > len(main) else main
+    document = HTMLTree.parse(markup)
+    text = _text_of(document, main_content=True)
+    trusted = len(text) > len(markup) / 2 or (len(text) >= SHORT_ARTICLE and marks_its_article(tree))
+    if not trusted:
+        whole = _text_of(document, skip=_FURNITURE) or _text_of(document)
+        if len(whole) > len(text) * (2 if len(text) >= _LONG_TEXT else 1):
+            text = whole
+    # The headline often stands in the page's header, and goes with it.
+    headings = (one_line(node.text(separator=" ")) for node in tree.css("h1, h1 + h2")[:2])
+    start = "".join(text[:_LONG_TEXT].split())
+    return "\n".join(filter(None, [*(line for line in headings if line.replace(" ", "") not in start), text]))
+
+
+def marks_its_article(tree: LexborHTMLParser) -> bool:
+    return tree.css_first("article, main, [role=main], [itemprop=articleBody], meta[content=article]") is not None
 
 
 def whole_text(markup: str) -> str:
@@ -99,6 +109,7 @@ def _text_of(tree: HTMLTree, *, main_content: bool = False, skip: str = "") -> s
         list_bullets=False,
         alt_texts=False,
         comments=not main_content,
+        post_meta=not main_content,
         skip_elements=[skip] if skip else None,
     )
     return tidy(text)

@@ -2,9 +2,10 @@
 
 import datetime
 import email.utils
+import math
 import re
 
-from resiliparse.parse.lang import detect_fast
+from resiliparse.parse.lang import detect_fast, supported_langs
 from selectolax.lexbor import LexborHTMLParser
 
 from seekers_gui.extract.directives import Tags
@@ -33,7 +34,12 @@ _OTHER_NAMES = {"nb": "no", "nn": "no", "iw": "he", "in": "id", "jp": "ja", "und
 _CREATIVE_COMMONS = re.compile(r"creativecommons\.org/(?:licenses|publicdomain)/(by[a-z-]{0,9}|zero|mark)/(\d\.\d)")
 _LANGUAGE_SAMPLE = 3000
 _LANGUAGE_EVIDENCE = 60
-_SURE_EVIDENCE = 400
+_DETECTABLE = frozenset(supported_langs())
+_SCRIPTS = (re.compile("[\u3040-\u30ff]+"), re.compile("[\uac00-\ud7af]+"), re.compile("[\u4e00-\u9fff]+"))
+# How many times further from the text a rival must be. English lists of names resemble any language a little.
+_LEAD = 1.04
+_LEAD_OVER_ENGLISH = 1.15
+_OVERRULING_LEAD = 1.3
 
 
 def iso_date(written: str) -> str:
@@ -56,16 +62,36 @@ def published_date(tree: LexborHTMLParser, tags: Tags, linked_data: str, url: st
 
 
 def language_of(text: str, declared: str = "") -> str:
-    """The declared language, unless enough text says otherwise: templates often declare English for all."""
+    """The declared language, unless the text clearly says otherwise: templates often declare English for all.
+
+    Empty in doubt, since a wrong guess would put a page out of the user's scope.
+    """
     match = _LANGUAGE_TAG.match(declared.lower())
     declared = _OTHER_NAMES.get(match[1], match[1]) if match else ""
     start = max(0, (len(text) - _LANGUAGE_SAMPLE) // 3)
     sample = text[start : start + _LANGUAGE_SAMPLE]
-    if len(sample.encode()) < (_SURE_EVIDENCE if declared else _LANGUAGE_EVIDENCE):
+    if len(sample.encode()) < _LANGUAGE_EVIDENCE or (declared and declared not in _DETECTABLE):
         return declared
-    guesses = detect_fast(sample, n_results=4)
-    ranked = [name for name, _ in (guesses if isinstance(guesses, list) else [guesses]) if name != "unknown"]
-    return ranked[0] if ranked and declared not in ranked else declared
+    if not sample.isascii() and (written := _by_script(sample)):
+        return written
+    guesses = detect_fast(sample, n_results=len(_DETECTABLE))
+    distances = dict(guesses if isinstance(guesses, list) else [guesses])
+    if len(distances) < 2:
+        return declared
+    (best, least), (_, second), *_ = distances.items()
+    if declared and distances.get(declared, math.inf) < _OVERRULING_LEAD * least:
+        return declared
+    if best != "en" and distances.get("en", math.inf) < _LEAD_OVER_ENGLISH * least:
+        return declared or ("en" if sample.isascii() and distances["en"] < _LEAD * least else "")
+    return best if best == "en" or second > _LEAD * least else declared
+
+
+def _by_script(sample: str) -> str:
+    """The languages that their script gives away, which the detector misses among Latin words."""
+    kana, hangul, han = (sum(map(len, script.findall(sample))) for script in _SCRIPTS)
+    if 5 * (kana + hangul + han) < len(sample):
+        return ""
+    return "ko" if hangul > kana + han else "ja" if 10 * kana > han else "zh"
 
 
 def licence_of(tree: LexborHTMLParser, tags: Tags) -> str:

@@ -55,7 +55,7 @@ def read_rtf(data: bytes) -> Document:
 def _read_docx(archive: Archive) -> Document:
     main = next(filter(_DOCX_MAIN.fullmatch, archive.names))
     paragraphs, references = [], []
-    for part in (main, "word/footnotes.xml", "word/endnotes.xml"):
+    for part in (main, "word/footnotes.xml", "word/endnotes.xml", "word/comments.xml"):
         for paragraph in xml.elements(archive.read(part), ("p",)):
             # A text box is stored twice, the second time for older programs.
             if next(paragraph.iterancestors("{*}Fallback"), None) is None:
@@ -78,7 +78,7 @@ def _read_odt(archive: Archive) -> Document:
         raise UnreadableError("the file is encrypted")
     paragraphs, references = [], []
     for paragraph in xml.elements(archive.read("content.xml"), ("p", "h")):
-        if next(paragraph.iterancestors("{*}tracked-changes", "{*}annotation"), None) is None:
+        if next(paragraph.iterancestors("{*}tracked-changes"), None) is None:
             references += [xml.attribute(link, "href") for link in paragraph.iterfind(".//{*}a")]
             paragraphs.append(_odt_text(paragraph))
     return _document(ODT, _title_in(archive.read("meta.xml")), paragraphs, references)

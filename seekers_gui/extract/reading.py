@@ -1,10 +1,8 @@
 """From a response to a document."""
 
-import contextlib
 import dataclasses
 import email
 import re
-from collections.abc import Iterator
 
 from seekers_gui.core.documents import CarefulText, Document, Flag, Link, UnreadableError
 from seekers_gui.core.fetching import Response
@@ -13,6 +11,7 @@ from seekers_gui.extract import indexes, processors
 from seekers_gui.extract.archives import Archive
 from seekers_gui.extract.decoding import codec_of, decode, decode_text, encoding_of
 from seekers_gui.extract.directives import directives_of
+from seekers_gui.extract.failures import only_unreadable
 from seekers_gui.extract.flags import is_announced_challenge
 from seekers_gui.extract.html import read_html
 from seekers_gui.extract.links import distinct, target_of, text_links
@@ -45,21 +44,6 @@ def careful_text(response: Response, max_bytes: int) -> CarefulText:
         from seekers_gui.extract.careful import read_carefully
 
         return read_carefully(decode(response.body, _html_encoding(response)), response.url, fast)
-
-
-@contextlib.contextmanager
-def only_unreadable() -> Iterator[None]:
-    """Parsers fail on damaged input in ways that they do not document, and those in Rust with no Exception at all."""
-    try:
-        yield
-    except (UnreadableError, KeyboardInterrupt, SystemExit, ImportError):
-        raise
-    except MemoryError as error:
-        raise UnreadableError("the file is too large for the memory") from error
-    except BaseException as error:
-        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
-            raise
-        raise UnreadableError(f"the file is damaged ({type(error).__name__})") from error
 
 
 def _unwrapped(response: Response, max_bytes: int) -> tuple[Response, Format | None]:

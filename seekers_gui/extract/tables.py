@@ -16,7 +16,7 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.extract import files, limits, xml
 from seekers_gui.extract.archives import Archive
 from seekers_gui.extract.decoding import decode_text
-from seekers_gui.extract.reading import only_unreadable
+from seekers_gui.extract.failures import only_unreadable
 from seekers_gui.extract.sniffing import Format, sniff
 from seekers_gui.extract.text import with_plain_line_ends
 

@@ -1,0 +1,21 @@
+"""Where the parsers' many errors become one."""
+
+import contextlib
+from collections.abc import Iterator
+
+from seekers_gui.core.documents import UnreadableError
+
+
+@contextlib.contextmanager
+def only_unreadable() -> Iterator[None]:
+    """Parsers fail on damaged input in ways that they do not document, and those in Rust with no Exception at all."""
+    try:
+        yield
+    except (UnreadableError, KeyboardInterrupt, SystemExit, ImportError):
+        raise
+    except MemoryError as error:
+        raise UnreadableError("the file is too large for the memory") from error
+    except BaseException as error:
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        raise UnreadableError(f"the file is damaged ({type(error).__name__})") from error
