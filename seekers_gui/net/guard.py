@@ -4,6 +4,7 @@ import functools
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
 
 from seekers_gui.core.fetching import Cause
+from seekers_gui.core.urls import host_of
 from seekers_gui.net.meter import FetchError
 
 _NAT64 = IPv6Network("64:ff9b::/96")
@@ -49,6 +50,13 @@ def is_loopback(host: str) -> bool:
 def is_local_name(host: str) -> bool:
     """Whether only a local network can know this name."""
     return "." not in host or host.endswith(_LOCAL_SUFFIXES)
+
+
+def names_private_host(url: str) -> bool:
+    """Whether a URL is plainly private, without a look-up."""
+    host = host_of(url)
+    address = fixed_address(host)
+    return not is_public(address) if address else is_local_name(host)
 
 
 def refusal(host: str) -> FetchError:

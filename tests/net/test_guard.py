@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seekers_gui.core.urls import host_of, normalize
-from seekers_gui.net.guard import fixed_address, is_local_name, is_public
+from seekers_gui.net.guard import fixed_address, is_public, names_private_host
 
 PRIVATE = """
     0.0.0.0 127.0.0.1 127.9.9.9 10.1.2.3 172.16.0.1 192.168.1.1 169.254.0.7 100.64.0.1 192.0.0.9 198.18.0.1 224.0.0.1
@@ -38,6 +38,6 @@ def test_every_spelling_of_loopback_is_known_without_dns(host):
     assert fixed_address(host_of(normalize(f"http://{host}/"))) == "127.0.0.1"
 
 
-def test_names_of_local_networks():
-    assert all(map(is_local_name, ["printer", "nas.local", "wiki.internal"]))
-    assert not is_local_name("local.example")
+def test_urls_that_are_plainly_private():
+    hosts = ["printer", "nas.local", "wiki.internal", "[::1]:80", "10.0.0.1", "local.example", "[2a00::1]"]
+    assert [names_private_host(f"http://{host}/") for host in hosts] == [True] * 5 + [False] * 2

@@ -1,0 +1,1 @@
+"""Clients of the search services that can suggest seeds."""

@@ -1,0 +1,123 @@
+"""What the search clients share: their results, and polite requests for JSON."""
+
+import asyncio
+import json
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
+
+from seekers_gui.core.documents import UnreadableError
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.fetching import Failure, Response
+from seekers_gui.core.inflate import inflate
+from seekers_gui.core.settings import Settings
+from seekers_gui.core.urls import host_of, is_web_url, normalize
+from seekers_gui.net.fetcher import Fetcher
+from seekers_gui.net.retry_after import retry_after
+from seekers_gui.net.robots import redirect_target
+
+_MAX_BYTES = 8 << 20
+_TRIES = 4
+_LONGEST_WAIT = 20.0
+_LONGEST_PAUSE = 2.0
+_MAX_TEXT = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    url: str
+    title: str = ""
+    snippet: str = ""
+    cited_by: str = ""
+    """For an article's external link, the article's URL."""
+
+
+@dataclass(slots=True)
+class Findings:
+    results: list[SearchResult] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """A sentence for each reason why the results may be incomplete."""
+
+
+class Api:
+    """Asks one endpoint, one request at a time. It is meant for programs, so robots.txt is not consulted."""
+
+    def __init__(self, fetcher: Fetcher, endpoint: str, pause: float, advice: Mapping[int, str]) -> None:
+        self.host = host_of(endpoint)
+        self._fetcher = fetcher
+        self._endpoint = endpoint
+        self._pause = pause
+        self._advice = advice
+        self._wait = 0.0
+
+    async def ask(self, parameters: Mapping[str, object]) -> dict[str, Any]:
+        url = f"{self._endpoint}?{urlencode(parameters, errors='replace')}"
+        for _ in range(_TRIES):
+            await asyncio.sleep(self._wait)
+            reply = await self._fetcher.fetch(url, limit=_MAX_BYTES, headers=(("Accept", "application/json, */*"),))
+            if isinstance(reply, Failure):
+                raise UserError(f"The search at {self.host} failed: {reply.detail}.")
+            asked = retry_after(reply, time.time())
+            self._wait = max(self._pause, asked or 0.0)
+            # The query goes to no other host than the one that the user was shown.
+            if (target := redirect_target(reply)) and host_of(target) == self.host:
+                url = target
+            elif asked is None or asked > _LONGEST_WAIT:
+                break
+        return self._answer(reply)
+
+    def _answer(self, reply: Response) -> dict[str, Any]:
+        if reply.status in (429, 503) or reply.header("retry-after"):
+            raise UserError(f"{self.host} is busy or limits how often it is asked; try again later.")
+        if target := redirect_target(reply):
+            raise UserError(f"{self.host} sends the search on to {host_of(target)}; give that address if you trust it.")
+        if reply.status != 200:
+            advice = self._advice.get(reply.status, "check the address, or try again later")
+            raise UserError(f"{self.host} answered the search with status {reply.status}; {advice}.")
+        try:
+            answer = json.loads(inflate(reply, _MAX_BYTES))
+        except (UnreadableError, ValueError, RecursionError):
+            answer = None
+        if not isinstance(answer, dict):
+            raise self.not_understood()
+        return answer
+
+    def not_understood(self) -> UserError:
+        return UserError(f"{self.host} did not answer as that kind of search service does; check the address.")
+
+
+def run_search(
+    endpoint: str, settings: Settings, advice: Mapping[int, str], search: Callable[[Api, Findings], Awaitable[None]]
+) -> Findings:
+    """Blocks. An error after the first results becomes a problem, so that they are kept."""
+    findings = Findings()
+
+    async def main() -> None:
+        async with Fetcher(settings.changed({"protocols": ("http", "https")})) as fetcher:
+            await search(Api(fetcher, endpoint, min(settings.delay, _LONGEST_PAUSE), advice), findings)
+
+    try:
+        asyncio.run(main())
+    except UserError as error:
+        if not findings.results:
+            raise
+        findings.problems.append(f"The results are incomplete. {error}")
+    return findings
+
+
+def records(value: object) -> list[dict[str, Any]]:
+    """The objects in what should be a JSON list of them."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def plain(value: object) -> str:
+    """What should be a JSON string, as one printable line."""
+    text = value[:_MAX_TEXT] if isinstance(value, str) else ""
+    return " ".join("".join(character if character.isprintable() else " " for character in text).split())
+
+
+def web_url(value: object, base: str | None = None) -> str | None:
+    url = normalize(value, base) if isinstance(value, str) and value.isprintable() else None
+    return url if url and is_web_url(url) else None
