@@ -55,10 +55,7 @@ class Api:
     async def ask(self, parameters: Mapping[str, object]) -> dict[str, Any]:
         url = f"{self._endpoint}?{urlencode(parameters, errors='replace')}"
         for _ in range(_TRIES):
-            await asyncio.sleep(self._wait)
-            reply = await self._fetcher.fetch(url, limit=_MAX_BYTES, headers=(("Accept", "application/json, */*"),))
-            if isinstance(reply, Failure):
-                raise UserError(f"The search at {self.host} failed: {reply.detail}.")
+            reply = await self._get(url)
             asked = retry_after(reply, time.time())
             self._wait = max(self._pause, asked or 0.0)
             # The query goes to no other host than the one that the user was shown.
@@ -67,6 +64,13 @@ class Api:
             elif asked is None or asked > _LONGEST_WAIT:
                 break
         return self._answer(reply)
+
+    async def _get(self, url: str) -> Response:
+        await asyncio.sleep(self._wait)
+        reply = await self._fetcher.fetch(url, limit=_MAX_BYTES, headers=(("Accept", "application/json, */*"),))
+        if isinstance(reply, Failure):
+            raise UserError(f"The search at {self.host} failed: {reply.detail}.")
+        return reply
 
     def _answer(self, reply: Response) -> dict[str, Any]:
         if reply.status in (429, 503) or reply.header("retry-after"):
