@@ -60,7 +60,7 @@ def main(arguments: list[str]) -> int:
     if action == "lock":
         write_lock(options)
         return 0
-    provide_qt_libraries(needed=action == "test" or has_display())
+    provide_system_packages(uses_qt=action == "test" or has_display())
     provide_environment()
     if action == "demo":
         return hand_over([PROGRAMS / "seekers", "demo", *options], Path.cwd())
@@ -72,20 +72,29 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def provide_qt_libraries(*, needed: bool) -> None:
-    """Where they are not needed now, their lack is only mentioned."""
+def provide_system_packages(*, uses_qt: bool) -> None:
+    """Asks for all at once. What is missing but not needed now is only mentioned."""
     if sys.platform != "linux":
         return
-    missing = {name: package for name, package in (QT_LIBRARIES | WINDOW_LIBRARIES).items() if not loads(name)}
+    for_qt, for_window = (
+        [package for name, package in libraries.items() if not loads(name)]
+        for libraries in (QT_LIBRARIES, WINDOW_LIBRARIES)
+    )
     if not any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
-        missing["a font"] = "fonts-dejavu-core"
-    if not missing or install_packages(list(missing.values())):
+        for_qt.append("fonts-dejavu-core")
+    # Debian and Ubuntu ship Python without the means to make an environment.
+    lacks_venv = importlib.util.find_spec("ensurepip") is None and not succeeds([PYTHON, "-c", "import pip"])
+    missing = ["python{}.{}-venv".format(*sys.version_info)] * lacks_venv + for_qt + for_window
+    if not missing or install_packages(missing):
         return
-    advice = f"The window needs {', '.join(missing)}. {installing_advice(list(missing.values()))}"
-    # Systems without apt may keep these where only Qt finds them.
-    if needed and shutil.which("apt-get") and (has_display() or missing.keys() & QT_LIBRARIES.keys()):
-        raise SetupError(advice)
-    say(advice)
+    names = " ".join(missing)
+    if not shutil.which("apt-get"):
+        say(f"If Seekers does not start, install your system's equivalents of these Debian packages: {names}")
+        return
+    line = f"\n\n    sudo apt-get update && sudo apt-get install {names}\n"
+    if lacks_venv or (uses_qt and for_qt) or (has_display() and for_window):
+        raise SetupError(f"Some system packages are missing. Run this, and then try again:{line}")
+    say(f"Before you open the window, run this:{line}")
 
 
 def provide_environment() -> None:
@@ -96,7 +105,6 @@ def provide_environment() -> None:
     elif STAMP.exists() and STAMP.read_text() == state:
         return
     if not succeeds([PYTHON, "-c", "import pip"]):
-        provide_venv_module()
         run([PYTHON, "-m", "ensurepip"], "pip could not be put into .venv. Delete that folder and try again.")
     say("Installing Seekers and its libraries into .venv. The first time, this takes a few minutes.")
     pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
@@ -111,15 +119,7 @@ def provide_environment() -> None:
 def create_environment() -> None:
     if ENVIRONMENT.exists() and not (ENVIRONMENT / "pyvenv.cfg").exists():
         raise SetupError(f"{ENVIRONMENT} is not a Python environment. Move it away and try again.")
-    provide_venv_module()
     run([sys.executable, "-m", "venv", "--clear", ENVIRONMENT], f"{ENVIRONMENT} could not be created.")
-
-
-def provide_venv_module() -> None:
-    """Debian and Ubuntu ship it apart from Python."""
-    package = "python{}.{}-venv".format(*sys.version_info)
-    if importlib.util.find_spec("ensurepip") is None and not install_packages([package]):
-        raise SetupError(f"This Python cannot create environments. {installing_advice([package])}")
 
 
 def write_lock(options: list[str]) -> None:
@@ -142,12 +142,6 @@ def install_packages(packages: list[str]) -> bool:
     apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120"]
     succeeds([*apt, "update"])  # One unreachable source need not stop the rest.
     return succeeds([*apt, "install", "-y", "--no-install-recommends", *packages])
-
-
-def installing_advice(packages: list[str]) -> str:
-    if not shutil.which("apt-get"):
-        return f"Install your system's equivalents of these Debian packages: {' '.join(packages)}"
-    return f"Run this, and then try again:\n\n    sudo apt-get update && sudo apt-get install {' '.join(packages)}\n"
 
 
 def has_display() -> bool:
