@@ -17,7 +17,8 @@ _TRACKING = re.compile(
 # These names also select content on some sites, so they go only when the value looks like a token.
 _SESSION = re.compile(r"(?:sid|sessid|session_?id)=[0-9a-z_-]{16,}", re.IGNORECASE)
 _PATH_SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
-_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+# A stray percent sign takes what follows it along, so that no new escape is formed from the remains.
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}|%(?:[0-9a-fA-F]?%)+(?:[0-9a-fA-F]{2})?")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _IPV4 = re.compile(r"[\d.]+")
 
@@ -43,14 +44,17 @@ def normalize(reference: str, base: str | None = None) -> str | None:
     name, colon, port = authority.rpartition("@")[2].partition(":")
     if not (name := name.rstrip(".")):
         return None
-    if ";" in path:
-        path = _PATH_SESSION.sub("", path)
+    if scheme not in WEB_SCHEMES:  # A browser leaves the hosts and ports of other schemes as they are.
+        name = name.lower()
+        colon, port = ("", "") if (scheme, port) == ("gopher", "70") else (colon, port)
+    if "%" in url or "%" in query:
+        path, query = _ESCAPE.sub(_plain_escape, path), _ESCAPE.sub(_plain_escape, query)
     if query:
         query = "&".join(part for part in query.split("&") if part and not _is_noise(part))
-    tail = f"{path}?{query}" if query else path
-    if "%" in tail:
-        tail = _ESCAPE.sub(_plain_escape, tail)
-    return f"{scheme}://{name}{colon}{port}/{tail}"
+    bare_path = _PATH_SESSION.sub("", path) if ";" in path else path
+    stored = f"{scheme}://{name}{colon}{port}/{bare_path}{'?' if query else ''}{query}"
+    # Taking out a session, or a host's last dot, can lay bare a dot segment or a number.
+    return normalize(stored) if bare_path != path or authority.endswith(f".{colon}{port}") else stored
 
 
 def origin_of(url: str) -> str:
@@ -97,5 +101,7 @@ def _is_noise(parameter: str) -> bool:
 
 def _plain_escape(match: re.Match[str]) -> str:
     """RFC 3986, 6.2.2: an unreserved character equals its escape, and hex digits have no case."""
+    if match[0].count("%") > 1:
+        return match[0]
     character = unquote(match[0])
     return character if _UNRESERVED.fullmatch(character) else match[0].upper()

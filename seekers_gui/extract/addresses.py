@@ -5,7 +5,7 @@ import functools
 import re
 from collections.abc import Iterator
 from importlib.metadata import entry_points
-from urllib.parse import parse_qs, quote, unquote
+from urllib.parse import parse_qs, quote
 
 from publicsuffixlist import PublicSuffixList
 
@@ -56,7 +56,7 @@ def doi_url(doi: str) -> str | None:
 
 def dois_in(text: str) -> Iterator[str]:
     """As URLs."""
-    found = (doi_url(unquote(without_trailing_punctuation(match[0]))) for match in _DOI.finditer(text))
+    found = (doi_url(without_trailing_punctuation(match[0])) for match in _DOI.finditer(text))
     return filter(None, found)
 
 

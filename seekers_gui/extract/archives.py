@@ -22,7 +22,7 @@ class Archive:
         self.names = [info.filename for info in self._zip.infolist() if not info.filename.endswith("/")]
         if len(self.names) > limits.ZIP_MEMBERS:
             raise UnreadableError(f"the archive is too large: it holds more than {limits.ZIP_MEMBERS:,} files")
-        self._budget = budget
+        self.budget = budget
 
     def size_of(self, name: str) -> int:
         """As the archive states it. No read returns more."""
@@ -39,9 +39,9 @@ class Archive:
         # zipfile puts no bound on one step of bzip2 or LZMA.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise UnreadableError("the file is packed by an unusual method")
-        if info.file_size > self._budget:
+        if info.file_size > self.budget:
             raise UnreadableError("the file is too large when unpacked")
-        self._budget -= info.file_size
+        self.budget -= info.file_size
         try:
             with self._zip.open(info) as member:
                 return member.read(info.file_size + 1)

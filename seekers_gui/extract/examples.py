@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
 from seekers_gui.core.documents import Document, Example, Flag, LinkKind, UnreadableError
 from seekers_gui.core.errors import UserError
@@ -68,16 +69,17 @@ def read_examples(paths: Iterable[Path]) -> Reading:
     paths = list(paths)
     for path in paths:
         files.require(path)
-    reading, seen = Reading([], []), set[Path]()
+    reading, seen, characters = Reading([], []), set[Path](), 0
     for found in (found for path in paths for found in _from_path(path, seen)):
         if isinstance(found, str):
             reading.problems.append(found)
-        elif len(reading.examples) < limits.EXAMPLES:
-            reading.examples.append(found)
-        else:
-            cause = f"there are more than {limits.EXAMPLES:,} examples"
+            continue
+        characters += len(found.text)
+        if len(reading.examples) == limits.EXAMPLES or characters > limits.EXAMPLE_CHARACTERS:
+            cause = f"the limit is {limits.EXAMPLES:,} examples or {limits.EXAMPLE_CHARACTERS:,} characters"
             reading.problems.append(f"{found.source} and all after it were not read: {cause}; choose fewer.")
             break
+        reading.examples.append(found)
     return reading
 
 
@@ -135,7 +137,7 @@ def _is_clutter(path: str, neighbours: Iterable[str]) -> bool:
     return False
 
 
-def examples_in(data: bytes, source: str, depth: int = 0, budget: int = limits.UNPACKED_BYTES) -> _Found:
+def examples_in(data: bytes, source: str, within: tuple[Archive, ...] = ()) -> _Found:
     """`source` ends with the file's name, whose suffix tells tables and Markdown from other text."""
     try:
         with only_unreadable():
@@ -144,8 +146,8 @@ def examples_in(data: bytes, source: str, depth: int = 0, budget: int = limits.U
             kind, name = sniff(data), source.lower()
             if tables.is_workbook(data) or (kind is Format.TEXT and name.endswith(tables.TABLE_SUFFIXES)):
                 yield from _from_table(tables.table_in(data), source)
-            elif kind is Format.ZIP and not package_type(archive := Archive(data, budget)):
-                yield from _from_zip(archive, source, depth, budget)
+            elif kind is Format.ZIP and not package_type(archive := Archive(data, limits.UNPACKED_BYTES)):
+                yield from _from_zip(archive, source, within)
             elif kind is Format.BINARY and name.endswith(_BINARY_SUFFIXES):
                 raise UnreadableError("the file is damaged")
             elif kind in (Format.TEXT, Format.HTML) and name.endswith((".md", ".markdown")):
@@ -168,25 +170,27 @@ def _from_document(data: bytes, kind: Format, source: str) -> _Found:
     yield _example(read_document(Response("", 200, headers, data), limits.FILE_BYTES), source)
 
 
-def _from_zip(archive: Archive, source: str, depth: int, budget: int) -> _Found:
-    if depth == limits.ZIP_DEPTH:
-        yield f"{source} was not read: it lies within {depth} other ZIP files; unpack them and add the folder."
+def _from_zip(archive: Archive, source: str, within: tuple[Archive, ...]) -> _Found:
+    if len(within) == limits.ZIP_DEPTH:
+        yield f"{source} was not read: it lies within {len(within)} other ZIP files; unpack them and add the folder."
         return
-    if any(name == "[Content_Types].xml" for name in archive.names):
+    if "[Content_Types].xml" in archive.names:
         raise UnreadableError("the file is not a text document")
     names = set(archive.names)
     wanted = sorted(name for name in names if not _is_clutter(name, names))
     if not wanted:
         raise UnreadableError("the archive is empty")
-    # Archives within this one share a budget, or each could unpack as much again.
-    share = budget // max(1, sum(not name.lower().endswith(_BINARY_SUFFIXES[:-1]) for name in wanted))
+    # All draw on the outermost's budget, or each could unpack as much again.
+    outermost = within[0] if within else archive
     for name in wanted:
         inner = f"{source}/{files.shown(name)}"
         try:
             if archive.size_of(name) > limits.FILE_BYTES:
                 raise UnreadableError(f"it is too large (over {limits.FILE_BYTES // limits.MEGABYTE} MB)")
+            archive.budget = outermost.budget
             data = archive.read(name)
-            yield from examples_in(data, inner, depth + 1, max(share, 20 * len(data)))
+            outermost.budget = archive.budget
+            yield from examples_in(data, inner, (*within, archive))
         except UnreadableError as error:
             yield files.problem(inner, error)
 
@@ -261,7 +265,7 @@ def _cited(document: Document, own_url: str) -> tuple[str, ...]:
     for url in filter(is_web_url, links):
         site = site_of(host_of(url))
         if site == "doi.org":
-            urls += dois_in(url)
+            urls += dois_in(unquote(url))
         elif site != own_site and site not in skipped:
             urls.append(url)
     without_urls = re.sub(r"https?://\S+", "", document.text)

@@ -1,9 +1,12 @@
 """Where the parsers' many errors become one."""
 
 import contextlib
+import logging
 from collections.abc import Iterator
 
 from seekers_gui.core.documents import UnreadableError
+
+_log = logging.getLogger(__name__)
 
 
 @contextlib.contextmanager
@@ -18,4 +21,5 @@ def only_unreadable() -> Iterator[None]:
     except BaseException as error:
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
-        raise UnreadableError(f"the file is damaged ({type(error).__name__})") from error
+        _log.debug("A parser failed", exc_info=True)
+        raise UnreadableError("the file is damaged") from error

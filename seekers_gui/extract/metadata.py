@@ -38,7 +38,7 @@ _DETECTABLE = frozenset(supported_langs())
 _SCRIPTS = (re.compile("[\u3040-\u30ff]+"), re.compile("[\uac00-\ud7af]+"), re.compile("[\u4e00-\u9fff]+"))
 # How many times further from the text a rival must be. English lists of names resemble any language a little.
 _LEAD = 1.04
-_LEAD_OVER_ENGLISH = 1.15
+_LEAD_OVER_ENGLISH = 1.1
 _OVERRULING_LEAD = 1.3
 
 
@@ -79,7 +79,7 @@ def language_of(text: str, declared: str = "") -> str:
     if len(distances) < 2:
         return declared
     (best, least), (_, second), *_ = distances.items()
-    if declared and distances.get(declared, math.inf) < _OVERRULING_LEAD * least:
+    if declared not in ("", "en") and distances.get(declared, math.inf) < _OVERRULING_LEAD * least:
         return declared
     if best != "en" and distances.get("en", math.inf) < _LEAD_OVER_ENGLISH * least:
         return declared or ("en" if sample.isascii() and distances["en"] < _LEAD * least else "")

@@ -21,6 +21,7 @@ ODT = "application/vnd.oasis.opendocument.text"
 EPUB = "application/epub+zip"
 RTF = "application/rtf"
 
+_FIELD_LINK = re.compile(r'HYPERLINK\s+"([^"]{1,8192})"')
 _DOCX_MAIN = re.compile(r"word/document\d*\.xml")
 _DOCX_SPACING = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _ODT_SPACING = {"tab": "\t", "line-break": "\n", "s": " "}
@@ -49,7 +50,7 @@ def read_rtf(data: bytes) -> Document:
     text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
     # RTF writes a character beyond the basic plane as two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return _document(RTF, "", [text], [])
+    return _document(RTF, "", [text], _FIELD_LINK.findall(source))
 
 
 def _read_docx(archive: Archive) -> Document:
@@ -62,7 +63,7 @@ def _read_docx(archive: Archive) -> Document:
                 runs = paragraph.iterfind(".//{*}r/*")
                 paragraphs.append("".join(map(_docx_piece, runs)))
                 fields = "".join(field.text or "" for field in paragraph.iterfind(".//{*}instrText"))
-                references += re.findall(r'HYPERLINK\s+"([^"]+)"', fields)
+                references += _FIELD_LINK.findall(fields)
         relations = xml.elements(archive.read(f"word/_rels/{posixpath.basename(part)}.rels"), ("Relationship",))
         references += [one.get("Target", "") for one in relations if one.get("Type", "").endswith("/hyperlink")]
     return _document(DOCX, _title_in(archive.read("docProps/core.xml")), paragraphs, references)

@@ -22,6 +22,8 @@ from seekers_gui.extract.text import with_plain_line_ends
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
 _SEPARATORS = "\t,;|"
+_NO_SEPARATOR = "\x1f"
+_LONE_HEADERS = frozenset({"url", "link", "text", "abstract"})
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _HYPERLINK = re.compile(r'=HYPERLINK\(\s*"([^"]+)"', re.IGNORECASE)
 _PADDING = " \t\n\xa0\u200b\u200e\u200f\u202f\u3000\ufeff\x1a\x00"
@@ -103,9 +105,13 @@ def _csv_rows(text: str) -> list[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
     if stated := _SEPARATOR_LINE.match(text):
         return _rows(_records("\n" + text[stated.end() :], stated[1]))
+    # Below a header of one known word, a comma belongs to the text or the address.
+    first, second, *_ = f"{text[:2000].lower().lstrip()}\n\n".split("\n")
+    if first.strip('" ') in _LONE_HEADERS and second and not _LONE_HEADERS & set(re.split('[\t,;|"]', second)):
+        return _rows(_records(text, _NO_SEPARATOR))
     fits = {separator: _fit(text[: limits.MEGABYTE], separator) for separator in _SEPARATORS}
     best = max(fits, key=fits.__getitem__)
-    return _rows(_records(text, best if fits[best][0] else "\x1f"))
+    return _rows(_records(text, best if fits[best][0] else _NO_SEPARATOR))
 
 
 def _records(text: str, separator: str, *, whole: bool = True) -> Iterator[tuple[int, list[str]]]:
@@ -119,8 +125,8 @@ def _records(text: str, separator: str, *, whole: bool = True) -> Iterator[tuple
         line = reader.line_num + 1
 
 
-def _fit(text: str, separator: str) -> tuple[int, int]:
-    """How many rows this separator cuts into the same number of cells, and that number; zeros if under half."""
+def _fit(text: str, separator: str) -> tuple[float, int]:
+    """How evenly this separator cuts the rows, and into how many cells. Zeros if it leaves most of them whole."""
     records = (record for _, record in _records(text, separator, whole=False))
     filled = (record for record in records if "".join(record).strip(_PADDING) and not record[0].startswith("# "))
     widths = Counter(map(len, islice(filled, _SAMPLE_ROWS)))
@@ -128,7 +134,7 @@ def _fit(text: str, separator: str) -> tuple[int, int]:
     if not widths or widths.total() <= single - min(3, widths.total() - 1):
         return 0, 0
     width, rows = widths.most_common(1)[0]
-    return rows + widths.total(), width
+    return (rows + widths.total()) / (single + widths.total()), width
 
 
 def _sheets(data: bytes, link_targets: bool) -> Iterator[list[Row]]:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from seekers_gui.core.documents import LinkKind, UnreadableError
@@ -27,6 +28,7 @@ __all__ = ["LabelRow", "UrlList", "read_label_file", "read_seed_file", "typed_ur
 
 _MOST_PROBLEMS = 20
 _COMMENT = re.compile(r"#|//\s|//(?:https?:|www)|;|%|<!--|[-=*_|:\s]+$|```")
+_UNDERLINE = re.compile(r"[-=|: ]{3,}")
 _TRAILING_COMMENT = re.compile(r"\s(?:#|//\s)")
 _BULLET = re.compile(r"(?:(?:[-*+>–—]|\d{1,6}[.):]?|\(\d+\)|\[[ xX\d]*\])\s+|[•·◦▪‣●\uf0b7]\s*)*")
 _MARKDOWN_LINK = re.compile(r"(!?)\[[^\[\]]*\]\(<?((?:[^\s()<>]|\([^\s()]*\))+)>?(?:\s+\"[^\"]*\")?\)")
@@ -121,11 +123,13 @@ def _listed(entries: Iterable[_Entry], source: str) -> UrlList:
 
 
 def _text_entries(text: str) -> Iterator[_Entry]:
-    for number, line in enumerate(with_plain_line_ends(text).split("\n"), 1):
+    lines = with_plain_line_ends(text).split("\n")
+    for number, (line, following) in enumerate(pairwise([*lines, ""]), 1):
         line = line.strip().strip("\ufeff\u200b\x1a")
         if line and not _COMMENT.match(line):
             urls = _urls_in_line(line)
-            if urls or not line.endswith(":"):  # A heading within the list.
+            heading = line.endswith(":") or _UNDERLINE.fullmatch(following.strip())
+            if urls or not heading:
                 yield _Entry(number, line, urls)
 
 

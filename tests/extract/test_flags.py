@@ -1,0 +1,70 @@
+import pytest
+
+from seekers_gui.core.documents import Flag
+from tests.extract.samples import PROSE, SENTENCE, page, read
+
+TEASERS = "".join(f'<article><h2><a href="/p{n}">Owl story {n}</a></h2><p>{SENTENCE}</p></article>' for n in range(6))
+LINKS = "<ul>" + "".join(f'<li><a href="/p{n}">Owl story number {n}</a>' for n in range(9)) + "</ul>"
+BANNER = "<div><p>We use cookies to improve this site.</p><button>Accept all</button></div>"
+
+STAND_INS = [
+    (Flag.CHALLENGE, page("<p>Wait.</p><script>window._cf_chl_opt={}</script>", title="Just a moment...")),
+    (Flag.CHALLENGE, page("<p>Bitte bestätigen Sie, dass Sie kein Roboter sind.</p>")),
+    (Flag.NEEDS_JAVASCRIPT, page('<noscript>Please enable JavaScript.</noscript><script src="a.js"></script>')),
+    (Flag.NEEDS_JAVASCRIPT, page('<div id="root"></div><script>start()</script>')),
+    (Flag.NEEDS_JAVASCRIPT, page("<p>Veuillez activer JavaScript.</p>")),
+    (Flag.CONSENT_WALL, page(f"<h1>Before you continue</h1>{BANNER}")),
+    (
+        Flag.CONSENT_WALL,
+        page('<div class="cookie-wall">Wir verwenden Cookies. <a href="/ok">Alle akzeptieren</a></div>'),
+    ),
+    (Flag.PAYWALL, page(f"<article><p>{PROSE}</p><p>Subscribe to continue reading.</p></article>")),
+    (Flag.PAYWALL, page(f'<article><p>{PROSE}</p></article><div class="paywall">Réservé aux abonnés</div>')),
+    (Flag.PAYWALL, page(head='<script type="application/ld+json">{"isAccessibleForFree": "False"}</script>')),
+    (Flag.PARKED, page(f"<h1>owls.example</h1><p>This domain is for sale!</p>{LINKS}")),
+    (Flag.SOFT_404, page("<p>Try the search.</p>", title="Page not found | Birds")),
+    (Flag.SOFT_404, page("<h1>Страница не найдена</h1>")),
+    (Flag.KEYWORD_STUFFED, page("<p>" + "cheap owls, barn owls, best owls online " * 60)),
+    (Flag.LISTING, page(TEASERS)),
+    (Flag.LISTING, page(LINKS, title="Index of /pub")),
+    (Flag.LISTING, f'<body class="archive tag">{LINKS}'),
+]
+REAL_PAGES = [
+    page(f"<p>{PROSE}</p>{BANNER}"),
+    page(f'<noscript>Please enable JavaScript.</noscript><p>{PROSE}</p><script src="a.js"></script>'),
+    page(f"<p>{PROSE * 4} A site may say: this domain is for sale, subscribe to read, or verify you are human."),
+    page(f"<p>{PROSE * 4}", title="Page not found: a history"),
+    page("<p>Meets on Mondays.", title="CS 101 - Sections 403, 404"),
+    page('<form><textarea name="message"></textarea>Show that you are not a robot.</form>'),
+    page(f"<article><p>{PROSE * 3}</p></article>{TEASERS}"),
+    page("<table>" + "<tr><td>Barn owl<td>seen<td>Norfolk" * 100),
+    page(LINKS),
+    page(""),
+]
+
+
+@pytest.mark.parametrize(("flag", "markup"), STAND_INS, ids=range(len(STAND_INS)))
+def test_a_page_that_is_no_document_is_flagged(flag, markup):
+    assert read(markup).flag is flag
+
+
+@pytest.mark.parametrize("markup", REAL_PAGES, ids=range(len(REAL_PAGES)))
+def test_a_real_page_that_resembles_one_is_not(markup):
+    assert read(markup).flag is None
+
+
+def test_a_refusal_is_a_challenge_only_with_signs_of_one():
+    assert read(page("<h1>Forbidden</h1>"), status=403).flag is None
+    assert read(page('<div class="g-recaptcha"></div>'), status=503).flag is Flag.CHALLENGE
+    assert read(b"\0\1\2" * 9, status=403, headers=[("cf-mitigated", "challenge")]).flag is Flag.CHALLENGE
+
+
+def test_an_address_makes_a_listing_only_with_the_look_of_one():
+    url = "https://birds.example/tag/owls/"
+    assert read(page(LINKS), url=url).flag is Flag.LISTING
+    assert read(page(), url=url).flag is None
+    assert len(read(page(LINKS), url=url).links) == 9
+
+
+def test_noindex_goes_before_listing_which_a_setting_can_admit():
+    assert read(page(TEASERS, '<meta name="robots" content="noindex">')).flag is Flag.NOINDEX

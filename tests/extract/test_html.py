@@ -1,0 +1,165 @@
+import gzip
+
+import pytest
+
+from seekers_gui.core.documents import Flag, Link, LinkKind, UnreadableError
+from seekers_gui.extract import limits
+from seekers_gui.extract.reading import careful_text
+from tests.extract.samples import MAX_BYTES, PROSE, SENTENCE, URL, page, pdf, read, reply
+
+GERMAN = (
+    "Die Schleiereule jagt in der Dämmerung über Wiesen und Feldern nach Mäusen. Sie brütet in Scheunen und "
+    "Kirchtürmen, und in strengen Wintern verhungern viele der jungen Vögel, weil der Schnee ihre Beute verbirgt."
+)
+MENU = "<nav><ul>" + "".join(f'<li><a href="/{n}">Section {n}</a>' for n in range(9)) + "</ul></nav>"
+
+
+def urls(document):
+    return [link.url for link in document.links]
+
+
+def test_the_text_has_the_headline_and_no_boilerplate_or_code():
+    body = f"<header><h1>Silent wings</h1></header>{MENU}<article><p>{PROSE}</p><script>x()</script></article>"
+    document = read(page(body + "<footer>Imprint</footer>"))
+    assert (document.title, document.text) == ("Barn owls", f"Silent wings\n{PROSE.strip()}")
+
+
+def test_a_page_of_lists_is_kept_whole_by_both_readings():
+    items = "".join(f'<li><a href="/hw{n}">Homework on topic {n}</a>' for n in range(12))
+    response = reply(f"<title>CS 414</title><h2>Systems</h2>{MENU}<ul>{items}</ul><table><tr><td>Room<td>B17</table>")
+    for text in (read(response.body).text, careful_text(response, MAX_BYTES).text):
+        assert "Homework on topic 11" in text
+        assert "B17" in text
+
+
+def test_the_careful_text_keeps_comments_apart():
+    comments = (
+        '<div id="comments"><ul class="comment-list"><li><p>I saw one near the old mill yesterday.</p></ul></div>'
+    )
+    careful = careful_text(reply(page(f"{MENU}<article><p>{PROSE}</p></article>{comments}")), MAX_BYTES)
+    assert careful.text == PROSE.strip()
+    assert "old mill" in careful.comments
+
+
+def test_the_careful_text_of_a_pdf_is_its_text():
+    careful = careful_text(reply(pdf()), MAX_BYTES)
+    assert (careful.text, careful.published) == (SENTENCE, "2020-05-01")
+
+
+def test_links_of_every_kind_follow_the_base_and_a_bad_one_costs_only_itself():
+    head = '<base href="/b/"><link rel="alternate" type="application/rss+xml" href="feed"><link rel=icon href=i>'
+    body = """<a href="http://[bad">x</a><a href="javascript://%0Ax()">x</a><a href="mailto:a@b.example">x</a><a href>x</a>
+        <a href="#top">x</a><a href=" one#part ">One</a><map><area href="two" alt="Two"></map><iframe src="three"></iframe>
+        <a href="four"><img alt="Four"></a><a href="five" title="Five"></a><!-- <a href="no"> -->"""
+    found = [(link.url.removeprefix("https://birds.example/b/"), link.anchor) for link in read(page(body, head)).links]
+    assert found == [("feed", ""), ("one", "One"), ("two", "Two"), ("three", ""), ("four", "Four"), ("five", "Five")]
+    assert read(page(body, head)).links[0].kind is LinkKind.FEED
+
+
+def test_frames_are_links():
+    document = read('<frameset><frame src="a.html"><frame src="/b.html"></frameset>')
+    assert (urls(document), document.flag) == (
+        ["https://birds.example/owls/a.html", "https://birds.example/b.html"],
+        None,
+    )
+
+
+def test_a_link_has_the_words_around_it():
+    body = '<p>1 2 3 4 5 6 <b>7</b> <a href="/x">barn\n <i>owl</i></a> a b</p><script>no</script><p>c d e f g</p>'
+    assert read(page(body)).links == (Link("https://birds.example/x", "barn owl", "2 3 4 5 6 7 a b c d e f"),)
+
+
+def test_links_to_one_target_become_one_with_an_anchor():
+    (link,) = read(page('<a href="/x" rel="nofollow"><img></a><a href="/x?utm_source=a">Owls</a>')).links
+    assert (link.anchor, link.nofollow) == ("Owls", False)
+
+
+def test_a_query_is_sent_in_the_pages_encoding():
+    document = read(page('<a href="/ü?q=ü&r=%20">x</a>').encode("latin-1"), "text/html; charset=iso-8859-1")
+    assert urls(document) == ["https://birds.example/%C3%BC?q=%FC&r=%20"]
+
+
+@pytest.mark.parametrize(
+    ("content", "refresh", "links"),
+    [("0; URL='/n'", True, 1), ("0,/n", True, 1), ("30;url=/n", False, 1), ("5", False, 0), (f"0;url={URL}", False, 0)],
+)
+def test_meta_refresh(content, refresh, links):
+    document = read(page(head=f'<meta http-equiv="Refresh" content="{content}">'))
+    assert document.refresh == ("https://birds.example/n" if refresh else "")
+    assert urls(document) == ["https://birds.example/n"] * links
+
+
+@pytest.mark.parametrize(
+    ("head", "header", "noindex", "nofollow"),
+    [
+        ('<meta name="ROBOTS" content="NOINDEX,FOLLOW">', "", True, False),
+        ('<meta name="seekers" content="none">', "", True, True),
+        ('<meta name="googlebot" content="none">', "", False, False),
+        ('<meta name="robots" content="max-image-preview: none">', "", False, False),
+        ("", "nofollow", False, True),
+        ("", "Seekers: noindex, nofollow", True, True),
+        ("", "otherbot: noindex, nofollow", False, False),
+        ("", "otherbot: nofollow, seekers: noindex", True, False),
+        ("", "unavailable_after: Friday, 25 Jun 2010 15:00:00 PST, noindex", True, False),
+    ],
+)
+def test_robots_directives(head, header, noindex, nofollow):
+    document = read(page(f'<p>{PROSE}<a href="/x">x</a>', head), headers=[("X-Robots-Tag", header)])
+    assert (document.flag is Flag.NOINDEX, document.links[0].nofollow) == (noindex, nofollow)
+
+
+def test_headers_govern_a_pdf_too():
+    headers = [("X-Robots-Tag", "none, noai"), ("TDM-Reservation", "1"), ("Link", '</a>; rel="canonical"')]
+    document = read(pdf(), headers=headers)
+    assert (document.flag, document.links[0].nofollow) == (Flag.NOINDEX, True)
+    assert (document.opt_outs, document.canonical) == (("tdm-reservation", "noai"), "https://birds.example/a")
+
+
+def test_opt_outs_and_the_tag_that_overrules_the_header():
+    headers = [("tdm-reservation", "1"), ("Content-Signal", "search=yes, ai-train=no")]
+    assert read(page(), headers=headers).opt_outs == ("tdm-reservation", "content-signal:ai-train=no")
+    assert read(page(head='<meta name="tdm-reservation" content="0">'), headers=headers[:1]).opt_outs == ()
+
+
+@pytest.mark.parametrize(
+    ("markup", "field", "value"),
+    [
+        ('<meta property="article:published_time" content="2020-05-01T23:00:00-05:00">', "published", "2020-05-01"),
+        ('<script type="application/ld+json">{"datePublished": "2019-02-03"}</script>', "published", "2019-02-03"),
+        ('<meta name="date" content="2020-13-45">', "published", ""),
+        ('<link rel="Canonical" href="/owl?utm_medium=a">', "canonical", "https://birds.example/owl"),
+        ('<a rel="license" href="//creativecommons.org/licenses/by-sa/4.0/deed.de">l</a>', "licence", "CC-BY-SA-4.0"),
+        ('<footer><a href="//creativecommons.org/publicdomain/zero/1.0/">l</a></footer>', "licence", "CC0-1.0"),
+        ('<p>Photo: <a href="//creativecommons.org/licenses/by/2.0/">CC</a>', "licence", ""),
+    ],
+)
+def test_metadata(markup, field, value):
+    assert getattr(read(page(f"<p>{PROSE}</p>{markup}")), field) == value
+
+
+@pytest.mark.parametrize(
+    ("declared", "text", "language"),
+    [
+        ("", PROSE, "en"),
+        ("", GERMAN, "de"),
+        ("en-US", GERMAN * 2, "de"),
+        ("pt_BR", "Olá", "pt"),
+        ("", "Hi", ""),
+        ("en", "メンフクロウは夕暮れに草原でネズミを狩ります。古い納屋に巣を作ります。", "ja"),
+    ],
+)
+def test_language(declared, text, language):
+    assert read(f'<html lang="{declared}"><p>{text}').language == language
+
+
+def test_limits():
+    many = "".join(f'<a href="/{n}">x</a>' for n in range(limits.PAGE_LINKS + 5))
+    assert len(read(many).links) == limits.PAGE_LINKS
+    assert read(f'<a href="/{"x" * limits.URL_CHARACTERS}">x</a>').links == ()
+    assert read("<div>" * 300 + SENTENCE).text == SENTENCE
+    with pytest.raises(UnreadableError, match="nested"):
+        read("<div>" * 100_000)
+    with pytest.raises(UnreadableError, match="tags"):
+        read("<br>" * (limits.HTML_TAGS + 1))
+    with pytest.raises(UnreadableError, match="unpacked"):
+        read(gzip.compress(bytes(MAX_BYTES + 1)), "application/gzip")
