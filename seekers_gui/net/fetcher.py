@@ -97,7 +97,10 @@ class Fetcher:
 
     async def network_is_up(self) -> bool:
         """Always true while no host beyond this machine has failed."""
-        return self._outage.is_up()
+        up = self._outage.is_up()
+        if not up:
+            self._resolver.forget()  # Look-ups that were under way have failed since.
+        return up
 
     async def _exchange(self, url: str, host: str, headers: Headers, meter: Meter) -> Response:
         scheme = url.partition(":")[0]

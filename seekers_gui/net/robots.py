@@ -54,8 +54,8 @@ class RobotsRules:
         self.crawl_delay: float = max((float(delay[0]) for delay in delays if delay), default=0.0)
         sitemaps = [normalize(value) for kind, value in records if kind == "sitemap"]
         self.sitemaps: tuple[str, ...] = tuple(dict.fromkeys(filter(None, sitemaps)))[:_MAX_SITEMAPS]
-        signals = [_signal(value) for kind, value in ours if kind == "signal"][:_MAX_SIGNALS]
-        self._signals = sorted(signals, key=lambda signal: len(signal[0].text))
+        signals = [value for kind, value in ours if kind == "signal"][:_MAX_SIGNALS]
+        self._signals = sorted(map(_signal, signals), key=lambda signal: len(signal[0].text))
 
     def allows(self, url: str) -> bool:
         return self._rules.can_fetch(url, PRODUCT_TOKEN)

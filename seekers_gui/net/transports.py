@@ -1,7 +1,6 @@
 """httpx's transports, on aiohttp: one request costs the same with three connections as with hundreds."""
 
 import socket
-import ssl
 import time
 from collections import OrderedDict
 from collections.abc import Callable
@@ -9,13 +8,14 @@ from contextvars import ContextVar
 
 import aiohttp
 import httpx
-import truststore
 from aiohttp.abc import AbstractResolver, ResolveResult
 from aiohttp.connector import Connection
 from httpx_aiohttp import AiohttpTransport
 
 from seekers_gui.net.dns import Resolver
+from seekers_gui.net.identity import PRODUCT_TOKEN
 from seekers_gui.net.proxies import proxy_url
+from seekers_gui.net.tls import client_context
 
 MAX_KEPT_ALIVE = 128
 _KEEP_ALIVE_SECONDS = 4.0  # Under Apache's five, so that we are the side that hangs up.
@@ -31,7 +31,7 @@ class Transports:
     def __init__(self, resolver: Resolver, check: Callable[[str], None]) -> None:
         self._resolver = _CachedNames(resolver)
         self._check = check
-        self._tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._tls = client_context()
         self._made: dict[tuple[str, bool], AiohttpTransport] = {}
         self._kept_until: OrderedDict[str, float] = OrderedDict()
 
@@ -40,7 +40,7 @@ class Transports:
         if key not in self._made:
             self._made[key] = AiohttpTransport(
                 verify=self._tls,
-                proxy=httpx.Proxy(proxy_url(proxy)) if proxy else None,
+                proxy=httpx.Proxy(proxy_url(proxy), headers={"User-Agent": PRODUCT_TOKEN}) if proxy else None,
                 client=lambda: self._open(*key),
             )
         return self._made[key]

@@ -1,5 +1,6 @@
 import asyncio
 import base64
+import contextlib
 import gzip
 import itertools
 import ssl
@@ -13,6 +14,7 @@ from seekers_gui.core.fetching import Cause
 from seekers_gui.core.settings import Settings
 from seekers_gui.net import cookies, fetcher, transports
 from seekers_gui.net.meter import Bandwidth
+from seekers_gui.net.tls import client_context
 from tests.support.web import Reply, redirect, unused_port
 
 
@@ -196,22 +198,55 @@ def test_new_settings_hold_for_an_open_connection(site, run):
     assert [result.cause for result in run(scenario)] == [Cause.PRIVATE_ADDRESS] * 2
 
 
-def test_tls_is_verified(web, fetch, monkeypatch):
+@pytest.fixture
+def secure(web):
+    """A site whose certificate comes from an unknown authority, its neighbour, and a way to trust that authority."""
     authority = trustme.CA()
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("right.localhost").configure_cert(context)
-    right, wrong = web.site("right", tls=context), web.site("wrong", tls=context)
+
+    def trust():
+        client_context().load_verify_locations(cadata=authority.cert_pem.bytes().decode())
+
+    yield web.site("right", tls=context), web.site("wrong", tls=context), trust
+    client_context.cache_clear()
+
+
+def test_tls_is_verified(secure, fetch):
+    right, wrong, trust = secure
     assert "certificate is not trusted" in fetch(right.url()).detail
-    assert fetch(web.site("plain").url().replace("http:", "https:"), timeout=5).cause == Cause.TLS
-
-    def trusting(protocol, make=transports.truststore.SSLContext):
-        context = make(protocol)
-        context.load_verify_locations(cadata=authority.cert_pem.bytes().decode())
-        return context
-
-    monkeypatch.setattr(transports.truststore, "SSLContext", trusting)
+    trust()
     assert fetch(right.route("/", "secret")).body == b"secret"
     assert fetch(wrong.url()).cause == Cause.TLS
+
+
+def test_https_is_tunnelled_through_a_proxy_and_still_verified(secure, run):
+    right, wrong, trust = secure
+    trust()
+    asked = []
+
+    async def relay(reader, writer):
+        with contextlib.suppress(ConnectionError), contextlib.closing(writer):
+            while data := await reader.read(65536):
+                writer.write(data)
+
+    async def tunnel(reader, writer):
+        asked.append(await reader.readuntil(b"\r\n\r\n"))
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", right.port)
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        await asyncio.gather(relay(reader, far_writer), relay(far_reader, writer))
+
+    async def scenario(fetcher):
+        proxy = await asyncio.start_server(tunnel, "127.0.0.1", 0)
+        fetcher.configure(Settings(allow_private=True, proxy=f"me:pw@127.0.0.1:{proxy.sockets[0].getsockname()[1]}"))
+        with contextlib.closing(proxy):
+            return await fetcher.fetch(right.route("/", "secret")), await fetcher.fetch(wrong.url())
+
+    response, failure = run(scenario)
+    assert (response.body, failure.cause) == (b"secret", Cause.TLS)
+    assert asked[0].startswith(f"CONNECT right.localhost:{right.port} ".encode())
+    assert b"proxy-authorization: basic" in asked[0].lower()
+    assert "proxy-authorization" not in right.requests[0].headers
 
 
 def test_a_named_proxy_gets_the_request_and_the_password(web, run):
