@@ -3,6 +3,7 @@
 import base64
 import functools
 import re
+import unicodedata
 from collections.abc import Iterator
 from importlib.metadata import entry_points
 from urllib.parse import parse_qs, quote
@@ -36,7 +37,7 @@ _HOSTED_BY_GOOGLE = ("sites.", "books.", "docs.", "groups.", "research.", "devel
 
 def typed_url(text: str) -> str | None:
     """The normalized URL that a person means by this text, which may lack its scheme or be a DOI."""
-    text = _UNSEEN.sub("", text).strip(_WRAPPING)
+    text = unicodedata.normalize("NFC", _UNSEEN.sub("", text)).strip(_WRAPPING)
     if text.startswith("'"):
         text = text.strip("'")
     if _DOI.fullmatch(doi := _DOI_PREFIX.sub("", text, count=1)):

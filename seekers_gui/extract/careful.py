@@ -1,13 +1,15 @@
 """The slow, clean reading of an HTML page."""
 
 import contextlib
-
-import trafilatura
+import warnings
 
 from seekers_gui.core.documents import CarefulText, Document, UnreadableError
 from seekers_gui.extract.failures import only_unreadable
 from seekers_gui.extract.html import SHORT_ARTICLE, marks_its_article, parse
 from seekers_gui.extract.text import tidy
+
+with warnings.catch_warnings(action="ignore"):  # Its downloader, which is never used, misses SOCKS support.
+    import trafilatura
 
 # Trafilatura takes minutes over the largest pages that the fast reading allows.
 _MOST_TAGS = 60_000

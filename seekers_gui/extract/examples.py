@@ -200,7 +200,7 @@ def _from_table(rows: list[tables.Row], source: str) -> _Found:
     header = rows[start] if start >= 0 else tables.Row(0, ())
     title_column = tables.column_named(header, _TITLE_HEADERS)
     link_columns = [tables.column_named(header, (name,)) for name in ("url", "link", "doi")]
-    body = [row for row in rows[start + 1 :] if row.cells != header.cells]
+    body = [row for row in rows[start + 1 :] if row.cells != header.cells and re.search(r"\w", "".join(row.cells))]
     if not any(row.cell(column) for row in body):
         raise UnreadableError("the table has no texts below its header")
     for row in body:

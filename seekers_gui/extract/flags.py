@@ -176,7 +176,12 @@ def _is_listing(page: Page) -> bool:
         return True
     if "article" in page.tags.get("og:type", ()):
         return False
-    if _LISTING_URL.search(page.response.url) or '"CollectionPage"' in page.linked_data:
+    named = (
+        _LISTING_URL.search(page.response.url)
+        or _titled(page.title, "listing")
+        or _says(_folded(page.title), "listing")
+    )
+    if named or '"CollectionPage"' in page.linked_data:
         return _is_mostly_teasers(page, least=2) or _is_mostly_links(page)
     return _is_mostly_teasers(page, least=5) and len(body.css(f"article :is({_HEADLINES})")) >= 5
 

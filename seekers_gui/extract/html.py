@@ -119,6 +119,9 @@ def _meta_tags(tree: LexborHTMLParser) -> Tags:
     tags: dict[str, list[str]] = {}
     for node in tree.tags("meta"):
         attributes = node.attributes
+        # A refresh in <noscript> sends browsers without scripts to an apology, away from a readable page.
+        if "http-equiv" in attributes and node.parent and node.parent.tag == "noscript":
+            continue
         for key in ("name", "property", "http-equiv", "itemprop"):
             if (name := attributes.get(key)) and (content := attributes.get("content")):
                 tags.setdefault(name.strip().lower(), []).append(content)

@@ -1,6 +1,7 @@
 """Label files: a column of URLs and a column that says whether each is relevant."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,12 +17,10 @@ URL_HEADERS = (
     *("homepage", "seed", "seeds", "address", "webseite", "adresse", "lien", "enlace"),
 )
 _LABEL_HEADERS = ("label", "labels", "relevant", "relevance", "is relevant", "decision", "include", "code", "class")
-_YES = "relevant yes y true t 1 1.0 1,0 1.00 + ✓ ✔ include included keep positive ja j wahr oui vrai sí si sim да"
-_NO = (
-    "irrelevant notrelevant nonrelevant no n false f 0 0.0 0,0 0.00 -1 ✗ ✘ exclude excluded negative nein falsch "
-    "non faux não нет"
-)
+_YES = "relevant yes y true t 1 + ✓ ✔ include included keep positive ja j wahr oui vrai sí si sim да"
+_NO = "irrelevant notrelevant nonrelevant no n false f 0 -1 ✗ ✘ exclude excluded negative nein falsch non faux não нет"
 _LABELS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+_ZERO_DECIMALS = re.compile(r"(?<=^[01])(?:[.,]0{1,2})?(?:e\+?0+)?$")
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _LAST_WORD = re.compile(r"(\S+?)(?:[,;|\s]+((?:not |non )?[^,;|\s/]*))?", re.IGNORECASE)
 
@@ -40,7 +39,8 @@ def read_label_file(path: Path) -> list[LabelRow]:
 
 def typed_label(text: str) -> bool | None:
     """What a cell such as `relevant`, `No` or `1` says, or None."""
-    return _LABELS.get(re.sub(r"(?<=[a-z])[\s_-]+|['\"]|\.$", "", text.strip().lower()))
+    word = re.sub(r"(?<=[a-z])[\s_-]+|['\"*]|\.$", "", unicodedata.normalize("NFKC", text).strip().lower())
+    return _LABELS.get(_ZERO_DECIMALS.sub("", word))
 
 
 def labels_in(rows: list[Row], name: str) -> list[LabelRow]:

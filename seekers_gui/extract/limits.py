@@ -9,6 +9,7 @@ INDEX_LINKS = 50_000  # What the sitemap protocol allows in one file.
 URL_CHARACTERS = 8192
 HTML_TAGS = 500_000
 HTML_DEPTH = 2000
+XML_TAGS = 3_000_000
 PDF_PAGES = 1000
 ZIP_MEMBERS = 20_000
 

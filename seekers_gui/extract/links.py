@@ -19,6 +19,7 @@ _CONTEXT_CHARACTERS = 60
 # The HTML parser lets no NUL into a text, so this cannot be the page's own.
 _MARK = "\x00"
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+_COMMENT_FEED = re.compile(r"\b(?:comments|kommentare?|commentaires|comentarios|commenti)\b", re.IGNORECASE)
 _NOT_FETCHED = ("javascript:", "vbscript:", "data:", "file:", "blob:", "about:", "mailto:")
 _NOFOLLOW = re.compile(r"\b(?:nofollow|sponsored)\b", re.IGNORECASE)
 _IN_TEXT = re.compile(
@@ -50,7 +51,9 @@ def distinct(links: Iterable[Link], most: int = limits.PAGE_LINKS) -> tuple[Link
 
 def html_links(tree: LexborHTMLParser, base: str | None, codec: str) -> Iterator[Link]:
     """Spoils the tree's text: it marks each link's place, to cut all contexts from one string."""
-    nodes = tree.css("a[href], area[href], frame[src], iframe[src], link[href]")[: 5 * limits.PAGE_LINKS]
+    nodes = tree.css("a[href], area[href], frame[src], iframe[src]:not(noscript *), link[href]")[
+        : 5 * limits.PAGE_LINKS
+    ]
     texts = [node.text(separator=" ")[: 50 * ANCHOR_CHARACTERS] for node in nodes]
     for node in nodes:
         node.insert_before(_MARK)
@@ -92,7 +95,8 @@ def without_trailing_punctuation(written: str) -> str:
 def _kind_of_head_link(attributes: dict[str, str | None]) -> LinkKind | None:
     relations = (attributes.get("rel") or "").lower().split()
     if "alternate" in relations and (attributes.get("type") or "").strip().lower() in _FEED_TYPES:
-        return LinkKind.FEED
+        # A blog offers a feed of comments for each post, and none of them leads to a new page.
+        return None if _COMMENT_FEED.search(attributes.get("title") or "") else LinkKind.FEED
     if "sitemap" in relations:
         return LinkKind.SITEMAP
     return LinkKind.PAGE if "next" in relations else None

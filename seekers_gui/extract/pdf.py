@@ -1,5 +1,6 @@
 """PDF, through PDFium. Its scripts and forms are never started."""
 
+import bisect
 import contextlib
 import ctypes
 import re
@@ -35,9 +36,16 @@ def read_pdf(data: bytes, url: str) -> Document:
         raise UnreadableError("the PDF is scanned or empty: it has no text")
     if not title or _PLACEHOLDER_TITLE.search(title):
         title = first_line(text)
-    targets = (target_of(reference) or target_of(reference, url) for reference in references)
-    links = distinct(chain(text_links(text), (Link(target) for target in targets if target)))
+    targets = sorted(filter(None, (target_of(reference, url or None) for reference in references)))
+    written = (link for link in text_links(text) if not _is_cut_short(link.url, targets))
+    links = distinct(chain(written, map(Link, targets)))
     return Document("application/pdf", title, text, links, published=iso_date(created))
+
+
+def _is_cut_short(url: str, sorted_targets: list[str]) -> bool:
+    """A line's end breaks a printed address, while the link that lies over it is whole."""
+    place = bisect.bisect_left(sorted_targets, url)
+    return any(target != url and target.startswith(url) for target in sorted_targets[place : place + 1])
 
 
 def _stated(pdf: pypdfium2.PdfDocument, key: str) -> str:

@@ -10,6 +10,7 @@ from seekers_gui.extract.addresses import dois_in, typed_url
 from seekers_gui.extract.text import one_line, tidy, with_plain_line_ends
 
 _BIBTEX_START = re.compile(r"(?:\s|%[^\n]*\n)*+@[a-zA-Z]+\s*[{(]")
+_LONGEST_LATEX = 10_000
 _RIS_START = re.compile(r"^TY {1,2}- \w", re.MULTILINE)
 _RIS_FIELD = re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?: (.*)|$)")
 _RIS_NAMES = {
@@ -84,8 +85,8 @@ def _example(fields: dict[str, str], source: str) -> Example | str:
 
 
 def _from_latex(value: str) -> str:
-    if "\\" not in value:
-        return re.sub(r"[{}]", "", value).replace("~", " ")
+    if "\\" not in value or len(value) > _LONGEST_LATEX:
+        return _without_macros(value)
     from pylatexenc.latex2text import LatexNodes2Text
 
     # Exports leave these unescaped, and LaTeX would drop the rest of the line.
@@ -93,4 +94,8 @@ def _from_latex(value: str) -> str:
     try:
         return str(LatexNodes2Text().latex_to_text(escaped))
     except Exception:  # It fails in many ways on macros that lack their arguments.
-        return re.sub(r"\\[a-zA-Z]+|[\\{}]", "", value)
+        return _without_macros(value)
+
+
+def _without_macros(value: str) -> str:
+    return re.sub(r"\\[a-zA-Z]+|[\\{}]", "", value).replace("~", " ")

@@ -69,6 +69,8 @@ def sniff(data: bytes, content_type: str = "") -> Format:
         return _ROOTS.get(root, Format.HTML)
     if is_binary(head):
         return Format.BINARY
+    if head.lstrip().startswith(("http://", "https://")) and "<" not in head:
+        return Format.TEXT
     if re.match(r"[\w-]+:", head) and _MIME_HEADER.search(head):
         return Format.MHTML
     if declared in ("text/html", "application/xhtml+xml") or (

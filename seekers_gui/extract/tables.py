@@ -161,7 +161,8 @@ def _link_targets(archive: Archive, part: str) -> dict[int, dict[int, str]]:
     relations = xml.elements(archive.read(f"{folder}/_rels/{name}.rels"), ("Relationship",))
     by_id = {relation.get("Id"): relation.get("Target", "") for relation in relations}
     targets: dict[int, dict[int, str]] = {}
-    for element in xml.elements(archive.read(part), ("hyperlink", "c")):
+    sheet = archive.read(part)
+    for element in xml.elements(sheet if b"hyperlink" in sheet.lower() else b"", ("hyperlink", "c")):
         formula = _HYPERLINK.match("=" + xml.child_text(element, "f"))
         place = element.get("ref") or element.get("r")
         if place and (target := formula[1] if formula else by_id.get(xml.attribute(element, "id"))):

@@ -1,6 +1,7 @@
 """Tidying of extracted text."""
 
 import re
+import unicodedata
 
 from seekers_gui.extract import limits
 
@@ -9,9 +10,9 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ud800-\udfff\
 
 
 def tidy(text: str) -> str:
-    """A line for each paragraph, with no empty line and no invisible character."""
+    """A line for each paragraph, with no empty line and no invisible character, and with accents composed."""
     lines = _INVISIBLE.sub("", text[: limits.TEXT_CHARACTERS]).replace("\xa0", " ").splitlines()
-    return "\n".join(filter(None, map(str.strip, lines)))
+    return unicodedata.normalize("NFC", "\n".join(filter(None, map(str.strip, lines))))
 
 
 def one_line(text: str, most: int = limits.TITLE_CHARACTERS) -> str:

@@ -32,8 +32,10 @@ _UNDERLINE = re.compile(r"[-=|: ]{3,}")
 _TRAILING_COMMENT = re.compile(r"\s(?:#|//\s)")
 _BULLET = re.compile(r"(?:(?:[-*+>–—]|\d{1,6}[.):]?|\(\d+\)|\[[ xX\d]*\])\s+|[•·◦▪‣●\uf0b7]\s*)*")
 _MARKDOWN_LINK = re.compile(r"(!?)\[[^\[\]]*\]\(<?((?:[^\s()<>]|\([^\s()]*\))+)>?(?:\s+\"[^\"]*\")?\)")
-_BETWEEN_ADDRESSES = re.compile(r"[,;|](?=\w+://|www\.)|[,;](?=\s|$)|\s")
+_BETWEEN_ADDRESSES = re.compile(r"[,;|](?=\w+://|www\.)|[,;]{1,50}(?=\s|$)|\s")
 _ATTEMPT = re.compile(r"://|\bwww\.|\bhttps?\b", re.IGNORECASE)
+_URL_HEADER = f'"?(?:{"|".join(URL_HEADERS)})"?'
+_TABLE_HEADER = re.compile(rf"^{_URL_HEADER}[,;\t]|^\w[^/\n]*[,;\t]{_URL_HEADER}(?:[,;\t\r]|$)", re.I | re.M)
 _ANCHOR_TAG = re.compile(r"<a\s[^<>]*href\s*=", re.IGNORECASE)
 
 
@@ -99,7 +101,7 @@ def _entries_of_text_file(data: bytes, kind: Format) -> Iterable[_Entry]:
         return [_Entry(1, "", [link.url for link in text_links(html.unescape(body))])]
     if bookmarks := _json_bookmarks(text):
         return [_Entry(1, "", bookmarks)]
-    if re.search(rf"(?im)(?:^|[,;\t])\"?(?:{'|'.join(URL_HEADERS)})\"?(?:[,;\t]|\r?$)", text[:2000]):
+    if _TABLE_HEADER.search(text[:2000]):
         return _table_entries(sheets_in(data)[0])
     return _text_entries(text)
 
@@ -149,7 +151,8 @@ def _urls_in_line(line: str) -> list[str]:
 
 def _urls_in_word(word: str, *, alone: bool) -> list[str]:
     # On a line of its own an address is taken whole, since some do end in a full stop.
-    whole = alone and not re.search(r"[\"<>]|^\W", word) and not re.fullmatch(r"[^/]*(?://)?[^/]*/?\.", word)
+    ends_sentence = word.endswith(".") and "/" not in word.rpartition("//")[2].removesuffix("/.")
+    whole = alone and not ends_sentence and not re.search(r'["<>]|^\W', word)
     if whole and (url := typed_url(word)):
         return [url]
     return [link.url for link in text_links(word) if typed_url(link.url)] if "://" in word else _www(word)

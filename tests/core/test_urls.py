@@ -7,10 +7,8 @@ from hypothesis import strategies as st
 from seekers_gui.core.urls import host_of, normalize, origin_of, path_of, resolve, site_of
 from tests.extract.samples import shared
 
-PIECES = [
-    *["/", "/", ".", "..", "?", "&", "=", "#", "@", ":", ";", "%", "%2e", "%2E", "%2f", "%25", "%34", "%31", "%7e", "%5F", "\\", "a", "B", "é", "0", "[", "]", "utm_a", "utm%5Fa=1", ";jsessionid=1"],
-    *(" ", "\t", "\0", "\ud800", "%6Asessionid=1"),
-]
+PIECES = [*"//.?&=#@:;%\\aBé0[] \t\0\ud800", "..", "%2e", "%2E", "%2f", "%25", "%34", "%31", "%7e", "%5F"]
+PIECES += ["utm_a", "utm%5Fa=1", ";jsessionid=1", "%6Asessionid=1"]
 STARTS = [
     "http://a.example",
     "HTTPS://Ü.example.:443",

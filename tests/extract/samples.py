@@ -64,8 +64,9 @@ ATOM = """<feed xmlns="http://www.w3.org/2005/Atom" xml:base="https://birds.exam
 <entry><title>Swifts</title><link rel="edit" href="edit"/><link href="swifts"/><updated>2020-01-01</updated></entry>
 </feed>"""
 GOPHER = (
-    "iAll about owls\tfake\t(NULL)\t0\r\n1Barn owls\t/barn owl\tHole.example\t70\r\n9A program\t/a.exe\thole.example\t70\r\n"
-    "hThe web\tURL:https://birds.example/\thole.example\t70\r\n0Notes\t/n.txt\thole.example\t7070\r\n.\r\niAfter the end"
+    "iAll about owls\tfake\t(NULL)\t0\r\n1Barn owls\t/barn owl\tHole.example\t70\r\n"
+    "9A program\t/a.exe\thole.example\t70\r\nhThe web\tURL:https://birds.example/\thole.example\t70\r\n"
+    "0Notes\t/n.txt\thole.example\t7070\r\n.\r\niAfter the end"
 )
 
 

@@ -26,6 +26,7 @@ STAND_INS = [
     (Flag.SOFT_404, page("<h1>Страница не найдена</h1>")),
     (Flag.KEYWORD_STUFFED, page("<p>" + "cheap owls, barn owls, best owls online " * 60)),
     (Flag.LISTING, page(TEASERS)),
+    (Flag.LISTING, page(LINKS, title="Tag: owls")),
     (Flag.LISTING, page(LINKS, title="Index of /pub")),
     (Flag.LISTING, f'<body class="archive tag">{LINKS}'),
 ]

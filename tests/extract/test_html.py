@@ -48,12 +48,20 @@ def test_the_careful_text_of_a_pdf_is_its_text():
 
 def test_links_of_every_kind_follow_the_base_and_a_bad_one_costs_only_itself():
     head = '<base href="/b/"><link rel="alternate" type="application/rss+xml" href="feed"><link rel=icon href=i>'
-    body = """<a href="http://[bad">x</a><a href="javascript://%0Ax()">x</a><a href="mailto:a@b.example">x</a><a href>x</a>
-        <a href="#top">x</a><a href=" one#part ">One</a><map><area href="two" alt="Two"></map><iframe src="three"></iframe>
-        <a href="four"><img alt="Four"></a><a href="five" title="Five"></a><!-- <a href="no"> -->"""
+    body = """<a href="http://[bad">x</a><a href="javascript://%0Ax()">x</a><a href="mailto:a@b.example">x</a>
+        <a href>x</a><a href="#top">x</a><a href=" one#part ">One</a><map><area href="two" alt="Two"></map>
+        <iframe src="three"></iframe><a href="four"><img alt="Four"></a><a href="five" title="Five"></a>
+        <!-- <a href="no"> -->"""
     found = [(link.url.removeprefix("https://birds.example/b/"), link.anchor) for link in read(page(body, head)).links]
     assert found == [("feed", ""), ("one", "One"), ("two", "Two"), ("three", ""), ("four", "Four"), ("five", "Five")]
     assert read(page(body, head)).links[0].kind is LinkKind.FEED
+
+
+def test_what_is_meant_for_browsers_without_scripts_and_feeds_of_comments_are_not_followed():
+    head = """<noscript><meta http-equiv="refresh" content="0;url=/sorry"></noscript>
+        <link rel="alternate" type="application/rss+xml" title="Owls » Comments Feed" href="feed">"""
+    document = read(page(f'<noscript><iframe src="/counter"></iframe></noscript><p>{PROSE}', head))
+    assert (document.refresh, document.links) == ("", ())
 
 
 def test_frames_are_links():

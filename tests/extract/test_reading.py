@@ -74,6 +74,13 @@ def test_what_cannot_be_read_says_why(body, cause):
         read(body)
 
 
+def test_an_address_that_a_line_of_a_pdf_cuts_short_is_no_link():
+    data = samples.pdf(["See https://owls.example/"]).replace(
+        b"URI(https://owls.example/)", b"URI(https://owls.example/a)"
+    )
+    assert [link.url for link in read(data).links] == ["https://owls.example/a"]
+
+
 def test_a_long_pdf_is_read_up_to_the_limit():
     text = read(samples.pdf([f"Page {number + 1}" for number in range(limits.PDF_PAGES + 1)])).text
     assert text.endswith(f"Page {limits.PDF_PAGES}")
