@@ -97,6 +97,7 @@ class Alarm:
     kind: WarningKind
     pattern: str
     """Names the warning: there is one for each pattern."""
+    site: str
     evidence: str
     action: str
     samples: tuple[str, ...] = ()

@@ -70,6 +70,10 @@ class Settings:
     keep_listings: bool = _setting(False, "Let tag, archive and listing pages into the corpus.")
     honour_opt_outs: bool = _setting(False, "Leave pages that opt out of text mining out of the corpus.")
 
+    @property
+    def max_body_bytes(self) -> int:
+        return self.max_body_mb << 20
+
     def changed(self, values: Mapping[str, object]) -> "Settings":
         """A copy with these values, which may also be text as the user typed it."""
         return dataclasses.replace(self, **{name: _checked(name, value) for name, value in values.items()})

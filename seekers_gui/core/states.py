@@ -34,6 +34,27 @@ class Rule(StrEnum):
     TRAP = "trap"
 
 
+RULE_WORDS = {
+    Rule.ROBOTS: "the site's robots.txt forbids it",
+    Rule.PRIVATE: "it is a private address, and the project does not allow those",
+    Rule.PROTOCOL: "the project does not use its protocol",
+    Rule.DOMAIN: "its domain is blocked, or not among the allowed ones",
+    Rule.PATTERN: "it matches a blocked pattern, or no allowed one",
+    Rule.FILE_TYPE: "its file type is not wanted",
+    Rule.LANGUAGE: "only pages in an unwanted language link to it",
+    Rule.DEPTH: "it is too many links away from a seed",
+    Rule.SITE_BUDGET: "its site has had its share of pages",
+    Rule.SURVEY: "it is not on a site of the survey",
+    Rule.PUBLISHER: "it is on a scholarly publisher's site, which you have not allowed",
+    Rule.ACTION: "it logs in, replies, or fills a cart",
+    Rule.NOFOLLOW: "every link to it asks not to be followed",
+    Rule.BLOCKED_HOST: "you blocked its host",
+    Rule.INDEX_BUDGET: "enough sitemaps and feeds have been read from its host",
+    Rule.TRAP: "it seems to be part of a trap",
+}
+"""Each rule as the end of “It is held because…”."""
+
+
 class Outcome(StrEnum):
     """How a visit ended, where it did not fail."""
 

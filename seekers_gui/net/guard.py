@@ -59,11 +59,5 @@ def names_private_host(url: str) -> bool:
     return not is_public(address) if address else is_local_name(host)
 
 
-def is_private_host(host: str) -> bool:
-    """Whether a host is plainly private, before any look-up."""
-    address = fixed_address(host)
-    return not is_public(address) if address else is_local_name(host)
-
-
 def refusal(host: str) -> FetchError:
     return FetchError(Cause.PRIVATE_ADDRESS, f"{host} is on a private network, which this project does not allow")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple
+from typing import Any
 
 from seekers_gui.core.events import HostState, HostStatus, Phase, Progress, QueuedUrl
 from seekers_gui.store import state
@@ -14,10 +15,13 @@ def publish_progress(db: Database, progress: Progress) -> None:
 
 def progress(db: Database) -> Progress | None:
     stored = state.get(db, "progress")
-    if not stored:
-        return None
-    stored[0], stored[-1] = Phase(stored[0]), tuple(stored[-1])
-    return Progress(*stored)
+    return progress_from(stored) if stored else None
+
+
+def progress_from(values: list[Any]) -> Progress:
+    """Reads a progress that went into JSON as a list."""
+    values[0], values[-1] = Phase(values[0]), tuple(values[-1])
+    return Progress(*values)
 
 
 def publish_queues(db: Database, key_queue: Sequence[QueuedUrl], url_queue: Sequence[QueuedUrl]) -> None:

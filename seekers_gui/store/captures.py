@@ -93,6 +93,16 @@ def lacks_careful_text(db: Database, capture_id: int) -> bool:
     return bool(db.value("SELECT careful IS NULL FROM texts WHERE capture_id = ?", (capture_id,)))
 
 
+def awaiting_careful_text(db: Database, least_score: float, after_visit: int) -> tuple[int, int] | None:
+    """The visit and capture of the next page in or near the corpus that lacks it."""
+    row = db.row(
+        """SELECT p.visit_id, p.capture_id FROM judged p CROSS JOIN texts t ON t.capture_id = p.capture_id
+        WHERE p.visit_id > ? AND p.worth >= ? AND t.careful IS NULL ORDER BY p.visit_id LIMIT 1""",
+        (after_visit, least_score),
+    )
+    return (row[0], row[1]) if row else None
+
+
 def add_visit(
     db: Database, url_id: int, run_id: int, at: float, outcome: str, status: int | None, counted: bool
 ) -> int:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from tinydb.table import Document
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.records import Topic
 from seekers_gui.core.settings import Settings
+from seekers_gui.store.files import replacing
 
 _ONLY_ROW = 1
 
@@ -35,18 +35,8 @@ class AtomicStorage(Storage):
         return tables
 
     def write(self, data: dict[str, dict[str, Any]]) -> None:
-        draft = self._path.with_name(f"{self._path.name}.{os.getpid()}.part")
-        try:
-            with draft.open("w", encoding="utf-8", errors="backslashreplace") as file:
-                json.dump(data, file, indent=1, ensure_ascii=False)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self._path)
-        except OSError as error:
-            draft.unlink(missing_ok=True)
-            raise UserError(
-                f"{self._path} cannot be written ({error.strerror}); check the disk's space and permissions."
-            ) from error
+        with replacing(self._path) as draft:
+            draft.write_text(json.dumps(data, indent=1, ensure_ascii=False), "utf-8", "backslashreplace")
 
 
 def _is_table(table: object) -> bool:

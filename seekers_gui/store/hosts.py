@@ -41,6 +41,10 @@ def save_pacing(db: Database, hosts: Iterable[StoredHost]) -> None:
     )
 
 
+def unpark(db: Database, names: Iterable[str]) -> None:
+    db.execute_many("UPDATE hosts SET not_before = 0, failures = 0, trouble = '' WHERE name = ?", zip(names))
+
+
 def set_mode(db: Database, name: str, mode: HostMode) -> None:
     db.execute("UPDATE hosts SET mode = ? WHERE name = ?", (mode, name))
 

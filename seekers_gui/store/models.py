@@ -55,7 +55,6 @@ def cutoff(db: Database) -> float:
     return float(state.get(db, "cutoff", 0.5))
 
 
-def apply_cutoff(db: Database, shift: float) -> None:
-    """Moves the newest model's cut-off by that share of the way to 1, or to 0."""
-    if model := latest(db):
-        state.put(db, "cutoff", model.cutoff + shift * (1 - model.cutoff if shift > 0 else model.cutoff))
+def set_cutoff(db: Database, chosen: float, shift: float) -> None:
+    """Moves the cut-off that the model chose by that share of the way to 1, or to 0."""
+    state.put(db, "cutoff", chosen + shift * (1 - chosen if shift > 0 else chosen))

@@ -211,6 +211,7 @@ CREATE TABLE warnings (
     id INTEGER PRIMARY KEY,
     kind TEXT NOT NULL,
     pattern TEXT NOT NULL UNIQUE,
+    site TEXT NOT NULL,
     evidence TEXT NOT NULL,
     action TEXT NOT NULL,
     samples TEXT NOT NULL,

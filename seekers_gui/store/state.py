@@ -44,6 +44,14 @@ def take_commands(db: Database) -> list[tuple[Command, list[Any]]]:
     return [(Command(name), json.loads(arguments)) for name, arguments in rows]
 
 
+def try_writing(db: Database) -> None:
+    """Raises unless the disk has room for a few pages."""
+    with db.transaction():
+        put(db, "trial", " " * (1 << 20))
+    with db.transaction():
+        db.execute("DELETE FROM state WHERE name = 'trial'")
+
+
 def last_run_was_killed(db: Database) -> bool:
     return bool(db.value("SELECT ended_at IS NULL FROM runs ORDER BY id DESC LIMIT 1"))
 

@@ -50,9 +50,23 @@ def seeds(db: Database) -> list[KnownUrl]:
     return [KnownUrl(*row) for row in db.rows(f"{_SELECT} WHERE u.depth = 0 ORDER BY u.id")]
 
 
-def lookup(db: Database, url: str) -> tuple[int, str] | None:
-    """The id that stands for a URL, after its known redirects, and the rule that holds it."""
-    return db.row("SELECT coalesce(redirect_id, id), rule FROM urls WHERE url = ?", (url,))  # type: ignore[no-any-return]
+def lookup(db: Database, wanted: Sequence[str]) -> dict[str, tuple[int, str, int]]:
+    """For each known URL: the id that stands for it after its redirects, the rule that holds it, and its depth."""
+    rows = db.rows(
+        "SELECT url, coalesce(redirect_id, id), rule, depth FROM urls WHERE url IN (SELECT value FROM json_each(?))",
+        (json.dumps(wanted),),
+    )
+    return {url: (url_id, rule, depth) for url, url_id, rule, depth in rows}
+
+
+def indexes_by_host(db: Database) -> dict[str, int]:
+    """How many sitemaps and feeds each host has been asked for."""
+    return dict(
+        db.rows(
+            """SELECT h.name, count(*) FROM urls u JOIN hosts h ON h.id = u.host_id
+            WHERE u.state IN ('fetched', 'failed') AND u.kind != 'page' GROUP BY h.name"""
+        )
+    )
 
 
 def add(db: Database, url: str, kind: str, depth: int, parent: KnownUrl | None) -> int:

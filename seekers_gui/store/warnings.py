@@ -11,23 +11,25 @@ from seekers_gui.store.database import Database
 def raise_alarm(db: Database, alarm: Alarm) -> None:
     """A pattern that already has a warning keeps it, with the user's decision."""
     db.execute(
-        """INSERT OR IGNORE INTO warnings (kind, pattern, evidence, action, samples, raised_at)
-        VALUES (?, ?, ?, ?, ?, ?)""",
-        (alarm.kind, alarm.pattern, alarm.evidence, alarm.action, json.dumps(alarm.samples), time.time()),
+        """INSERT OR IGNORE INTO warnings (kind, pattern, site, evidence, action, samples, raised_at)
+        VALUES (?, ?, ?, ?, ?, ?, ?)""",
+        (alarm.kind, alarm.pattern, alarm.site, alarm.evidence, alarm.action, json.dumps(alarm.samples), time.time()),
     )
 
 
 def every(db: Database) -> list[StoredWarning]:
     """Newest first."""
     rows = db.rows(
-        """SELECT id, kind, pattern, evidence, action, samples, state, raised_at,
+        """SELECT id, kind, pattern, site, evidence, action, samples, state, raised_at,
             (SELECT count(*) FROM urls INDEXED BY urls_held
             WHERE urls.state = 'held' AND rule IN ('trap', 'publisher') AND detail = pattern)
         FROM warnings ORDER BY id DESC"""
     )
     return [
-        StoredWarning(row_id, Alarm(WarningKind(kind), pattern, evidence, action, tuple(json.loads(samples))), *rest)
-        for row_id, kind, pattern, evidence, action, samples, *rest in rows
+        StoredWarning(
+            row_id, Alarm(WarningKind(kind), pattern, site, evidence, action, tuple(json.loads(samples))), *rest
+        )
+        for row_id, kind, pattern, site, evidence, action, samples, *rest in rows
     ]
 
 

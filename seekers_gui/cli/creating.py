@@ -1,0 +1,135 @@
+"""The verbs that make a project and look after its topic."""
+
+from typing import TYPE_CHECKING
+
+from seekers_gui.cli.terminal import counted, progress_bar, say, show, show_json, warn
+from seekers_gui.cli.verbs import Options, Verbs, add_json, add_list, add_project_verb, add_verb, count, user_path
+from seekers_gui.core.documents import Example
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.settings import Settings
+
+if TYPE_CHECKING:
+    from seekers_gui.project.project import Project
+
+_OPENING = 200
+
+
+def register(verbs: Verbs) -> None:
+    parser = add_verb(verbs, "new", _new, "create a project from a few example documents")
+    parser.add_argument("project", type=user_path, metavar="PROJECT", help="a new or empty folder")
+    add_list(parser, "--examples", "PATH_OR_URL", "documents like those that you want to find; a path may be a folder")
+    add_list(parser, "--counter-examples", "PATH_OR_URL", "documents that are close to the topic but not wanted")
+    add_list(parser, "--keywords", "WORD", "words or quoted phrases of the topic")
+    add_list(parser, "--seeds", "FILE_OR_URL", "pages to start from, or files that list them")
+    parser.add_argument("--contact", default="", metavar="TEXT", help="your e-mail address or page; every site sees it")
+    parser.add_argument("--topic", type=user_path, metavar="FILE", help="start from a topic saved by `seekers topic`")
+
+    add_json(add_project_verb(verbs, "examples", _examples, "show what was read from each example"))
+
+    parser = add_project_verb(verbs, "topic", _topic, "show, change or save the topic")
+    add_list(parser, "--examples", "PATH_OR_URL", "add examples")
+    add_list(parser, "--counter-examples", "PATH_OR_URL", "add counter-examples")
+    parser.add_argument("--remove-example", type=count, metavar="NUMBER", help="as `seekers examples` numbers them")
+    add_list(parser, "--keywords", "WORD", "add keywords")
+    add_list(parser, "--remove-terms", "WORD", "remove keywords, or terms that were drawn from the examples")
+    parser.add_argument(
+        "--save", type=user_path, metavar="FILE", help="save examples, terms and labels for `new --topic`"
+    )
+
+
+def _new(options: Options) -> None:
+    from seekers_gui.project import creating, inputs, status, topic
+
+    if not options.examples and not options.topic:
+        raise UserError("A project needs examples; name a few documents or a folder with --examples.")
+    creating.check_free(options.project)
+    settings = Settings().changed({"contact": options.contact})
+    seeds = inputs.gather_seeds(options.seeds)
+    if options.seeds and not seeds.items:
+        raise UserError(_first_of(seeds.problems) or f"{options.seeds[0]} has no web address; list one on each line.")
+    saved = topic.read_topic(options.topic) if options.topic else None
+    draft = creating.Draft(
+        examples=(saved.examples if saved else []) + _read(options.examples, settings),
+        counter_examples=(saved.counter_examples if saved else []) + _read(options.counter_examples, settings),
+        keywords=[*(saved.keywords if saved else ()), *options.keywords],
+        drawn_terms=saved.drawn_terms if saved else None,
+        labelled=saved.labelled if saved else (),
+        seeds=seeds.items,
+        settings=settings,
+    )
+    with creating.create_project(options.project, draft) as project:
+        warn([*seeds.problems, *status.advice_for(project)])
+        contents = f"{counted(len(draft.examples), 'example')} and {counted(len(draft.seeds), 'seed')}"
+        say(f"Created {options.project} with {contents}.")
+        say(f"Topic terms: {', '.join(topic.topic_of(project).terms)}")
+
+
+def _read(sources: list[str], settings: Settings) -> list[Example]:
+    from seekers_gui.project.inputs import gather_examples
+
+    gathered = gather_examples(sources, settings)
+    if sources and not gathered.items:
+        raise UserError(_first_of(gathered.problems) or f"{sources[0]} holds no document; put some in it.")
+    warn(gathered.problems)
+    return gathered.items
+
+
+def _first_of(problems: list[str]) -> str:
+    """The one that ends the command; the others are said beforehand."""
+    warn(problems[1:20])
+    return problems[0] if problems else ""
+
+
+def _examples(project: "Project", options: Options) -> None:
+    from seekers_gui.project.topic import examples_of
+
+    entries = [entry for entry in examples_of(project) if not entry.from_label]
+    if options.json:
+        show_json(
+            [
+                {
+                    "source": one.example.source,
+                    "title": one.example.title,
+                    "text": one.example.text,
+                    "relevant": one.relevant,
+                }
+                for one in entries
+            ]
+        )
+        return
+    for entry in entries:
+        example, side = entry.example, "" if entry.relevant else "counter-example, "
+        show(f"{entry.id}. {example.source} ({side}{counted(len(example.text), 'character')})")
+        show(f"   {' '.join(example.text[:_OPENING].split())}{'…' if len(example.text) > _OPENING else ''}")
+
+
+def _topic(project: "Project", options: Options) -> None:
+    from seekers_gui.project import learning, topic
+
+    before = topic.topic_of(project)
+    removed = topic.clean_terms(options.remove_terms)
+    if unknown := [term for term in removed if term not in before.terms]:
+        raise UserError(f"{unknown[0]!r} is not a term of the topic; its terms are {', '.join(before.terms)}.")
+    added = {
+        True: _read(options.examples, project.settings()),
+        False: _read(options.counter_examples, project.settings()),
+    }
+    for relevant, examples in added.items():
+        if examples:
+            topic.add_examples(project, examples, relevant=relevant)
+    if options.remove_example:
+        topic.remove_example(project, options.remove_example)
+    if options.keywords or removed:
+        keywords, drawn = (
+            [term for term in terms if term not in removed] for terms in (before.keywords, before.drawn_terms)
+        )
+        topic.set_terms(project, [*keywords, *options.keywords], drawn)
+    if project.counts().fetched and any([*added.values(), options.remove_example, options.keywords, removed]):
+        with progress_bar() as report:
+            learning.catch_up(project, report)
+    if options.save:
+        topic.save_topic(project, options.save)
+        say(f"Saved the topic in {options.save}.")
+    now = topic.topic_of(project)
+    show(f"Keywords: {', '.join(now.keywords) or 'none'}")
+    show(f"Drawn from the examples: {', '.join(now.drawn_terms) or 'none'}")

@@ -1,0 +1,71 @@
+"""The verbs that teach the model."""
+
+from typing import TYPE_CHECKING
+
+from seekers_gui.cli.terminal import counted, progress_bar, say, show
+from seekers_gui.cli.verbs import Options, Verbs, add_list, add_project_verb, add_verb, count, user_path
+from seekers_gui.core.errors import UserError
+
+if TYPE_CHECKING:
+    from seekers_gui.project.project import Project
+
+
+def register(verbs: Verbs) -> None:
+    parser = add_project_verb(verbs, "suggest", _suggest, "list the fetched pages that are most worth labelling")
+    parser.add_argument("-n", type=count, default=10, metavar="K", help="how many (default 10)")
+    parser.add_argument("--like", metavar="URL", help="list the unlabelled pages most like this one instead")
+
+    parser = add_project_verb(verbs, "label", _label, "label pages and retrain", "It also works while a crawl runs.")
+    add_list(parser, "--relevant", "URL", "pages that belong in the corpus")
+    add_list(parser, "--irrelevant", "URL", "pages that do not")
+    add_list(parser, "--remove", "URL", "pages to take the label off")
+    parser.add_argument(
+        "--file", type=user_path, metavar="CSV", help="a table of url and label (relevant or irrelevant)"
+    )
+    parser.add_argument("--coder", default="", metavar="NAME", help="who gave these labels")
+    parser.add_argument("--undo", action="store_true", help="undo the last labelling")
+
+    parser = add_verb(verbs, "model", _model, "fetch the embedding model into your cache")
+    parser.add_argument("action", choices=["download"])
+    parser.add_argument("--multilingual", action="store_true", help="the model for topics that are not in English")
+
+
+def _suggest(project: "Project", options: Options) -> None:
+    from seekers_gui.project import learning, reading
+
+    with progress_bar() as report:
+        if options.like:
+            pages = learning.more_like(project, reading.page_at(project, options.like).id, options.n)
+        else:
+            pages = learning.suggest(project, options.n, report=report)
+    if not pages:
+        say("No fetched page is left to label; crawl some more.")
+    for page in pages:
+        show(page.url)
+
+
+def _label(project: "Project", options: Options) -> None:
+    from seekers_gui.project import labelling
+
+    given = {True: options.relevant, False: options.irrelevant, None: options.remove}
+    if options.undo == bool(options.file or any(given.values())):
+        raise UserError("Name pages with --relevant, --irrelevant, --remove or --file, or else give --undo alone.")
+    if options.undo:
+        say(f"Undid {counted(len(labelling.undo_labels(project)), 'label')}.")
+    else:
+        verdicts = labelling.verdicts_for(project, given, options.file)
+        labelling.label_pages(project, verdicts, options.coder)
+        say(f"Stored {counted(len(verdicts), 'label')}.")
+    from seekers_gui.project import learning
+
+    with progress_bar() as report:
+        model = learning.catch_up(project, report)
+    say(f"With model {model.version}, the corpus has {counted(project.counts().relevant, 'page')}.")
+
+
+def _model(options: Options) -> None:
+    from seekers_gui.project import learning
+
+    with progress_bar() as report:
+        name = learning.download_model(report, multilingual=options.multilingual)
+    say(f"{name} is ready.")

@@ -1,0 +1,127 @@
+"""The verbs for the queues, the hosts and the warnings."""
+
+import time
+from typing import TYPE_CHECKING
+
+from seekers_gui.cli.terminal import counted, progress_bar, say, show, show_table, warn
+from seekers_gui.cli.verbs import Options, Verbs, add_list, add_project_verb, amount, count
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.records import StoredWarning
+from seekers_gui.core.states import HostMode, UrlState, WarningState
+
+if TYPE_CHECKING:
+    from seekers_gui.project.project import Project
+
+_ROWS = 20
+
+
+def register(verbs: Verbs) -> None:
+    parser = add_project_verb(
+        verbs, "frontier", _frontier, "show the best of the two queues, or add, pin and drop URLs"
+    )
+    add_list(parser, "--add", "FILE_OR_URL", "more seeds")
+    add_list(parser, "--pin", "URL", "fetch these first, whatever the scope and the traps say")
+    add_list(parser, "--unpin", "URL", "let these go back to their places")
+    add_list(parser, "--drop", "URL", "never fetch these")
+
+    parser = add_project_verb(verbs, "hosts", _hosts, "show the host queues, or pause, block and slow hosts")
+    add_list(parser, "--pause", "HOST", "keep their URLs queued, and ask them nothing")
+    add_list(parser, "--block", "HOST", "hold all their URLs")
+    add_list(parser, "--resume", "HOST", "undo a pause or a block")
+    add_list(parser, "--slow", "HOST", "give these the delay of --delay")
+    parser.add_argument("--delay", type=amount, default=10.0, metavar="SECONDS", help="default 10; 0 is the project's")
+
+    parser = add_project_verb(verbs, "warnings", _warnings, "show the warnings about traps and sites, or decide them")
+    parser.add_argument("--release", type=count, metavar="NUMBER", help="undo what the crawl did about it")
+    parser.add_argument("--block", type=count, metavar="NUMBER", help="keep its URLs, or its site, out for good")
+
+
+def warning_as_json(warning: StoredWarning) -> dict[str, object]:
+    alarm = warning.alarm
+    return {"kind": alarm.kind, "pattern": alarm.pattern, "evidence": alarm.evidence, "action": alarm.action}
+
+
+def _frontier(project: "Project", options: Options) -> None:
+    from seekers_gui.project import inputs, steering
+
+    if not (options.add or options.pin or options.unpin or options.drop):
+        _show_queues(project)
+        return
+    pin, unpin, drop = (_waiting_ids(project, typed) for typed in (options.pin, options.unpin, options.drop))
+    seeds = inputs.gather_seeds(options.add)
+    warn(seeds.problems)
+    if options.add and not seeds.items:
+        raise UserError(f"{options.add[0]} has no web address; list one on each line.")
+    if seeds.items:
+        say(f"Added {counted(steering.add_seeds(project, seeds.items), 'seed')}.")
+    steering.pin_urls(project, pin)
+    steering.pin_urls(project, unpin, pinned=False)
+    steering.drop_urls(project, drop)
+
+
+def _waiting_ids(project: "Project", typed: list[str]) -> list[int]:
+    from seekers_gui.project.reading import known_url
+
+    ids = []
+    for url in typed:
+        known = known_url(project, url)
+        if known is None or known.state not in (UrlState.QUEUED, UrlState.HELD, UrlState.DROPPED):
+            raise UserError(f"{url} is not waiting to be fetched; `seekers why` tells what became of it.")
+        ids.append(known.id)
+    return ids
+
+
+def _show_queues(project: "Project") -> None:
+    from seekers_gui.project import crawling
+
+    with progress_bar() as report:
+        crawling.rerank(project, report)
+    queues = zip(("KeyQueue", "URL queue"), crawling.queue_heads(project), strict=True)
+    rows = [
+        (name, f"{one.score:.2f}", one.url, one.anchor[:40], one.reason)
+        for name, queue in queues
+        for one in queue[:_ROWS]
+    ]
+    show_table(("queue", "score", "URL", "anchor", "reason"), rows)
+
+
+def _hosts(project: "Project", options: Options) -> None:
+    from seekers_gui.project import crawling, steering
+
+    modes = {HostMode.PAUSED: options.pause, HostMode.BLOCKED: options.block, HostMode.OPEN: options.resume}
+    if options.slow or any(modes.values()):
+        for mode, names in modes.items():
+            steering.set_host_mode(project, names, mode)
+        steering.slow_hosts(project, options.slow, options.delay)
+        return
+    with progress_bar() as report:
+        crawling.rerank(project, report)
+    rows = [
+        (
+            host.name,
+            host.state,
+            host.queued,
+            f"{max(host.next_fetch - time.time(), 0):.0f} s",
+            f"{host.delay:.1f} s",
+            host.trouble,
+        )
+        for host in crawling.host_queues(project)
+    ]
+    show_table(("host", "state", "queued", "next in", "delay", "trouble"), rows)
+
+
+def _warnings(project: "Project", options: Options) -> None:
+    from seekers_gui.project import steering
+
+    for number, decision in ((options.release, WarningState.RELEASED), (options.block, WarningState.BLOCKED)):
+        if number:
+            steering.decide_warning(project, number, decision)
+    warnings = steering.all_warnings(project)
+    if not warnings:
+        say("There are no warnings.")
+    for warning in warnings:
+        alarm = warning.alarm
+        show(f"{warning.id}. {alarm.kind}: {alarm.pattern} ({warning.state}, {counted(warning.held, 'URL')} held)")
+        show(f"   {alarm.evidence} {alarm.action}")
+        for sample in alarm.samples[:2]:
+            show(f"   {sample}")

@@ -1,0 +1,68 @@
+"""What the verbs' definitions share."""
+
+import argparse
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from seekers_gui.project.project import Project
+
+Options: TypeAlias = argparse.Namespace
+Verbs: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_verb(
+    verbs: Verbs, name: str, run: Callable[[Options], None], summary: str, more: str = ""
+) -> argparse.ArgumentParser:
+    description = f"{summary[0].upper()}{summary[1:]}. {more}"
+    # An abbreviation that works today would break when a later flag begins the same way.
+    parser = verbs.add_parser(name, help=summary, description=description, allow_abbrev=False)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_project_verb(
+    verbs: Verbs, name: str, run: Callable[["Project", Options], None], summary: str, more: str = ""
+) -> argparse.ArgumentParser:
+    """A verb whose first argument is a project, which `run` gets open."""
+
+    def run_on_project(options: Options) -> None:
+        from seekers_gui.project.project import Project
+
+        with Project(options.project) as project:
+            run(project, options)
+
+    parser = add_verb(verbs, name, run_on_project, summary, more)
+    parser.add_argument("project", type=user_path, metavar="PROJECT", help="the project's folder")
+    return parser
+
+
+def add_list(parser: argparse.ArgumentParser, flag: str, metavar: str, meaning: str) -> None:
+    """A flag with one or more values, which may be repeated."""
+    parser.add_argument(flag, nargs="+", action="extend", default=[], metavar=metavar, help=meaning)
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def user_path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def count(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def amount(text: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of 0 or more, such as 1.5")
+    return number

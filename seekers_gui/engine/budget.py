@@ -1,0 +1,40 @@
+"""What a run has used of its limits."""
+
+from collections.abc import Iterable
+
+from seekers_gui.core.events import RunOptions
+
+PATIENCE = 60.0
+"""How long a run with a limit of pages waits for a host."""
+
+
+class Budget:
+    def __init__(self, options: RunOptions) -> None:
+        self.options = options
+        self.ended_visits = 0
+        self.seconds = 0.0
+        self.open_visits: set[int] = set()
+        """URLs that are under way, or that failed in this run and will be tried again."""
+
+    @property
+    def visited(self) -> int:
+        return self.ended_visits + len(self.open_visits)
+
+    @property
+    def is_full(self) -> bool:
+        return 0 < self.options.max_pages <= self.visited
+
+    def end_visits(self, ids: Iterable[int]) -> None:
+        for url_id in ids:
+            self.open_visits.discard(url_id)
+            self.ended_visits += 1
+
+    def reason_to_end(self, relevant: int, downloaded: int, download_mb: int) -> str:
+        options = self.options
+        if 0 < options.max_relevant <= relevant:
+            return f"The corpus has the {options.max_relevant:,} relevant pages that you asked for."
+        if 0 < options.max_minutes * 60 <= self.seconds:
+            return f"The crawl has run for the {options.max_minutes:g} minutes that you allowed."
+        if 0 < download_mb * 1_000_000 <= downloaded:
+            return f"The project has downloaded the {download_mb:,} MB that you allowed; raise download_mb to go on."
+        return ""

@@ -1,0 +1,233 @@
+"""The crawl's loop."""
+
+import asyncio
+import logging
+import math
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from seekers_gui.core.events import Command, Phase, Progress
+from seekers_gui.core.fetching import Failure
+from seekers_gui.core.settings import Settings
+from seekers_gui.engine import sentences
+from seekers_gui.engine.budget import PATIENCE, Budget
+from seekers_gui.engine.clock import Clock
+from seekers_gui.engine.dispatch import Dispatcher
+from seekers_gui.engine.duplicates import Duplicates
+from seekers_gui.engine.herald import Herald
+from seekers_gui.engine.learning import Learner
+from seekers_gui.engine.meaning import Meaning
+from seekers_gui.engine.queues import Queues
+from seekers_gui.engine.recorder import Recorder
+from seekers_gui.engine.spare_time import SpareTime
+from seekers_gui.engine.visiting import Visitor
+from seekers_gui.engine.workers import Workers
+from seekers_gui.net.fetcher import Fetcher
+from seekers_gui.store import models, state
+from seekers_gui.store.folder import Folder
+
+_log = logging.getLogger(__name__)
+_TURN_SECONDS = 0.1
+_GRACE_SECONDS = 2.0
+_OUTAGE_SECONDS = 5.0
+_NOTICEABLE_WAIT = 5.0
+_NEED_A_RELOAD = {"use_embeddings", "embedding_folder", "preferred_domains"}
+
+
+class ReloadError(Exception):
+    """A setting has changed that the crawl reads only when it loads."""
+
+
+@dataclass(slots=True)
+class Run:
+    """What outlasts a reload."""
+
+    folder: Folder
+    budget: Budget
+    overrides: dict[str, object]
+    listener: Callable[[Progress], None]
+    stop: threading.Event
+    clock: Clock
+    id: int = 0
+    paused: bool = False
+
+    def settings(self) -> Settings:
+        return self.folder.config.settings().changed(self.overrides)
+
+
+class Crawl:
+    def __init__(
+        self, run: Run, meaning: Meaning, queues: Queues, learner: Learner, fetcher: Fetcher, workers: Workers
+    ) -> None:
+        self._run, self._db, self._clock, self._budget = run, run.folder.db, run.clock, run.budget
+        self._queues, self._learner, self._fetcher = queues, learner, fetcher
+        self._visitor = Visitor(queues, fetcher, workers, meaning, run.clock)
+        self._visitor.downloaded = state.get(self._db, "downloaded", 0)
+        duplicates = Duplicates(self._db, self._visitor.origins_to_probe)
+        recorder = Recorder(self._db, run.id, queues, learner, duplicates, run.clock)
+        self._dispatcher = Dispatcher(self._db, queues, self._visitor, recorder, run.budget, run.clock)
+        self._herald = Herald(self._db, queues, learner, run.listener, meaning.notice)
+        self._spare_time = SpareTime(self._db, workers)
+        self._retraining: asyncio.Task[None] | None = None
+        self._outage: Failure | None = None
+        self._outage_began = self._outage_seen = 0.0
+        self._last_turn = run.clock()
+
+    async def crawl(self) -> Progress:
+        try:
+            while not (reason := await self._turn()):
+                await self._dispatcher.rest(_TURN_SECONDS)
+            return await self._finish(reason)
+        finally:
+            await self._dispatcher.abandon()
+            if self._retraining:
+                await asyncio.gather(self._retraining, return_exceptions=True)
+            self._budget.open_visits -= self._queues.leased
+
+    async def _turn(self) -> str:
+        """Returns the reason to end, once there is one."""
+        self._keep_time()
+        self._commit()
+        for command, arguments in state.take_commands(self._db):
+            await self._obey(command, arguments)
+        self._keep_learning()
+        await self._watch_network()
+        if reason := self._reason_to_stop():
+            return reason
+        settings = self._queues.gate.settings
+        if not (self._run.paused or self._outage):
+            self._dispatcher.dispatch(self._learner.lookahead(retraining=self._retraining is not None))
+        if settings.delay and self._dispatcher.under_way < settings.connections // 2:
+            self._spare_time.use(
+                self._learner.version, self._learner.cutoff, self._learner.pages, settings.max_body_bytes
+            )
+        if self._herald.is_due():
+            self._herald.tell(*self._doing(), self._budget.ended_visits, self._dispatcher.under_way)
+        return self._reason_to_give_up()
+
+    def _keep_time(self) -> None:
+        slept, now = self._clock.seconds_slept(), self._clock()
+        if slept:
+            _log.info("The computer slept for %.0f seconds", slept)
+            self._visitor.slept_at = now
+        elif not self._run.paused:
+            self._budget.seconds += now - self._last_turn
+        self._last_turn = now
+
+    def _commit(self, *, at_once: bool = False) -> None:
+        if batch := self._dispatcher.commit(at_once=at_once):
+            self._learner.pages += batch.pages
+            self._herald.add(batch.pages, batch.relevant)
+
+    async def _obey(self, command: Command, arguments: list[Any]) -> None:
+        _log.info("Command: %s", command)
+        queues = self._queues
+        match command:
+            case Command.PAUSE | Command.RESUME:
+                self._run.paused = command == Command.PAUSE
+            case Command.STOP:
+                self._run.stop.set()
+            case Command.SETTINGS:
+                await self._reconfigure(arguments)
+            case Command.URLS:
+                queues.reload_urls(arguments)
+            case Command.HOSTS:
+                queues.reload_hosts(arguments)
+            case Command.WARNINGS:
+                queues.configure(queues.gate.settings)
+                queues.reload_hosts(arguments, unpark=True)
+                queues.review_all()
+        self._herald.recount()
+
+    async def _reconfigure(self, names: list[str]) -> None:
+        before = self._queues.gate.settings
+        self._run.overrides = {name: value for name, value in self._run.overrides.items() if name not in names}
+        settings = self._run.settings()
+        changed = {name for name in names if getattr(settings, name) != getattr(before, name)}
+        if changed & _NEED_A_RELOAD:
+            await self._dispatcher.wind_down(_GRACE_SECONDS)
+            self._commit(at_once=True)
+            raise ReloadError
+        self._learner.cutoff = models.cutoff(self._db)
+        self._fetcher.configure(settings)
+        self._queues.configure(settings)
+        if changed - {"cutoff_shift", "contact", "delay"}:
+            self._queues.review_all()
+
+    def _keep_learning(self) -> None:
+        if self._retraining and self._retraining.done():
+            finished, self._retraining = self._retraining, None
+            finished.result()
+            self._herald.recount()
+        if self._retraining is None and self._learner.is_due():
+            self._retraining = asyncio.create_task(self._learner.retrain())
+            self._retraining.add_done_callback(lambda _: self._dispatcher.wake.set())
+
+    async def _watch_network(self) -> None:
+        now = self._clock()
+        if self._visitor.outage:
+            if now - self._outage_seen > PATIENCE:
+                self._outage_began = now
+            self._outage, self._visitor.outage, self._outage_seen = self._visitor.outage, None, now
+        elif self._outage and now - self._outage_seen > _OUTAGE_SECONDS:
+            self._outage_seen = now
+            if await self._fetcher.network_is_up():
+                self._outage = None
+
+    def _reason_to_stop(self) -> str:
+        if self._run.stop.is_set():
+            return sentences.STOPPED
+        download_mb = self._queues.gate.settings.download_mb
+        return self._budget.reason_to_end(self._herald.relevant, self._visitor.downloaded, download_mb)
+
+    def _reason_to_give_up(self) -> str:
+        """Why the run ends although nothing stops it; empty while there is work to do or to wait for."""
+        frontier, budget, now = self._queues.frontier, self._budget, self._clock()
+        if self._dispatcher.under_way or self._retraining or self._run.paused:
+            return ""
+        if self._outage:
+            lasting = budget.options.max_pages and now - self._outage_began > PATIENCE
+            return f"No host could be asked for a minute. {sentences.outage(self._outage)}" if lasting else ""
+        if budget.is_full:
+            retry_at = min(map(frontier.turn_of, budget.open_visits), default=math.inf)
+            return "" if retry_at < now + PATIENCE else f"Visited the {budget.visited:,} URLs that you asked for."
+        wait = self._seconds_to_next_host()
+        if wait == math.inf and not any(frontier.lengths()):
+            return sentences.nothing_left(self._db)
+        if budget.options.max_pages and wait > PATIENCE:
+            return f"No host may be asked within a minute. {self._waiting_for()}"
+        return ""
+
+    def _doing(self) -> tuple[Phase, str]:
+        if self._run.paused:
+            return Phase.PAUSED, sentences.PAUSED
+        if self._outage:
+            return Phase.WAITING, sentences.outage(self._outage)
+        noticeable = _NOTICEABLE_WAIT + self._queues.gate.settings.delay
+        if not self._dispatcher.under_way and self._seconds_to_next_host() > noticeable:
+            return Phase.WAITING, f"Waiting. {self._waiting_for()}"
+        return Phase.CRAWLING, sentences.crawling(self._herald.recent_harvest())
+
+    def _seconds_to_next_host(self) -> float:
+        frontier = self._queues.frontier
+        if frontier.has_ready_host():
+            return 0.0
+        wake_at = frontier.next_wake()
+        return math.inf if wake_at is None else wake_at - self._clock()
+
+    def _waiting_for(self) -> str:
+        return sentences.waiting_for(self._queues.frontier.next_host(self._clock()), self._clock())
+
+    async def _finish(self, reason: str) -> Progress:
+        self._herald.tell(Phase.STOPPING, "Finishing.", self._budget.ended_visits, self._dispatcher.under_way)
+        await self._dispatcher.wind_down(_GRACE_SECONDS)
+        self._commit(at_once=True)
+        if self._retraining:
+            await self._retraining
+        # A last retrain could take the corpus below the size that ended the run.
+        if self._learner.is_behind() and not self._budget.options.max_relevant:
+            await self._learner.retrain()
+        self._herald.recount()
+        return self._herald.tell(Phase.ENDED, reason, self._budget.visited, 0)

@@ -1,0 +1,40 @@
+"""The crawl as the window's child process. Each line that it writes is JSON: a progress, or a refusal's text."""
+
+import contextlib
+import dataclasses
+import json
+import os
+import sys
+import threading
+from pathlib import Path
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import RunOptions
+from seekers_gui.engine.children import become_child
+from seekers_gui.engine.running import run_crawl
+from seekers_gui.store.folder import Folder
+
+
+def main(path: str, options: str) -> None:
+    pipe = become_child()
+    stop = threading.Event()
+
+    def tell(event: object) -> None:
+        with contextlib.suppress(OSError):
+            pipe.write(json.dumps(event).encode() + b"\n")
+            pipe.flush()
+
+    def await_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        stop.set()
+
+    threading.Thread(target=await_parent, daemon=True).start()
+    try:
+        with contextlib.closing((folder := Folder.open(Path(path))).db):
+            run_crawl(folder, RunOptions(**json.loads(options)), lambda now: tell(dataclasses.astuple(now)), stop)
+    except UserError as error:
+        tell(str(error))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

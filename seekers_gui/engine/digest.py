@@ -1,0 +1,61 @@
+"""A worker's job: all the work on a response that needs no knowledge of the crawl."""
+
+from dataclasses import dataclass, replace
+
+from seekers_classifiers.records import LinkText, PageText
+from seekers_gui.core.documents import Document, Link
+from seekers_gui.core.fetching import Response
+from seekers_gui.engine.meaning import Meaning
+from seekers_gui.extract.fingerprints import Fingerprint, fingerprint
+from seekers_gui.frontier.novelty import sample_phrases
+from seekers_gui.store import captures, evidence
+from seekers_gui.store.captures import PackedResponse
+
+INDEX_LINKS = 2000
+"""Taken from one sitemap or feed, so that it cannot flood the frontier. A survey takes them all."""
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    response: PackedResponse
+    document: Document
+    """Without its text, and with only the links to follow."""
+    unfollowed: tuple[Link, ...]
+    text: bytes
+    characters: int
+    fingerprint: Fingerprint | None
+    phrases: bytes
+    features: bytes | None
+    link_features: bytes
+    link_texts: bytes
+
+
+def digest(response: Response, anchors: str, meaning: Meaning, max_bytes: int, survey: bool) -> Digest:
+    # Only a worker needs the parsers.
+    from seekers_gui.extract.reading import read_document
+
+    document = read_document(response, max_bytes)
+    others = [link for link in document.links if link.url != response.url]
+    links = [link for link in others if not link.nofollow]
+    if document.is_index and not survey:
+        links = links[:INDEX_LINKS]
+    featuriser = meaning.featuriser
+    page = PageText(response.url, document.title, document.text, anchors)
+    return Digest(
+        response=captures.pack(response),
+        document=replace(document, text="", links=tuple(Link(link.url, link.anchor, kind=link.kind) for link in links)),
+        unfollowed=tuple(link for link in others if link.nofollow),
+        text=captures.pack_text(document.text),
+        characters=len(document.text),
+        fingerprint=fingerprint(document.text),
+        phrases=sample_phrases(document.text, response.url),
+        features=None if document.is_index else featuriser.page(page),
+        link_features=featuriser.links([LinkText(link.url, link.anchor, link.context) for link in links]),
+        link_texts=evidence.pack_links(links),
+    )
+
+
+def warm_up(meaning: Meaning) -> None:
+    """Has a worker load what it needs while the crawl is still loading."""
+    page = Response("http://localhost/", 200, (("content-type", "text/html"),), b"<title>Ready</title><p>Ready")
+    digest(page, "", meaning, len(page.body), survey=False)

@@ -1,0 +1,65 @@
+"""What a lease brought, on its way to the store."""
+
+from dataclasses import dataclass
+
+from seekers_gui.core.records import Alarm, KnownUrl
+from seekers_gui.engine.digest import Digest
+from seekers_gui.extract.fingerprints import Fingerprint
+from seekers_gui.frontier.scope import Refusal
+from seekers_gui.store.captures import PackedResponse
+from seekers_gui.store.hosts import StoredRobots
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    known: KnownUrl
+    digest: Digest
+
+
+@dataclass(frozen=True, slots=True)
+class Redirected:
+    known: KnownUrl
+    target: str
+    response: PackedResponse | None = None
+    """None where the target is an alias that was found without asking."""
+
+
+@dataclass(frozen=True, slots=True)
+class Failed:
+    known: KnownUrl
+    cause: str
+    detail: str
+    response: PackedResponse | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Postponed:
+    """It was asked for, and will be again."""
+
+    known: KnownUrl
+    detail: str
+    attempts: int
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    known: KnownUrl
+    refusal: Refusal
+
+
+@dataclass(frozen=True, slots=True)
+class RulesRead:
+    known: KnownUrl
+    """The URL for whose sake they were read."""
+    robots: StoredRobots
+
+
+@dataclass(frozen=True, slots=True)
+class Probed:
+    """What a host answers for a page that cannot exist, where that is not an error."""
+
+    origin: str
+    fingerprint: Fingerprint
+
+
+Result = Read | Redirected | Failed | Postponed | Held | RulesRead | Probed | Alarm

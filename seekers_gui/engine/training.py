@@ -1,0 +1,146 @@
+"""Trains the page model on what the store holds, and stores it with the scores that it gives."""
+
+import io
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from seekers_classifiers.features import Featuriser
+from seekers_classifiers.page_model import PageModel, train_page_model
+from seekers_classifiers.records import LinkText, PageText, TrainingSet
+from seekers_gui.core.events import Report
+from seekers_gui.core.records import Page, TopicExample
+from seekers_gui.engine.meaning import Meaning
+from seekers_gui.store import captures, evidence, examples, labels, models, pages, state, urls
+from seekers_gui.store.database import Database
+from seekers_gui.store.folder import Folder
+from seekers_gui.store.models import ModelVersion
+
+_UNLABELLED_SAMPLE = 2000
+_RENEWALS_A_COMMIT = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Trained:
+    model: PageModel
+    record: ModelVersion
+    last_visit: int = 0
+    """Pages fetched after this visit still have an older model's score."""
+
+
+def current_model(folder: Folder, meaning: Meaning, report: Report) -> Trained:
+    """The stored model, or a new one if labels, topic or features have changed. Needs the training lock."""
+    db = folder.db
+    _renew_features(db, meaning.featuriser, report)
+    stored = stored_model(db, meaning)
+    if stored and stored.record.lesson == state.lesson(db):
+        return stored
+    report("Training", 0, 0)
+    return train(folder, meaning)
+
+
+def stored_model(db: Database, meaning: Meaning) -> Trained | None:
+    """The newest model, if it reads the features that this computer makes."""
+    record = models.latest(db)
+    if record is None or record.space != meaning.featuriser.space:
+        return None
+    with np.load(io.BytesIO(models.arrays(db, record.version)), allow_pickle=False) as arrays:
+        return Trained(PageModel.from_arrays(dict(arrays)), record)
+
+
+def train(folder: Folder, meaning: Meaning) -> Trained:
+    """Safe in a thread beside the crawl. Needs the training lock."""
+    db = folder.db
+    lesson = state.lesson(db)
+    training = training_set(folder, meaning.featuriser)
+    model = train_page_model(meaning.featuriser, training)
+    last_visit, scores = score_pages(db, model, after_visit=0)
+    arrays = io.BytesIO()
+    np.savez_compressed(arrays, allow_pickle=False, **model.to_arrays())
+    previous = models.latest(db)
+    record = ModelVersion(
+        version=previous.version + 1 if previous else 1,
+        trained_at=time.time(),
+        lesson=lesson,
+        pages=len(scores),
+        labels=len(training.labelled),
+        space=meaning.featuriser.space,
+        embedding_model=meaning.name,
+        cutoff=float(model.cutoff),
+    )
+    with db.transaction():
+        before = pages.corpus_ids(db)
+        models.set_scores(db, record.version, scores)
+        models.set_cutoff(db, record.cutoff, folder.config.settings().cutoff_shift)
+        after = pages.corpus_ids(db)
+        record = replace(record, entered=len(after - before), departed=len(before - after))
+        models.add(db, record, arrays.getvalue())
+    return Trained(model, record, last_visit)
+
+
+def training_set(folder: Folder, featuriser: Featuriser) -> TrainingSet:
+    db = folder.db
+    entries = _read_examples(db, featuriser)
+    verdicts = labels.current(db)
+    labelled = [(features, verdicts[page_id]) for page_id, features in evidence.page_features(db, verdicts).items()]
+    unlabelled = evidence.unlabelled_ids(db)
+    if len(unlabelled) > _UNLABELLED_SAMPLE:
+        unlabelled = random.Random(0).sample(unlabelled, _UNLABELLED_SAMPLE)
+    return TrainingSet(
+        examples=[features for entry, features in entries if entry.relevant and not entry.from_label],
+        counter_examples=[features for entry, features in entries if not entry.relevant and not entry.from_label],
+        terms=folder.config.topic().terms,
+        labelled=[(features, entry.relevant) for entry, features in entries if entry.from_label] + labelled,
+        unlabelled=list(evidence.page_features(db, unlabelled).values()),
+    )
+
+
+def score_pages(db: Database, model: PageModel, after_visit: int) -> tuple[int, list[tuple[int, float]]]:
+    """The last visit that was scored, and each page's id and score."""
+    scores: list[tuple[int, float]] = []
+    last_visit = after_visit
+    for visit, ids, features in evidence.page_features_after(db, after_visit):
+        scores += zip(ids, model.score(features).tolist(), strict=True)
+        last_visit = visit
+    return last_visit, scores
+
+
+def page_text(db: Database, page: Page) -> PageText:
+    return PageText(page.url, page.title, captures.fast_text(db, page.capture_id), urls.incoming_anchors(db, page.id))
+
+
+def example_text(entry: TopicExample) -> PageText:
+    example = entry.example
+    return PageText(example.source if "://" in example.source else "", example.title, example.text)
+
+
+def _read_examples(db: Database, featuriser: Featuriser) -> list[tuple[TopicExample, bytes]]:
+    known = examples.features(db, featuriser.space)
+    entries = examples.every(db)
+    for entry in entries:
+        if entry.id not in known:
+            known[entry.id] = (featuriser.page if entry.from_label else featuriser.example)(example_text(entry))
+            with db.transaction():
+                examples.set_features(db, entry.id, featuriser.space, known[entry.id])
+    return [(entry, known[entry.id]) for entry in entries]
+
+
+def _renew_features(db: Database, featuriser: Featuriser, report: Report) -> None:
+    outdated = evidence.outdated(db, featuriser.space)
+    for start in range(0, len(outdated), _RENEWALS_A_COMMIT):
+        report("Reading the pages again for another model", start, len(outdated))
+        _renew(db, featuriser, outdated[start : start + _RENEWALS_A_COMMIT])
+
+
+def _renew(db: Database, featuriser: Featuriser, ids: Sequence[int]) -> None:
+    renewed = []
+    for url_id in ids:
+        page = pages.get(db, url_id)
+        links = [LinkText(link.url, link.anchor, link.context) for link in evidence.links_of(db, url_id)]
+        renewed.append((url_id, featuriser.page(page_text(db, page)) if page else None, featuriser.links(links)))
+    with db.transaction():
+        for url_id, page_features, link_features in renewed:
+            evidence.renew(db, url_id, featuriser.space, page_features, link_features)

@@ -1,0 +1,83 @@
+"""Supervised subprocesses for parsers, so that one that crashes or hangs costs a single page."""
+
+import contextlib
+import os
+import pickle
+import queue
+import subprocess
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Self, TypeVar
+
+from seekers_gui.core.documents import UnreadableError
+from seekers_gui.engine.children import start_child
+
+JOB_SECONDS = 60.0
+
+T = TypeVar("T")
+
+
+class Workers:
+    """Each worker is started on first use, and again after it has died."""
+
+    def __init__(self, count: int | None = None, job_seconds: float = JOB_SECONDS) -> None:
+        self.count = count or min(os.cpu_count() or 1, 6)
+        self._job_seconds = job_seconds
+        self._threads = ThreadPoolExecutor(self.count, thread_name_prefix="worker")
+        # The last one in is the first out, so a slow crawl keeps a single process busy.
+        self._idle: queue.LifoQueue[subprocess.Popen[bytes]] = queue.LifoQueue()
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._closed = False
+        self._guard = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._guard:
+            self._closed = True
+            for process in self._running:
+                process.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for process in list(self._running):
+            self._bury(process)
+
+    def submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
+        """Calls a module-level function in a worker. Whatever goes wrong there is an `UnreadableError`."""
+        return self._threads.submit(self._call, function, arguments)
+
+    def _call(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+        process = self._take()
+        assert process.stdin is not None
+        assert process.stdout is not None
+        try:
+            pickle.dump((self._job_seconds, function, arguments), process.stdin, pickle.HIGHEST_PROTOCOL)
+            process.stdin.flush()
+            result, error = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self._bury(process)
+            raise UnreadableError("the parser crashed or ran out of time on it") from None
+        self._idle.put(process)
+        if error:
+            raise error
+        return result
+
+    def _take(self) -> subprocess.Popen[bytes]:
+        with contextlib.suppress(queue.Empty):
+            while (process := self._idle.get_nowait()).poll() is not None:
+                self._bury(process)
+            return process
+        with self._guard:
+            if self._closed:
+                raise UnreadableError("the work was stopped")
+            process = start_child("seekers_gui.engine.worker_main")
+            self._running.add(process)
+        return process
+
+    def _bury(self, process: subprocess.Popen[bytes]) -> None:
+        process.kill()
+        with contextlib.suppress(OSError), process:
+            pass
+        with self._guard:
+            self._running.discard(process)

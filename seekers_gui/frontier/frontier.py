@@ -1,0 +1,262 @@
+"""The host queues: a heap of waiting hosts by time feeds a heap of ready hosts by their best URL."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+import numpy as np
+
+from seekers_gui.core.events import HostState, HostStatus
+from seekers_gui.core.settings import Settings
+from seekers_gui.core.states import HostMode
+from seekers_gui.core.urls import host_of, site_of
+from seekers_gui.frontier import selection
+from seekers_gui.frontier.arrays import Ids, Scores, with_room
+from seekers_gui.frontier.backlog import NOT_QUEUED, Backlog
+from seekers_gui.frontier.politeness import Host, Politeness
+
+SLOW_SECONDS = 1.0
+"""Nothing waits for a host that takes longer than this to answer."""
+
+
+class _Place(Enum):
+    IDLE = auto()
+    WAITING = auto()
+    READY = auto()
+    LEASED = auto()
+
+
+@dataclass(slots=True, eq=False)
+class HostQueue(Host):
+    number: int = 0
+    backlog: Backlog = field(default_factory=Backlog)
+    place: _Place = _Place.IDLE
+    stamp: int = 0
+    """Voids the host's older entries in the heaps."""
+    best: float = NOT_QUEUED
+    leased_at: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Lease:
+    """The sole right to ask a host, until it is released."""
+
+    host: HostQueue
+    url_id: int
+
+
+class Frontier:
+    def __init__(self, settings: Settings) -> None:
+        self.politeness = Politeness(settings)
+        self.site_visits = Counter[str]()
+        self._by_name: dict[str, HostQueue] = {}
+        self._hosts: list[HostQueue] = []
+        self._priorities = np.zeros(0)
+        self._host_numbers = np.zeros(0, np.int32)
+        self._waiting: list[tuple[float, int, int]] = []
+        self._ready: list[tuple[int, float, int, int, int]] = []
+        self._recent: set[HostQueue] = set()
+
+    def configure(self, settings: Settings) -> None:
+        self.politeness.settings = settings
+        self._reschedule_all()
+
+    def host(self, name: str) -> HostQueue:
+        if name not in self._by_name:
+            self._by_name[name] = HostQueue(name, site_of(host_of(f"//{name}")), number=len(self._hosts))
+            self._hosts.append(self._by_name[name])
+        return self._by_name[name]
+
+    def know(self, ids: Sequence[int], hosts: Iterable[str]) -> None:
+        """Each URL must be known before it is put."""
+        self._priorities = with_room(self._priorities, max(ids), NOT_QUEUED)
+        self._host_numbers = with_room(self._host_numbers, max(ids))
+        self._host_numbers[ids] = [self.host(name).number for name in hosts]
+
+    def put(self, ids: Ids, priorities: Scores) -> None:
+        """Queues URLs, or moves them."""
+        self._priorities[ids] = priorities
+        numbers = self._host_numbers[ids].tolist()
+        for url_id, priority, number in zip(ids.tolist(), priorities.tolist(), numbers, strict=True):
+            if priority != NOT_QUEUED:
+                self._hosts[number].backlog.push(url_id, priority)
+        for number in set(numbers):
+            host = self._hosts[number]
+            before, host.best = host.best, host.backlog.head(self._priorities)[0]
+            if host.best != before and (host.place is not _Place.WAITING or host.best == NOT_QUEUED):
+                self.reschedule(host)
+
+    def remove(self, ids: Ids) -> None:
+        self.put(ids, np.full(len(ids), NOT_QUEUED))
+
+    def rank_all(self, ids: Ids, priorities: Scores) -> None:
+        """Replaces all that is queued."""
+        self._priorities.fill(NOT_QUEUED)
+        self._priorities[ids] = priorities
+        numbers = self._host_numbers[ids]
+        order = np.lexsort((ids, -priorities, numbers))
+        ids, priorities = ids[order], priorities[order]
+        bounds = np.searchsorted(numbers[order], np.arange(len(self._hosts) + 1)).tolist()
+        for host, start, end in zip(self._hosts, bounds, bounds[1:], strict=False):
+            host.backlog = Backlog(ids[start:end], priorities[start:end])
+            host.best = float(priorities[start]) if end > start else NOT_QUEUED
+        self._reschedule_all()
+
+    def lease(self, now: float) -> Lease | None:
+        """The best URL whose host may be asked now, unless it is worth waiting for a better one."""
+        self._wake(now)
+        while self._ready:
+            visits, _, _, number, stamp = self._ready[0]
+            host = self._hosts[number]
+            if stamp != host.stamp:
+                heapq.heappop(self._ready)
+            elif self.politeness.earliest(host) > now or visits != self._share(host):
+                self.reschedule(host)
+                self._wake(now)
+            elif self._better_is_coming(host.best, now):
+                return None
+            else:
+                return self._hand_out(host, host.backlog.head(self._priorities)[1], now)
+        return None
+
+    def turn_of(self, url_id: int) -> float:
+        """When a queued URL's host may be asked, if nothing changes; infinity where that cannot be told."""
+        host = self._hosts[self._host_numbers[url_id]]
+        free = self._priorities[url_id] != NOT_QUEUED and host.place in (_Place.WAITING, _Place.READY)
+        return self.politeness.earliest(host) if free else math.inf
+
+    def lease_url(self, url_id: int, now: float) -> Lease | None:
+        """This URL, whatever its rank."""
+        host = self._hosts[self._host_numbers[url_id]]
+        return self._hand_out(host, url_id, now) if self.turn_of(url_id) <= now else None
+
+    def release(self, host: HostQueue) -> None:
+        """Tell `politeness` first what was asked and how the host answered."""
+        host.place = _Place.IDLE
+        self.reschedule(host)
+
+    def reschedule(self, host: HostQueue) -> None:
+        """Call it after a change to a host's mode or pacing."""
+        if host.place is _Place.LEASED:
+            return
+        host.stamp += 1
+        host.place = _Place.WAITING if host.best != NOT_QUEUED and host.mode == HostMode.OPEN else _Place.IDLE
+        if host.place is _Place.WAITING:
+            heapq.heappush(self._waiting, (self.politeness.earliest(host), host.number, host.stamp))
+
+    def next_wake(self) -> float | None:
+        """When the next waiting host's time comes."""
+        while self._waiting and self._waiting[0][2] != self._hosts[self._waiting[0][1]].stamp:
+            heapq.heappop(self._waiting)
+        return self._waiting[0][0] if self._waiting else None
+
+    def has_ready_host(self) -> bool:
+        while self._ready and self._ready[0][4] != self._hosts[self._ready[0][3]].stamp:
+            heapq.heappop(self._ready)
+        return bool(self._ready)
+
+    def queued(self, among: Ids | None = None) -> Ids:
+        return np.flatnonzero(self._priorities >= 0) if among is None else among[self._priorities[among] >= 0]
+
+    def of_site(self, site: str) -> Ids:
+        """Its URLs, queued or not."""
+        return np.flatnonzero(np.isin(self._host_numbers, [host.number for host in self._hosts if host.site == site]))
+
+    def lengths(self) -> tuple[int, int]:
+        """Of the KeyQueue and of the URL queue."""
+        key = int(np.count_nonzero(self._priorities >= selection.KEY_QUEUE))
+        return key, int(np.count_nonzero(self._priorities >= 0)) - key
+
+    def heads(self, count: int) -> list[list[tuple[int, float]]]:
+        """The ids and priorities of the best of the KeyQueue, and of the URL queue."""
+        key = self._priorities >= selection.KEY_QUEUE
+        heads = []
+        for ids in (np.flatnonzero(key), np.flatnonzero((self._priorities >= 0) & ~key)):
+            if len(ids) > count:
+                ids = ids[self._priorities[ids] >= np.partition(self._priorities[ids], -count)[-count]]
+            best = ids[np.argsort(-self._priorities[ids], kind="stable")[:count]]
+            heads.append(list(zip(best.tolist(), self._priorities[best].tolist(), strict=True)))
+        return heads
+
+    def statuses(self, now: float, count: int) -> list[HostStatus]:
+        """The hosts that were asked last or that the user has decided about, then those with the best URLs."""
+        lengths = np.bincount(self._host_numbers[self.queued()], minlength=len(self._hosts))
+        chosen = heapq.nlargest(
+            count,
+            self._hosts,
+            key=lambda host: (host.mode != HostMode.OPEN, max(host.answered_at, host.not_before, 0), host.best),
+        )
+        return [self._status(host, now, int(lengths[host.number])) for host in chosen]
+
+    def next_host(self, now: float) -> HostStatus | None:
+        """The waiting host whose time comes first. Its queue is not counted."""
+        return None if self.next_wake() is None else self._status(self._hosts[self._waiting[0][1]], now, 0)
+
+    def is_leased_since(self, host: HostQueue, time: float) -> bool:
+        return host.place is _Place.LEASED and host.leased_at == time
+
+    def _status(self, host: HostQueue, now: float, queued: int) -> HostStatus:
+        rules = self.politeness
+        next_fetch = max(rules.earliest(host), 0)
+        return HostStatus(host.name, self._state(host, now), queued, next_fetch, rules.delay(host), rules.trouble(host))
+
+    def _state(self, host: HostQueue, now: float) -> HostState:
+        if host.mode != HostMode.OPEN:
+            return HostState(host.mode)
+        if host.place is _Place.LEASED:
+            return HostState.FETCHING
+        if self.politeness.is_parked(host, now):
+            return HostState.PARKED
+        if host.best == NOT_QUEUED:
+            return HostState.EMPTY
+        if self.politeness.earliest(host) <= now:
+            return HostState.READY
+        return HostState.CAPPED if self.politeness.is_capped(host) else HostState.WAITING
+
+    def _wake(self, now: float) -> None:
+        while (time := self.next_wake()) is not None and time <= now:
+            host = self._hosts[heapq.heappop(self._waiting)[1]]
+            host.place = _Place.READY
+            url_id = host.backlog.head(self._priorities)[1]
+            heapq.heappush(self._ready, (self._share(host), -host.best, url_id, host.number, host.stamp))
+
+    def _share(self, host: HostQueue) -> int:
+        """In a survey the sites take turns, however little they yield."""
+        return self.site_visits[host.site] if self.politeness.settings.survey else 0
+
+    def _hand_out(self, host: HostQueue, url_id: int, now: float) -> Lease:
+        self._priorities[url_id] = NOT_QUEUED
+        host.best = host.backlog.head(self._priorities)[0]
+        host.place, host.leased_at = _Place.LEASED, now
+        host.stamp += 1
+        self._recent.add(host)
+        return Lease(host, url_id)
+
+    def _better_is_coming(self, priority: float, now: float) -> bool:
+        settings = self.politeness.settings
+        if settings.strategy != "learned" or settings.survey:
+            self._recent.clear()
+            return False
+        horizon = settings.delay + SLOW_SECONDS
+        self._recent = {host for host in self._recent if now - host.leased_at < horizon}
+        return any(
+            priority < selection.least_worth_fetching(host.best) and self._is_free_soon(host, now)
+            for host in self._recent
+        )
+
+    def _is_free_soon(self, host: HostQueue, now: float) -> bool:
+        delay = self.politeness.settings.delay
+        if host.reply_seconds > SLOW_SECONDS or self.politeness.delay(host) > delay or host.mode != HostMode.OPEN:
+            return False
+        if host.place is _Place.LEASED:
+            return now - host.leased_at < SLOW_SECONDS
+        return host.place is _Place.WAITING and not host.failures and self.politeness.earliest(host) <= now + delay
+
+    def _reschedule_all(self) -> None:
+        self._waiting.clear()
+        self._ready.clear()
+        for host in self._hosts:
+            self.reschedule(host)

@@ -1,0 +1,126 @@
+"""The strategies: each gives URLs a score from 0 to 1, and equal scores go in the order of finding."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from seekers_classifiers.link_model import LinkModel
+from seekers_classifiers.records import FetchedPage
+from seekers_gui.core.pagerank import DAMPING, pagerank
+from seekers_gui.core.records import KnownUrl
+from seekers_gui.core.urls import host_of, path_of
+from seekers_gui.frontier.arrays import Ids, Scores, with_room
+from seekers_gui.frontier.scope import within
+from seekers_gui.frontier.selection import Mark, Marks
+
+
+class Knowledge:
+    """What the crawl has seen of each URL, by id."""
+
+    def __init__(self, link_model: LinkModel, preferred_domains: Sequence[str]) -> None:
+        self.link_model = link_model
+        self.marks: Marks = np.zeros(0, np.uint16)
+        self.backlinks = np.zeros(0, np.float32)
+        self.best_source = np.zeros(0, np.float32)
+        self.most_siblings = np.zeros(0, np.float32)
+        self.rank = np.zeros(0, np.float32)
+        self.location = np.zeros(0, np.float32)
+        self._preferred = preferred_domains
+        self._links: list[tuple[int, Ids]] = []
+        self._size = 0
+
+    def add_urls(self, batch: Sequence[KnownUrl]) -> None:
+        ids = [known.id for known in batch]
+        self._size = max(self._size, max(ids) + 1)
+        for name in ("marks", "backlinks", "best_source", "most_siblings", "rank", "location"):
+            setattr(self, name, with_room(getattr(self, name), self._size))
+        self.rank[ids] = 1 - DAMPING
+        self.location[ids] = [self._location(known.url) for known in batch]
+        self.link_model.add_urls(ids, [known.url for known in batch])
+
+    def add_pages(self, pages: Sequence[FetchedPage]) -> Ids:
+        """Returns the URLs whose scores may have changed."""
+        changed = [np.asarray(self.link_model.add_pages(pages), np.int64)]
+        for page in pages:
+            targets = np.unique(np.asarray(page.targets, np.int64))
+            if len(targets):
+                self.backlinks[targets] += 1
+                self.best_source[targets] = np.maximum(self.best_source[targets], page.score or 0)
+                self.most_siblings[targets] = np.maximum(self.most_siblings[targets], len(targets))
+                self.rank[targets] += DAMPING * self.rank[page.id] / len(targets)
+                self._links.append((page.id, targets))
+                changed.append(targets)
+        return np.unique(np.concatenate(changed))
+
+    def redirect(self, source_id: int, target_id: int) -> None:
+        self.link_model.redirect(source_id, target_id)
+        for values in (self.backlinks, self.best_source, self.most_siblings, self.rank):
+            values[target_id] = max(values[target_id], values[source_id])
+
+    def settle_pagerank(self) -> None:
+        """Between two calls, a fetched page only passes on the rank that it has then."""
+        if self._links:
+            sources = np.repeat([source for source, _ in self._links], [len(targets) for _, targets in self._links])
+            targets = np.concatenate([targets for _, targets in self._links])
+            rank = pagerank(sources, targets, self._size)
+            self.rank[: self._size] = rank * (1 - DAMPING) / rank.min()
+
+    def _location(self, url: str) -> float:
+        preferred = bool(self._preferred and within(host_of(url), self._preferred))
+        return 0.5 * preferred + 0.5 / path_of(url).count("/")
+
+
+Ordering = Callable[[Knowledge, Ids], Scores]
+
+
+def _learned(seen: Knowledge, ids: Ids) -> Scores:
+    return np.asarray(seen.link_model.scores(ids), float)
+
+
+def _first_come(seen: Knowledge, ids: Ids) -> Scores:
+    return np.full(len(ids), 0.5)
+
+
+def _random(seen: Knowledge, ids: Ids) -> Scores:
+    """A hash of the id, so that a URL keeps its lot."""
+    mixed = ids.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray((mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xBF58476D1CE4E5B9) / 2.0**64)
+
+
+def _similarity(seen: Knowledge, ids: Ids) -> Scores:
+    """An unfetched page is known only by its anchors and by the pages that link to it."""
+    return np.add((seen.marks[ids] & Mark.ANCHOR_TERM.value) > 0, seen.best_source[ids], dtype=np.float64) / 2
+
+
+def _backlinks(seen: Knowledge, ids: Ids) -> Scores:
+    return _squashed(seen.backlinks[ids].astype(float))
+
+
+def _pagerank(seen: Knowledge, ids: Ids) -> Scores:
+    return _squashed(seen.rank[ids].astype(float))
+
+
+def _forward_links(seen: Knowledge, ids: Ids) -> Scores:
+    """A page's own links are unknown until it is fetched, so its source's stand in."""
+    return _squashed(seen.most_siblings[ids].astype(float) / 100)
+
+
+def _location(seen: Knowledge, ids: Ids) -> Scores:
+    return seen.location[ids].astype(float)
+
+
+def _squashed(values: Scores) -> Scores:
+    return values / (1 + values)
+
+
+ORDERINGS: dict[str, Ordering] = {
+    "learned": _learned,
+    "webeater": _first_come,
+    "bfs": _first_come,
+    "random": _random,
+    "similarity": _similarity,
+    "backlinks": _backlinks,
+    "pagerank": _pagerank,
+    "forward-links": _forward_links,
+    "location": _location,
+}

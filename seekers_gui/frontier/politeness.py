@@ -1,0 +1,138 @@
+"""When a host may be asked next."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from seekers_gui.core.records import StoredHost
+from seekers_gui.core.settings import Settings
+from seekers_gui.core.states import HostMode
+
+DAY = 86400.0
+BACK_OFF = (1.0, 3.0, 8.0, 90.0, 600.0, 3600.0, 6 * 3600.0)
+"""Seconds to wait after each failure in a row."""
+REFUSALS_TO_PARK = 5
+REFUSING = "it keeps refusing us"
+
+_ERRORS_TO_BACK_OFF = 10
+_LONGEST_RETRY_AFTER = 30 * DAY
+_SLOWNESS_FACTOR = 2.0
+_SLOWNESS_CAP = 30.0
+_ADDRESS_SHARE = 0.5
+
+
+class Health(Enum):
+    """What a request showed of its host."""
+
+    WELL = auto()
+    ERROR = auto()
+    """An error that may be the page's alone."""
+    DOWN = auto()
+    UNKNOWN = auto()
+    """The fault was on our side."""
+
+
+@dataclass(slots=True, eq=False)
+class Host:
+    name: str
+    site: str
+    address: str = ""
+    mode: str = HostMode.OPEN
+    own_delay: float = 0.0
+    crawl_delay: float = 0.0
+    answered_at: float = -DAY
+    reply_seconds: float = 0.0
+    not_before: float = 0.0
+    failures: int = 0
+    errors: int = 0
+    trouble: str = ""
+
+
+class Politeness:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.day = 0
+        self.requests_today = Counter[str]()
+        self._address_asked_at: dict[str, float] = {}
+        self._refusals = Counter[str]()
+        self._parked_until: dict[str, float] = {}
+
+    def delay(self, host: Host) -> float:
+        """From the end of one reply to the start of the next request."""
+        ours = self.settings.delay
+        if ours:
+            ours = max(ours, min(_SLOWNESS_FACTOR * host.reply_seconds, _SLOWNESS_CAP))
+        return max(ours, host.own_delay, host.crawl_delay)
+
+    def earliest(self, host: Host) -> float:
+        times = [self._rested_at(host)]
+        if self.settings.delay and host.address in self._address_asked_at:
+            times.append(self._address_asked_at[host.address] + _ADDRESS_SHARE * self.settings.delay)
+        if self.is_capped(host):
+            times.append((self.day + 1) * DAY)
+        return max(times)
+
+    def is_capped(self, host: Host) -> bool:
+        cap = self.settings.daily_cap
+        return bool(self.settings.delay and cap and self.requests_today[host.site] >= cap)
+
+    def is_parked(self, host: Host, now: float) -> bool:
+        return max(host.not_before, self._parked_until.get(host.site, 0)) > now and bool(self.trouble(host))
+
+    def trouble(self, host: Host) -> str:
+        return REFUSING if host.site in self._parked_until else host.trouble
+
+    def begin_day(self, now: float) -> None:
+        if now // DAY > self.day:
+            self.day = int(now // DAY)
+            self.requests_today.clear()
+
+    def asking(self, host: Host, now: float) -> None:
+        self.begin_day(now)
+        self.requests_today[host.site] += 1
+        if host.address:
+            self._address_asked_at[host.address] = now
+
+    def answered(
+        self, host: Host, now: float, seconds: float, health: Health, trouble: str = "", retry_after: float = 0.0
+    ) -> None:
+        host.answered_at, host.reply_seconds = now, seconds
+        if health is Health.WELL:
+            host.failures, host.errors, host.trouble = 0, 0, ""
+        host.errors += health is Health.ERROR
+        if health is Health.DOWN or (health is Health.ERROR and host.errors >= _ERRORS_TO_BACK_OFF):
+            pause = BACK_OFF[min(host.failures, len(BACK_OFF) - 1)]
+            host.not_before = now + max(pause, min(retry_after, _LONGEST_RETRY_AFTER))
+            host.failures += 1
+            host.trouble = trouble
+
+    def refused(self, host: Host, now: float) -> bool:
+        """Notes a 403 or a bot challenge. Returns whether the site is parked now."""
+        self._refusals[host.site] += 1
+        if self._refusals[host.site] < REFUSALS_TO_PARK:
+            return False
+        self._parked_until[host.site] = now + DAY
+        return True
+
+    def welcomed(self, host: Host, now: float) -> None:
+        self._refusals.pop(host.site, None)
+        if self._parked_until.get(host.site, now) < now:
+            del self._parked_until[host.site]
+
+    def unpark(self, host: Host) -> None:
+        self._parked_until.pop(host.site, None)
+        self._refusals.pop(host.site, None)
+        host.not_before, host.failures, host.trouble = 0.0, 0, ""
+
+    def stored(self, host: Host) -> StoredHost:
+        rested_at, trouble = self._rested_at(host), self.trouble(host)
+        return StoredHost(host.name, host.mode, host.own_delay, host.crawl_delay, rested_at, host.failures, trouble)
+
+    def restore(self, host: Host, stored: StoredHost) -> None:
+        host.mode, host.own_delay, host.crawl_delay = stored.mode, stored.delay, stored.crawl_delay
+        host.not_before, host.failures, host.trouble = stored.not_before, stored.failures, stored.trouble
+        if stored.trouble == REFUSING:
+            self._parked_until[host.site] = max(stored.not_before, self._parked_until.get(host.site, 0))
+
+    def _rested_at(self, host: Host) -> float:
+        return max(host.answered_at + self.delay(host), host.not_before, self._parked_until.get(host.site, 0))

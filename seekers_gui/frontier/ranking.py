@@ -1,0 +1,111 @@
+"""The KeyQueue and the URL queue: keeps each queued URL at the place that its evidence earns."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from seekers_classifiers.records import FetchedPage
+from seekers_gui.core.documents import LinkKind
+from seekers_gui.core.records import KnownUrl
+from seekers_gui.frontier import selection
+from seekers_gui.frontier.arrays import Ids, Scores
+from seekers_gui.frontier.frontier import Frontier, Lease
+from seekers_gui.frontier.orderings import ORDERINGS, Knowledge
+from seekers_gui.frontier.selection import Mark
+
+SEEDS_AT_ONCE = 50
+
+_OF_THE_RECORD = Mark.SEED | Mark.LATER | Mark.PINNED | Mark.SITEMAP | Mark.RETRY | Mark.DEMOTED
+
+
+class Ranking:
+    def __init__(self, frontier: Frontier, knowledge: Knowledge) -> None:
+        self.frontier = frontier
+        self.knowledge = knowledge
+        self._threshold = 0.0
+        self._later_seeds: deque[int] = deque()
+        self._demoted: set[str] = set()
+
+    def know(self, batch: Sequence[KnownUrl]) -> None:
+        """Each URL once, in the order of their ids, before anything else is said of it."""
+        self.frontier.know([known.id for known in batch], (known.host for known in batch))
+        self.knowledge.add_urls(batch)
+
+    def enqueue(self, batch: Sequence[KnownUrl]) -> None:
+        if not batch:
+            return
+        ids = np.array([known.id for known in batch], np.int64)
+        self.unmark(ids, _OF_THE_RECORD)
+        self.knowledge.marks[ids] |= np.array([self._marks_of(known) for known in batch], np.uint16)
+        later = [known.id for known in batch if known.depth == 0 and not known.pinned][SEEDS_AT_ONCE:]
+        self.mark(later, Mark.LATER)
+        self._later_seeds += later
+        self._place(ids)
+
+    def put_back(self, url_id: int) -> None:
+        """For a URL that was leased and not asked for."""
+        self._place(np.array([url_id]))
+
+    def learn(self, pages: Sequence[FetchedPage]) -> None:
+        if pages:
+            self._place(self.frontier.queued(self.knowledge.add_pages(pages)))
+
+    def mark(self, ids: Sequence[int] | Ids, mark: Mark) -> None:
+        """It tells when the URL is next placed."""
+        self.knowledge.marks[np.asarray(ids, np.int64)] |= mark.value
+
+    def unmark(self, ids: Ids | slice, mark: Mark) -> None:
+        self.knowledge.marks[ids] &= 0xFFFF ^ mark.value
+
+    def demote(self, sites: set[str]) -> None:
+        """These sites, and no others, rank lower from now on."""
+        changed, self._demoted = sites ^ self._demoted, sites
+        for site in changed:
+            ids = self.frontier.of_site(site)
+            (self.mark if site in sites else self.unmark)(ids, Mark.DEMOTED)
+            self._place(self.frontier.queued(ids))
+
+    def rerank(self) -> None:
+        if self._strategy == "pagerank":
+            self.knowledge.settle_pagerank()
+        ids = self.frontier.queued()
+        scores = self._scores(ids)
+        self._threshold = selection.key_threshold(scores)
+        self.frontier.rank_all(ids, self._priorities(ids, scores))
+
+    def asked(self, lease: Lease) -> None:
+        """Each fetch of a link lets in one more seed of a long list."""
+        if self.knowledge.marks[lease.url_id] & Mark.SEED.value:
+            return
+        while self._later_seeds:
+            seed = np.array([self._later_seeds.popleft()])
+            self.unmark(seed, Mark.LATER)
+            if len(self.frontier.queued(seed)):
+                self._place(seed)
+                return
+
+    @property
+    def _strategy(self) -> str:
+        return self.frontier.politeness.settings.strategy
+
+    def _marks_of(self, known: KnownUrl) -> int:
+        return (
+            (Mark.SEED.value if known.depth == 0 else 0)
+            | (Mark.PINNED.value if known.pinned else 0)
+            | (Mark.SITEMAP.value if known.kind == LinkKind.SITEMAP else 0)
+            | (Mark.RETRY.value if known.attempts else 0)
+            | (Mark.DEMOTED.value if self.frontier.host(known.host).site in self._demoted else 0)
+        )
+
+    def _place(self, ids: Ids) -> None:
+        if len(ids):
+            self.frontier.put(ids, self._priorities(ids, self._scores(ids)))
+
+    def _scores(self, ids: Ids) -> Scores:
+        if not len(ids):
+            return np.zeros(0)
+        return np.clip(np.nan_to_num(ORDERINGS[self._strategy](self.knowledge, ids)), 0, 1)
+
+    def _priorities(self, ids: Ids, scores: Scores) -> Scores:
+        return selection.priorities(self._strategy, scores, self.knowledge.marks[ids], self._threshold)

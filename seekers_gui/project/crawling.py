@@ -1,0 +1,111 @@
+"""Running a crawl, here or in a child process, and watching it."""
+
+import dataclasses
+import json
+import subprocess
+import threading
+from collections.abc import Callable
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Command, HostStatus, Phase, Progress, QueuedUrl, Report, RunOptions, no_report
+from seekers_gui.engine.children import start_child
+from seekers_gui.project.project import Project
+from seekers_gui.store import board
+
+Listener = Callable[[Progress], None]
+
+
+def crawl(project: Project, options: RunOptions, listener: Listener, stop: threading.Event | None = None) -> Progress:
+    """Crawls in this process until a limit is met or `stop` is set. Returns the last progress."""
+    from seekers_gui.engine.running import run_crawl
+
+    return run_crawl(project.folder, options, listener, stop or threading.Event())
+
+
+class CrawlProcess:
+    """A crawl in a child process, which stops cleanly when this one ends, however it ends.
+
+    Both callbacks come from a background thread. `on_exit` comes last, with what went wrong, or with an empty text.
+    """
+
+    def __init__(
+        self, project: Project, options: RunOptions, listener: Listener, on_exit: Callable[[str], None]
+    ) -> None:
+        project.settings().changed(options.overrides())
+        if project.is_crawling():
+            raise UserError(f"A crawl is already running in {project.path}; stop it first, or let it go on.")
+        self._log_path = project.folder.log_path
+        self._process = start_child(
+            "seekers_gui.engine.crawl_main", str(project.path), json.dumps(dataclasses.asdict(options))
+        )
+        self.pid = self._process.pid
+        self._reader = threading.Thread(target=self._read, args=(listener, on_exit), daemon=True)
+        self._reader.start()
+
+    def stop(self) -> None:
+        """Asks it to stop, and returns at once."""
+        assert self._process.stdin is not None
+        self._process.stdin.close()
+
+    def wait(self, seconds: float = 15.0) -> None:
+        """Kills it if it has not ended by then, which costs only what was in flight."""
+        try:
+            self._process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+        self._reader.join()
+
+    def _read(self, listener: Listener, on_exit: Callable[[str], None]) -> None:
+        assert self._process.stdout is not None
+        problem = f"The crawl ended unexpectedly. What it had fetched is safe; {self._log_path} may say more."
+        with self._process:
+            # A kill can cut the last line short.
+            for event in (json.loads(line) for line in self._process.stdout if line.endswith(b"\n")):
+                if isinstance(event, str):
+                    problem = event
+                    continue
+                progress = board.progress_from(event)
+                listener(progress)
+                if progress.phase == Phase.ENDED:
+                    problem = ""
+        on_exit(problem)
+
+
+def pause(project: Project) -> None:
+    """Like `resume` and `stop`, it reaches the project's crawl in whichever process that runs."""
+    project.tell_crawl(Command.PAUSE)
+
+
+def resume(project: Project) -> None:
+    project.tell_crawl(Command.RESUME)
+
+
+def stop(project: Project) -> None:
+    project.tell_crawl(Command.STOP)
+
+
+def last_progress(project: Project) -> Progress | None:
+    """As the running or the last crawl published it. None if there has been no crawl."""
+    progress = board.progress(project.db)
+    if progress and progress.phase != Phase.ENDED and not project.is_crawling():
+        sentence = "The last crawl was cut off. What it had fetched is safe, and it can go on."
+        return dataclasses.replace(progress, phase=Phase.ENDED, sentence=sentence, under_way=0, pages_a_second=0)
+    return progress
+
+
+def queue_heads(project: Project) -> tuple[list[QueuedUrl], list[QueuedUrl]]:
+    """The best of the KeyQueue and of the URL queue, as last published."""
+    return board.queues(project.db)
+
+
+def host_queues(project: Project) -> list[HostStatus]:
+    """As last published, the most active first."""
+    return board.hosts(project.db)
+
+
+def rerank(project: Project, report: Report = no_report) -> None:
+    """Brings the published queues up to date while no crawl runs. A running crawl does so itself."""
+    from seekers_gui.engine.running import publish_idle
+
+    if not project.is_crawling():
+        publish_idle(project.folder, report)

@@ -1,0 +1,91 @@
+"""Turns what the user names (files, folders, URLs, pasted text) into examples and seeds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from seekers_gui.core.documents import Example
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.fetching import Failure
+from seekers_gui.core.settings import Settings
+from seekers_gui.extract import examples as example_files
+from seekers_gui.extract import url_lists
+
+T = TypeVar("T")
+
+_FILE_ENDINGS = (".txt", ".csv", ".tsv", ".md", ".xlsx", ".html", ".htm", ".json", ".lst", ".list")
+
+
+@dataclass(slots=True)
+class Gathered(Generic[T]):
+    items: list[T] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """A sentence for each thing that was passed over."""
+
+
+def gather_examples(sources: Sequence[str], settings: Settings) -> Gathered[Example]:
+    """Each source is a file, a folder or a URL."""
+    addresses = [source for source in sources if "://" in source]
+    reading = example_files.read_examples(Path(source).expanduser() for source in sources if "://" not in source)
+    gathered = Gathered(list(reading.examples), list(reading.problems))
+    if addresses:
+        _fetch_examples([_url(address) for address in addresses], settings, gathered)
+    return gathered
+
+
+def pasted_example(text: str) -> Example:
+    return example_files.example_from_text(text, "Pasted text")
+
+
+def gather_seeds(sources: Sequence[str]) -> Gathered[str]:
+    """Each source is a file that lists URLs, or a URL."""
+    gathered = Gathered[str]()
+    for source in sources:
+        if "://" in source or not _names_a_file(source):
+            gathered.items.append(_url(source))
+        else:
+            listed = url_lists.read_seed_file(Path(source).expanduser())
+            gathered.items += listed.urls
+            gathered.problems += listed.problems
+    return Gathered(list(dict.fromkeys(gathered.items)), gathered.problems)
+
+
+def pasted_seeds(text: str) -> Gathered[str]:
+    listed = url_lists.urls_in_text(text)
+    return Gathered(list(listed.urls), list(listed.problems))
+
+
+def _names_a_file(source: str) -> bool:
+    """`seeds.txt` would pass for a host's name, but is more likely a file that is missing."""
+    return (
+        Path(source).expanduser().exists()
+        or source.startswith(("/", ".", "~"))
+        or ("/" not in source and source.lower().endswith(_FILE_ENDINGS))
+        or url_lists.typed_url(source) is None
+    )
+
+
+def _url(text: str) -> str:
+    url = url_lists.typed_url(text)
+    if url is None:
+        raise UserError(f"{text!r} is not a web address; write it like https://example.org/page.")
+    return url
+
+
+def _fetch_examples(urls: list[str], settings: Settings, gathered: Gathered[Example]) -> None:
+    from seekers_gui.net.guard import names_private_host
+    from seekers_gui.net.single import fetch_pages
+
+    for private in (False, True):
+        # The user typed these. One that plainly names their own network may go there; no other may be led there.
+        group = [url for url in urls if names_private_host(url) == private]
+        allowed = settings.changed({"allow_private": private or settings.allow_private})
+        for url, reply in zip(group, fetch_pages(group, allowed), strict=True):
+            if isinstance(reply, Failure):
+                gathered.problems.append(f"{url} was not fetched ({reply.detail}); save the page and add the file.")
+                continue
+            try:
+                gathered.items.append(example_files.example_from_response(reply))
+            except UserError as error:
+                gathered.problems.append(str(error))

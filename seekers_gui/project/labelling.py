@@ -1,0 +1,40 @@
+"""Giving labels. They hold at once; `learning.catch_up` brings the model in line with them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.records import Page
+from seekers_gui.project.project import Project
+from seekers_gui.project.reading import page_at
+from seekers_gui.store import labels, pages
+
+
+def label_pages(project: Project, verdicts: Mapping[int, bool | None], coder: str = "") -> None:
+    """One step of the undo history, by page id. None takes a label off."""
+    if verdicts:
+        labels.add(project.db, verdicts, coder)
+
+
+def undo_labels(project: Project) -> list[Page]:
+    """Undoes the last step, and returns its pages."""
+    return pages.get_many(project.db, labels.undo(project.db))
+
+
+def verdicts_for(project: Project, given: Mapping[bool | None, list[str]], file: Path | None) -> dict[int, bool | None]:
+    """Finds the pages for typed URLs and those of a label file. One mistake refuses them all."""
+    from seekers_gui.extract.url_lists import read_label_file
+
+    rows: list[tuple[str, bool | None, str]] = []
+    if file:
+        rows += [(row.url, row.relevant, f"{file}, line {row.line}: ") for row in read_label_file(file)]
+    rows += [(url, verdict, "") for verdict, urls in given.items() for url in urls]
+    verdicts: dict[int, bool | None] = {}
+    for url, verdict, place in rows:
+        try:
+            page = page_at(project, url)
+        except UserError as error:
+            raise UserError(f"{place}{error} Nothing was labelled.") from error
+        if verdicts.setdefault(page.id, verdict) != verdict:
+            raise UserError(f"{place}{url} is given two different labels; keep one. Nothing was labelled.")
+    return verdicts

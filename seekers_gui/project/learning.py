@@ -1,0 +1,134 @@
+"""The model as the user meets it: retraining, suggestions, explanations and quality."""
+
+import random
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from filelock import Timeout
+
+from seekers_classifiers import active
+from seekers_classifiers.page_model import cross_validate
+from seekers_classifiers.records import PageText, Quality
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report, no_report
+from seekers_gui.core.records import Page
+from seekers_gui.engine import training
+from seekers_gui.engine.meaning import Meaning, find_meaning, install_model
+from seekers_gui.engine.training import Trained
+from seekers_gui.net import hub
+from seekers_gui.project.project import Project
+from seekers_gui.store import evidence, examples, labels, models, pages, state
+from seekers_gui.store.models import ModelVersion
+
+_CANDIDATES = 5000
+_CRAWL_PATIENCE = 60.0
+
+
+@dataclass(frozen=True, slots=True)
+class Reasons:
+    terms: list[tuple[str, float]]
+    """Words of the page, with how far each raises (above 0) or lowers its score."""
+    nearest_examples: list[tuple[str, float]]
+    """Titles or sources with their likeness, the nearest first."""
+
+
+def catch_up(project: Project, report: Report = no_report) -> ModelVersion:
+    """Returns once the scores reflect every label and change of topic so far. A running crawl does the work itself."""
+    return _current(project, report)[1].record
+
+
+def model_history(project: Project) -> list[ModelVersion]:
+    return models.every(project.db)
+
+
+def suggest(project: Project, count: int, skip: Collection[int] = (), report: Report = no_report) -> list[Page]:
+    """The fetched, unlabelled pages whose labels would teach most."""
+    db = project.db
+    skipped = set(skip)
+    ids = [page_id for page_id in evidence.unlabelled_ids(db) if page_id not in skipped]
+    if not ids:
+        return []
+    if len(ids) > max(_CANDIDATES, count):
+        ids = random.Random(len(ids)).sample(ids, max(_CANDIDATES, count))
+    model = _current(project, report)[1].model
+    candidates = evidence.page_features(db, ids)
+    labelled = list(evidence.page_features(db, labels.current(db)).values())
+    ids = list(candidates)
+    return pages.get_many(db, (ids[at] for at in active.suggest(model, list(candidates.values()), labelled, count)))
+
+
+def more_like(project: Project, page_id: int, count: int) -> list[Page]:
+    """The unlabelled pages that resemble this one most."""
+    db = project.db
+    model = _current(project, no_report)[1].model
+    features = evidence.page_features(db, [page_id])[page_id]
+    ids = [other for other in evidence.unlabelled_ids(db) if other != page_id]
+    likeness: dict[int, float] = {}
+    for start in range(0, len(ids), _CANDIDATES):
+        batch = evidence.page_features(db, ids[start : start + _CANDIDATES])
+        likeness.update(zip(batch, active.resemblance(model, features, list(batch.values())).tolist(), strict=True))
+    return pages.get_many(db, sorted(likeness, key=likeness.__getitem__, reverse=True)[:count])
+
+
+def explain(project: Project, page: Page) -> Reasons:
+    """By the newest stored model, so it waits for no retraining."""
+    meaning = _meaning(project, no_report)
+    trained = training.stored_model(project.db, meaning)
+    if trained is None:
+        meaning, trained = _current(project, no_report)
+    explanation = trained.model.explain(meaning.featuriser, training.page_text(project.db, page))
+    names = [
+        entry.example.title or entry.example.source
+        for entry in examples.every(project.db)
+        if entry.relevant and not entry.from_label
+    ]
+    nearest = [(names[at], likeness) for at, likeness in explanation.nearest_examples if at < len(names)]
+    return Reasons(explanation.terms, nearest)
+
+
+def score_texts(project: Project, texts: Sequence[PageText], report: Report = no_report) -> list[float]:
+    """As if they were pages."""
+    meaning, trained = _current(project, report)
+    return trained.model.score([meaning.featuriser.page(text) for text in texts]).tolist() if texts else []
+
+
+def quality(project: Project) -> Quality | None:
+    """Cross-validated on the labels; None while they are too few."""
+    featuriser = _current(project, no_report)[0].featuriser
+    return cross_validate(featuriser, training.training_set(project.folder, featuriser))
+
+
+def download_model(report: Report, *, multilingual: bool = False) -> str:
+    """Returns the model's name."""
+    name = hub.MULTILINGUAL_MODEL if multilingual else hub.DEFAULT_MODEL
+    install_model(name, report)
+    return name
+
+
+def _meaning(project: Project, report: Report) -> Meaning:
+    settings = project.settings()
+    model = models.latest(project.db)
+    if model and model.embedding_model is None and project.is_crawling():
+        # A model that has been downloaded since the crawl began is not the one that its features come from.
+        return Meaning()
+    return find_meaning(settings, project.folder.config.topic(), report, download=False)
+
+
+def _current(project: Project, report: Report) -> tuple[Meaning, Trained]:
+    db = project.db
+    lesson = state.lesson(db)
+    deadline = time.monotonic() + _CRAWL_PATIENCE
+    while time.monotonic() < deadline:
+        latest = models.latest(db)
+        if latest and latest.lesson >= lesson:
+            meaning = _meaning(project, report)
+            if trained := training.stored_model(db, meaning):
+                return meaning, trained
+        try:
+            with project.folder.training_lock().acquire(timeout=0.05):
+                meaning = _meaning(project, report)
+                return meaning, training.current_model(project.folder, meaning, report)
+        except Timeout:
+            report("Waiting for the crawl to retrain", 0, 0)
+    raise UserError("Nothing is lost, but the running crawl has not retrained yet; try again in a minute.")

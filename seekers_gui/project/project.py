@@ -1,0 +1,81 @@
+"""An open project. The other modules here take one and do something with it."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from seekers_gui.core.events import Command
+from seekers_gui.core.records import Counts
+from seekers_gui.core.settings import Settings
+from seekers_gui.store import models, pages, state
+from seekers_gui.store.folder import Folder
+
+if TYPE_CHECKING:
+    from seekers_gui.engine.workers import Workers
+
+
+class Project:
+    """Any thread may use it, and other processes may have it open too."""
+
+    def __init__(self, path: Path) -> None:
+        self.folder = Folder.open(path)
+        self.db = self.folder.db
+        self.path = self.folder.path
+        self.name = self.path.resolve().name
+        self._resources = ExitStack()
+        self._resources.callback(self.db.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._resources.close()
+
+    @functools.cached_property
+    def workers(self) -> "Workers":
+        from seekers_gui.engine.workers import Workers
+
+        return self._resources.enter_context(Workers())
+
+    def is_crawling(self) -> bool:
+        """In any process."""
+        return self.folder.is_crawling()
+
+    def tell_crawl(self, command: Command, arguments: Sequence[int | str] = ()) -> None:
+        """A crawl that starts later reads everything anew, so it need not be told."""
+        if self.is_crawling():
+            state.send(self.db, command, arguments)
+
+    def counts(self) -> Counts:
+        return pages.counts(self.db)
+
+    def cutoff(self) -> float:
+        return models.cutoff(self.db)
+
+    def settings(self) -> Settings:
+        return self.folder.config.settings()
+
+    def change_settings(self, values: Mapping[str, object]) -> Settings:
+        """Takes effect at once, also on a running crawl."""
+        with self.folder.config_lock():
+            # Going from the stored values lets a change mend a setting that was mistyped in the file.
+            settings = Settings().changed(self.folder.config.section("settings") | dict(values))
+            self.folder.config.write_settings(settings)
+            with self.db.transaction():
+                pages.apply_exclusions(self.db, settings)
+                if model := models.latest(self.db):
+                    models.set_cutoff(self.db, model.cutoff, settings.cutoff_shift)
+        self.tell_crawl(Command.SETTINGS, list(values))
+        return settings
+
+    def move_cutoff(self, cutoff: float) -> None:
+        """Kept as a shift from the model's own cut-off, so that it carries over to later models."""
+        model = models.latest(self.db)
+        chosen = model.cutoff if model else 0.5
+        room = 1 - chosen if cutoff > chosen else chosen
+        self.change_settings({"cutoff_shift": max(-1.0, min(1.0, (cutoff - chosen) / room)) if room else 0.0})

@@ -1,0 +1,57 @@
+"""Reading one page, and how it was found."""
+
+import heapq
+from collections.abc import Iterable
+
+from seekers_gui.core.documents import CarefulText
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report, no_report
+from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.records import KnownUrl, Page, Step
+from seekers_gui.core.urls import normalize
+from seekers_gui.project.project import Project
+from seekers_gui.store import captures, pages, urls
+
+
+def get_page(project: Project, page_id: int) -> Page | None:
+    return pages.get(project.db, page_id)
+
+
+def best_pages(project: Project, count: int) -> list[Page]:
+    """Of the corpus."""
+    return heapq.nlargest(count, pages.each(project.db, PageFilter(corpus=True)), key=lambda page: page.score)
+
+
+def known_url(project: Project, typed: str) -> KnownUrl | None:
+    """Finds a URL however it was spelled, also without its scheme."""
+    typed = typed.strip()
+    spellings = [typed] if "://" in typed else [f"https://{typed}", f"http://{typed}"]
+    found = (urls.find(project.db, url) for url in map(normalize, spellings) if url)
+    return next(filter(None, found), None)
+
+
+def page_at(project: Project, typed: str) -> Page:
+    """The page that a URL gave, after its redirects."""
+    known = known_url(project, typed)
+    page = known and pages.get(project.db, known.redirect_id or known.id)
+    if not page:
+        raise UserError(f"{typed} is not a fetched page of this project; `seekers why` tells what became of a URL.")
+    return page
+
+
+def text_of(project: Project, page: Page) -> CarefulText:
+    """The careful text, which is made now if need be."""
+    prepare_texts(project, [page.capture_id])
+    return captures.careful_text(project.db, page.capture_id) or CarefulText("")
+
+
+def prepare_texts(project: Project, capture_ids: Iterable[int], report: Report = no_report) -> None:
+    """Makes the careful texts that are missing."""
+    from seekers_gui.engine.careful import make_careful_texts
+
+    make_careful_texts(project.db, project.workers, capture_ids, project.settings().max_body_bytes, report)
+
+
+def path_to(project: Project, url_id: int) -> list[Step]:
+    """From the seed to this URL."""
+    return urls.path_to(project.db, url_id)

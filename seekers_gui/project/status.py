@@ -1,0 +1,80 @@
+"""A project at a glance. This must stay quick to import."""
+
+from dataclasses import dataclass
+
+from seekers_gui.core.events import Progress
+from seekers_gui.core.records import Counts, StoredWarning
+from seekers_gui.core.states import WarningState
+from seekers_gui.net.guard import names_private_host
+from seekers_gui.project.crawling import last_progress
+from seekers_gui.project.project import Project
+from seekers_gui.store import models, urls, warnings
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    crawling: bool
+    progress: Progress | None
+    counts: Counts
+    key_queue: int
+    """How many of the queued URLs are in the KeyQueue, as last ranked."""
+    failures: dict[str, int]
+    """By cause."""
+    held: dict[str, int]
+    """By rule."""
+    warnings: list[StoredWarning]
+    """Those that the user has not decided yet."""
+    advice: list[str]
+    model_version: int
+    embedding_model: str | None
+    cutoff: float
+
+
+def status_of(project: Project) -> Status:
+    db = project.db
+    model = models.latest(db)
+    progress, counts = last_progress(project), project.counts()
+    return Status(
+        crawling=project.is_crawling(),
+        progress=progress,
+        counts=counts,
+        key_queue=min(progress.key_queue, counts.queued) if progress else counts.queued,
+        failures=urls.failed_by_cause(db),
+        held=urls.held_by_rule(db),
+        warnings=open_warnings(project),
+        advice=advice_for(project),
+        model_version=model.version if model else 0,
+        embedding_model=model.embedding_model if model else _model_to_come(project),
+        cutoff=project.cutoff(),
+    )
+
+
+def open_warnings(project: Project) -> list[StoredWarning]:
+    return [warning for warning in warnings.every(project.db) if warning.state == WarningState.OPEN]
+
+
+def advice_for(project: Project, *, allow_private: bool = False) -> list[str]:
+    """What the user should know about the project's set-up before it crawls."""
+    settings = project.settings()
+    seeds = urls.seeds(project.db)
+    private = [seed.url for seed in seeds if seed.state in ("queued", "held") and names_private_host(seed.url)]
+    advice = []
+    if not seeds:
+        advice.append("There are no seeds to start from; add some, or let Seekers look for them.")
+    if private and not (allow_private or settings.allow_private):
+        advice.append(
+            f"{len(private)} of the seeds, such as {private[0]}, are private addresses; "
+            "they are fetched only if you allow private addresses."
+        )
+    if not settings.contact:
+        advice.append("There is no contact; set one, so that a webmaster can write to you rather than block you.")
+    return advice
+
+
+def _model_to_come(project: Project) -> str | None:
+    from seekers_gui.net import hub
+
+    settings, name = project.settings(), project.folder.config.topic().embedding_model
+    if not settings.use_embeddings:
+        return None
+    return settings.embedding_folder or (name if hub.cached_model(name) else None)

@@ -1,0 +1,101 @@
+"""Decisions about URLs, hosts and warnings. They hold whether or not a crawl runs."""
+
+from collections.abc import Iterable, Sequence
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Command
+from seekers_gui.core.records import StoredWarning
+from seekers_gui.core.states import HostMode, UrlState, WarningKind, WarningState
+from seekers_gui.project.project import Project
+from seekers_gui.store import hosts, urls, warnings
+
+_WAITING = (UrlState.QUEUED, UrlState.HELD, UrlState.DROPPED)
+_ABOUT_A_SITE = (WarningKind.DOMINANT_SITE, WarningKind.REFUSING_SITE, WarningKind.PUBLISHER)
+
+
+def add_seeds(project: Project, seeds: Iterable[str]) -> int:
+    """Takes normalized URLs, as `inputs` gives them. Returns how many have not been fetched before."""
+    with project.db.transaction(durable=True):
+        ids = urls.add_seeds(project.db, seeds)
+    project.tell_crawl(Command.URLS, ids)
+    return len(ids)
+
+
+def pin_urls(project: Project, ids: Sequence[int], *, pinned: bool = True) -> None:
+    """A pinned URL goes first, whatever the scope and the traps say. robots.txt still holds."""
+    with project.db.transaction():
+        for known in urls.get_many(project.db, ids):
+            if known.state in _WAITING:
+                urls.set_pinned(project.db, known.id, pinned)
+                if pinned:
+                    urls.requeue(project.db, known.id)
+    project.tell_crawl(Command.URLS, ids)
+
+
+def drop_urls(project: Project, ids: Sequence[int]) -> None:
+    with project.db.transaction():
+        for known in urls.get_many(project.db, ids):
+            if known.state in _WAITING:
+                urls.set_pinned(project.db, known.id, False)
+                urls.set_state(project.db, known.id, UrlState.DROPPED)
+    project.tell_crawl(Command.URLS, ids)
+
+
+def set_host_mode(project: Project, names: Sequence[str], mode: HostMode) -> None:
+    with project.db.transaction():
+        for name in _known_hosts(project, names):
+            hosts.set_mode(project.db, name, mode)
+    project.tell_crawl(Command.HOSTS, names)
+
+
+def slow_hosts(project: Project, names: Sequence[str], delay: float) -> None:
+    """The least seconds between requests to these hosts; 0 goes back to the project's delay."""
+    delay = project.settings().changed({"delay": delay}).delay
+    with project.db.transaction():
+        for name in _known_hosts(project, names):
+            hosts.set_delay(project.db, name, delay)
+    project.tell_crawl(Command.HOSTS, names)
+
+
+def block_site(project: Project, site: str) -> None:
+    """Nothing more is fetched from it or its subdomains. Its pages stay."""
+    project.change_settings({"block_domains": (*project.settings().block_domains, site)})
+
+
+def all_warnings(project: Project) -> list[StoredWarning]:
+    """Newest first."""
+    return warnings.every(project.db)
+
+
+def decide_warning(project: Project, warning_id: int, decision: WarningState) -> None:
+    """Releasing undoes what the crawl did about it. Blocking keeps its URLs, or its site, out for good."""
+    warning = next((warning for warning in all_warnings(project) if warning.id == warning_id), None)
+    if warning is None:
+        raise UserError(f"There is no warning {warning_id}; `seekers warnings` lists them.")
+    kind, site = warning.alarm.kind, warning.alarm.site
+    unparked = hosts.of_site(project.db, site) if kind == WarningKind.REFUSING_SITE else []
+    with project.db.transaction():
+        warnings.decide(project.db, warning, decision)
+        if decision == WarningState.RELEASED:
+            hosts.unpark(project.db, unparked)
+    if kind in _ABOUT_A_SITE:
+        _decide_site(project, warning, decision)
+    project.tell_crawl(Command.WARNINGS, unparked if decision == WarningState.RELEASED else [])
+
+
+def _decide_site(project: Project, warning: StoredWarning, decision: WarningState) -> None:
+    site, settings = warning.alarm.site, project.settings()
+    if decision == WarningState.BLOCKED:
+        block_site(project, site)
+        return
+    changes = {"block_domains": tuple(domain for domain in settings.block_domains if domain != site)}
+    if warning.alarm.kind == WarningKind.PUBLISHER:
+        changes["allowed_publishers"] = (*settings.allowed_publishers, site)
+    project.change_settings(changes)
+
+
+def _known_hosts(project: Project, names: Sequence[str]) -> Sequence[str]:
+    for name in names:
+        if hosts.get(project.db, name) is None:
+            raise UserError(f"The crawl knows no host {name}; `seekers hosts` lists those that it knows.")
+    return names

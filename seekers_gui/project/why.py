@@ -1,0 +1,77 @@
+"""What became of a URL."""
+
+from dataclasses import dataclass
+
+from seekers_gui.core.records import KnownUrl, Page, Step
+from seekers_gui.core.states import RULE_WORDS, Rule, UrlState
+from seekers_gui.project.project import Project
+from seekers_gui.project.reading import known_url
+from seekers_gui.store import hosts, pages, urls
+
+EXCLUSION_WORDS = {
+    "needs-javascript": "it shows its text only with JavaScript",
+    "consent-wall": "a consent wall hides its text",
+    "paywall": "a paywall hides its text",
+    "challenge": "it is a test for robots",
+    "parked": "its domain is parked",
+    "keyword-stuffed": "it is stuffed with keywords",
+    "soft-404": "it is the site's error page",
+    "noindex": "it asks not to be indexed",
+    "listing": "it is a list of other pages",
+    "no-text": "it has no text",
+    "language": "its language is not wanted",
+    "opt-out": "it opts out of text mining",
+}
+"""Each value of `Page.excluded` as the end of “It is left out because…”."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fate:
+    sentences: list[str]
+    path: list[Step]
+    """From a seed to the URL."""
+    page: Page | None = None
+
+
+def fate_of(project: Project, typed: str) -> Fate:
+    known = known_url(project, typed)
+    if known is None:
+        return Fate(["No fetched page links to it, and it is not a seed. Add it as a seed to have it fetched."], [])
+    sentences = []
+    end = known
+    if known.redirect_id:
+        end = urls.get(project.db, known.redirect_id)
+        sentences.append(f"It leads to {end.url}.")
+    page = pages.get(project.db, end.id)
+    sentences += _about_page(project, page) if page else [_about_url(project, end)]
+    return Fate(sentences, urls.path_to(project.db, known.id), page)
+
+
+def _about_url(project: Project, known: KnownUrl) -> str:
+    match known.state:
+        case UrlState.HELD:
+            return f"It is held because {RULE_WORDS[Rule(known.rule)]}{f' ({known.detail})' if known.detail else ''}."
+        case UrlState.FAILED:
+            return f"It failed: {known.detail}. Add it as a seed to try again."
+        case UrlState.DROPPED:
+            return "You dropped it from the queue. Pin it to have it fetched."
+        case UrlState.FETCHED:
+            return "It is a sitemap or a feed, and was read for its links."
+    host = hosts.get(project.db, known.host)
+    if host and host.mode != "open":
+        return f"It is queued, but its host is {host.mode}."
+    trouble = known.detail or (host and host.trouble)
+    return f"It is queued, to be tried again ({trouble})." if trouble else "It is queued, and waits for its turn."
+
+
+def _about_page(project: Project, page: Page) -> list[str]:
+    sentences = [f"It was fetched, and scores {page.score:.2f} against a cut-off of {project.cutoff():.2f}."]
+    if page.label is not None:
+        sentences.append(f"It is labelled {'relevant' if page.label else 'irrelevant'}.")
+    elif page.excluded:
+        sentences.append(f"It is left out because {EXCLUSION_WORDS[page.excluded]}.")
+    if page.duplicate_of:
+        sentences.append(f"It is a duplicate of {urls.get(project.db, page.duplicate_of).url}.")
+    elif page.relevant:
+        sentences.append("It is in the corpus.")
+    return sentences

@@ -1,0 +1,42 @@
+import os
+import shutil
+
+import pytest
+
+from tests.support.web import Web
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.fixture
+def web():
+    with Web() as served:
+        yield served
+
+
+@pytest.fixture(scope="session")
+def practice_web():
+    from seekers_resources.practice.server import PracticeWeb
+
+    with PracticeWeb() as served:
+        yield served
+
+
+@pytest.fixture(scope="session")
+def _crawled_once(tmp_path_factory, practice_web):
+    from tests.support.projects import practice_project, run
+
+    with practice_project(tmp_path_factory.mktemp("crawled") / "Bees", practice_web) as project:
+        run(project, max_pages=150)
+    return project.path
+
+
+@pytest.fixture
+def crawled(_crawled_once, tmp_path):
+    """The test's own copy of a project that has visited 150 URLs of the practice web, and can crawl on."""
+    from seekers_gui.project.project import Project
+
+    with Project(shutil.copytree(_crawled_once, tmp_path / "Bees")) as project:
+        yield project

@@ -1,0 +1,33 @@
+"""Projects for tests. They judge by words alone, so that no model is downloaded."""
+
+from seekers_gui.core.documents import Example
+from seekers_gui.core.events import RunOptions
+from seekers_gui.core.settings import Settings
+from seekers_gui.project.crawling import crawl
+from seekers_gui.project.creating import Draft, create_project
+from seekers_gui.project.inputs import gather_examples
+
+QUICK = Settings(contact="tests@example.org", delay=0, allow_private=True, use_embeddings=False, proxy="none")
+
+OWLS = (
+    "Owls hunt at night. The barn owl flies silently over the meadow on soft feathers and takes voles in its talons.",
+    "The tawny owl nests in hollow trees. Its owlets leave the nest early, and the owls feed them mice and voles.",
+    "An owl hears its prey in the dark. Pellets under the roost show what the owl has caught on its night flights.",
+)
+
+
+def new_project(path, seeds, **settings):
+    """On the topic of owls."""
+    examples = [Example(f"owl-{number}.txt", "Owls", text) for number, text in enumerate(OWLS)]
+    return create_project(path, Draft(examples, seeds=list(seeds), settings=QUICK.changed(settings)))
+
+
+def practice_project(path, practice_web, **settings):
+    files = practice_web.write_examples(path.with_name(f"{path.name}-examples"))
+    examples = gather_examples([str(file) for file in files], QUICK).items
+    return create_project(path, Draft(examples, seeds=practice_web.seeds, settings=QUICK.changed(settings)))
+
+
+def run(project, max_pages=1000, **options):
+    """Crawls in this process, and returns the last progress."""
+    return crawl(project, RunOptions(max_pages=max_pages, **options), lambda _: None)
