@@ -19,6 +19,7 @@ from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.inflate import inflate
 from seekers_gui.net import ftp, gopher
+from seekers_gui.net.leniency import Mender
 from seekers_gui.net.meter import FetchError
 from seekers_gui.net.retry_after import retry_after
 from seekers_gui.net.robots import RobotsRules
@@ -68,6 +69,11 @@ def codings(data):
             inflate(Response(URL, 200, (("content-encoding", coding),), data), 10_000)
 
 
+def heads(data):
+    mender = Mender()
+    return mender.feed(data[:30]), mender.feed(data[30:])
+
+
 def protocols(data):
     async def both():
         await gopher.fetch("gopher://a.localhost/0a", Recorded(data).connect)
@@ -89,6 +95,7 @@ PARSERS = {
         codings,
         [pack(ROBOTS * 9) for pack in (gzip.compress, zlib.compress, brotli.compress, zstandard.compress)],
     ),
+    "heads": (heads, [b"HTTP/1.1 100 X\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 2, 2\r\nA: b\r\n c\r\n\r\nhi!"]),
     "ftp-and-gopher": (protocols, [SESSION, SESSION.replace(b"500 x", b"229 (|||2000|)"), b"3x\t\th\t1\r\n.\r\n"]),
 }
 

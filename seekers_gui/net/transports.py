@@ -14,6 +14,7 @@ from httpx_aiohttp import AiohttpTransport
 
 from seekers_gui.net.dns import Resolver
 from seekers_gui.net.identity import PRODUCT_TOKEN
+from seekers_gui.net.leniency import make_lenient
 from seekers_gui.net.proxies import proxy_url
 from seekers_gui.net.tls import client_context
 
@@ -72,6 +73,7 @@ class Transports:
             # A proxy is the user's own choice, and is usually on their network.
             socket_factory=None if proxy else self._checked_socket,
         )
+        make_lenient(connector)
         return aiohttp.ClientSession(
             connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),

@@ -4,7 +4,7 @@ import httpx
 
 from seekers_gui.core.fetching import Headers, Response
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.urls import host_of, origin_of, site_of
+from seekers_gui.core.urls import authority_of, host_of, origin_of, site_of
 from seekers_gui.net.cookies import SiteCookies
 from seekers_gui.net.identity import user_agent
 from seekers_gui.net.meter import Meter
@@ -46,6 +46,7 @@ class WebClient:
 
 def _request(url: str, extra: Headers, settings: Settings) -> httpx.Request:
     headers = {
+        "Host": authority_of(url),  # httpx would decode the name, and refuse some that browsers take.
         "User-Agent": user_agent(settings.contact),
         "Accept": _ACCEPT,
         "Accept-Encoding": "gzip, deflate, br, zstd",

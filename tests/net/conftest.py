@@ -5,19 +5,12 @@ import pytest
 
 from seekers_gui.core.settings import Settings
 from seekers_gui.net.fetcher import Fetcher
-from tests.support.web import Web
 
 
 @pytest.fixture(autouse=True)
 def _no_system_proxy(monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
-
-
-@pytest.fixture
-def web():
-    with Web() as web:
-        yield web
 
 
 @pytest.fixture

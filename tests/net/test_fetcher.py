@@ -60,8 +60,13 @@ def test_the_user_agent_is_honest_and_safe(site, fetch, contact, comment):
         b"HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\nX: a\r\n b\r\n\r\nhello",
         b"HTTP/1.1 200 OK\r\nContent-Security-Policy: " + b"x" * 30_000 + b"\r\n\r\nhello",
         b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Type: text/plain\r\n\r\nhello",
+        b"HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello, and more than was announced",
+        b"HTTP/1.1 200 OK\r\nContent-Length: 5\r\nContent-Length: 5, 5\r\n\r\nhello",
+        b"HTTP/1.1 200 OK\r\nContent-Length: many\r\n\r\nhello",
+        b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\nTransfer-Encoding: chunked\r\n\r\n5\r\nhello\r\n0\r\n\r\n",
+        b"\r\nHTTP/1.1 200 OK\r\nno colon\r\nBad Name: x\r\nX : y\r\nZ: \0\r\n\r\nhello",
     ],
-    ids=["latin-1", "bare-newlines", "hints-and-folding", "long-header", "two-types"],
+    ids=lambda raw: repr(raw[9:50]),
 )
 def test_sloppy_replies_are_read(site, fetch, raw):
     assert fetch(site.route("/", Reply(raw=raw))).body == b"hello"
@@ -73,7 +78,7 @@ def test_sloppy_replies_are_read(site, fetch, raw):
         (Reply(raw=b""), Cause.CONNECTION),
         (Reply(raw=b"SSH-2.0-server\r\n\r\n"), Cause.BAD_REPLY),
         (Reply(raw=b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nshort"), Cause.CONNECTION),
-        (Reply(raw=b"HTTP/1.1 200 OK\r\n" + b"X: y\r\n" * 9000), Cause.BAD_REPLY),
+        (Reply(raw=b"HTTP/1.1 200 OK\r\n" + b"X: y\r\n" * 9000 + b"\r\n"), Cause.BAD_REPLY),
         (Reply(raw=b"HTTP/1.1 200 OK\r\nContent-Length: 99999999999\r\n\r\n"), Cause.TOO_LARGE),
         (Reply(itertools.repeat(bytes(50_000))), Cause.TOO_LARGE),
     ],
@@ -81,6 +86,10 @@ def test_sloppy_replies_are_read(site, fetch, raw):
 def test_broken_replies_fail_and_are_asked_for_once(site, fetch, reply, cause):
     assert fetch(site.route("/", reply), max_body_mb=1).cause == cause
     assert site.paths == ["/"]
+
+
+def test_a_name_that_only_browsers_accept(web, fetch):
+    assert fetch(web.site("xn--ls8h").route("//a^b?%", "hello")).body == b"hello"
 
 
 def test_a_hang_up_on_a_reused_connection_is_not_retried(site, run):

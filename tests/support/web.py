@@ -177,7 +177,7 @@ class _Connection(BaseHTTPRequestHandler):
         if self.server.closing.is_set():
             raise ConnectionAbortedError
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(self.path, headers, time.monotonic(), client_port=self.client_address[1])
+        request = Request(self.requestline.split()[1], headers, time.monotonic(), client_port=self.client_address[1])
         # The site that is the bare address takes unknown hosts too, so it can stand in for a proxy.
         sites = self.server.sites
         site = sites.get(headers.get("host", "").partition(":")[0]) or sites.get(self.server.server_address[0])
