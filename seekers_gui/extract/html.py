@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
@@ -22,9 +23,10 @@ _FURNITURE = (
     "div[id*=cookie i], div[class*=cookie i]"
 )
 _NESTING_TAG = re.compile(
-    r"<(/?)(?:div|span|[uod]l|table|section|article|blockquote|center|nav|aside|main|header|footer|figure|fieldset)\b",
-    re.IGNORECASE,
+    r"<(/?)(div|span|[uod]l|table|section|article|blockquote|center|nav|aside|main|header|footer|figure|fieldset)\b"
 )
+_FRAMING = re.compile(r"</?(?:frameset|noframes?)\b[^<>]*>", re.IGNORECASE)
+_FRAME = re.compile(r"<frame(\s[^<>]*)>", re.IGNORECASE)
 _REFRESH = re.compile(r"\s*([\d.]{1,9})\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
 _PROMPT_REFRESH_SECONDS = 1
 _LONG_TEXT = 1000
@@ -33,6 +35,9 @@ SHORT_ARTICLE = 200
 
 def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document:
     tree = parse(markup)
+    if _has_a_page_without_frames(tree):
+        markup = _FRAME.sub(r"<iframe\1></iframe>", _FRAMING.sub("", markup))
+        tree = parse(markup)
     tags = _meta_tags(tree)
     base = _base_of(tree, response.url)
     linked_data = " ".join(node.text() for node in tree.css("script[type='application/ld+json']"))
@@ -70,9 +75,11 @@ def parse(markup: str) -> LexborHTMLParser:
     if tags > limits.HTML_TAGS:
         raise UnreadableError(f"the page has more than {limits.HTML_TAGS:,} tags")
     if tags > limits.HTML_DEPTH:
-        depth = 0
-        for closes in _NESTING_TAG.findall(markup):
-            depth = max(0, depth - 1) if closes else depth + 1
+        depth, unclosed = 0, Counter[str]()
+        for closes, name in _NESTING_TAG.findall(markup.lower()):
+            step = -min(1, unclosed[name]) if closes else 1
+            unclosed[name] += step
+            depth += step
             if depth > limits.HTML_DEPTH:
                 raise UnreadableError(f"the page is nested more than {limits.HTML_DEPTH:,} deep")
     return LexborHTMLParser(markup)
@@ -100,6 +107,11 @@ def marks_its_article(tree: LexborHTMLParser) -> bool:
 def whole_text(markup: str) -> str:
     parse(markup)
     return _text_of(HTMLTree.parse(markup))
+
+
+def _has_a_page_without_frames(tree: LexborHTMLParser) -> bool:
+    """Whether <noframes> holds the page's text, and not a mere apology."""
+    return any(len(whole_text(node.text())) >= SHORT_ARTICLE for node in tree.tags("noframes")[:1])
 
 
 def _text_of(tree: HTMLTree, *, main_content: bool = False, skip: str = "") -> str:

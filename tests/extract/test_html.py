@@ -72,6 +72,12 @@ def test_frames_are_links():
     )
 
 
+@pytest.mark.parametrize(("inside", "text"), [(PROSE, PROSE.strip()), ("Your browser cannot show frames.", "")])
+def test_the_version_without_frames_is_read_unless_it_is_an_apology(inside, text):
+    document = read(f'<frameset><frame src="/a"><noframes><body><p>{inside}</body></noframes></frameset>')
+    assert (document.text, urls(document)) == (text, ["https://birds.example/a"])
+
+
 def test_a_link_has_the_words_around_it():
     body = '<p>1 2 3 4 5 6 <b>7</b> <a href="/x">barn\n <i>owl</i></a> a b</p><script>no</script><p>c d e f g</p>'
     assert read(page(body)).links == (Link("https://birds.example/x", "barn owl", "2 3 4 5 6 7 a b c d e f"),)
@@ -166,7 +172,7 @@ def test_limits():
     assert read(f'<a href="/{"x" * limits.URL_CHARACTERS}">x</a>').links == ()
     assert read("<div>" * 300 + SENTENCE).text == SENTENCE
     with pytest.raises(UnreadableError, match="nested"):
-        read("<div>" * 100_000)
+        read("<div></span>" * 100_000)
     with pytest.raises(UnreadableError, match="tags"):
         read("<br>" * (limits.HTML_TAGS + 1))
     with pytest.raises(UnreadableError, match="unpacked"):
