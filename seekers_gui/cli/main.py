@@ -7,11 +7,21 @@ import sys
 from collections.abc import Sequence
 
 from seekers_gui import __version__
-from seekers_gui.cli import configuring, crawling, creating, exporting, inspecting, labelling, steering, window
+from seekers_gui.cli import (
+    configuring,
+    crawling,
+    creating,
+    exporting,
+    inspecting,
+    labelling,
+    seed_finding,
+    steering,
+    window,
+)
 from seekers_gui.cli.terminal import say
 from seekers_gui.core.errors import UserError
 
-_VERB_MODULES = (window, creating, crawling, labelling, inspecting, exporting, configuring, steering)
+_VERB_MODULES = (window, creating, seed_finding, crawling, labelling, inspecting, exporting, configuring, steering)
 _FIRST_STEPS = """first steps:
   seekers new birds --examples papers/ --seeds seeds.txt --contact you@example.org
   seekers crawl birds --max-pages 500

@@ -1,0 +1,184 @@
+"""Finding places to start from. Only `run_search` sends anything, and nothing here changes the seeds."""
+
+import dataclasses
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from seekers_classifiers.records import PageText
+from seekers_gui.core.documents import UnreadableError
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report, no_report
+from seekers_gui.core.fetching import Response
+from seekers_gui.core.states import UrlState
+from seekers_gui.core.urls import host_of, is_web_url
+from seekers_gui.extract import limits
+from seekers_gui.extract.addresses import dois_in, typed_url, without_redirector
+from seekers_gui.extract.decoding import decode_text
+from seekers_gui.extract.links import text_links
+from seekers_gui.extract.reading import read_document
+from seekers_gui.extract.text import one_line
+from seekers_gui.net.search import searxng, wikipedia
+from seekers_gui.net.search.api import SearchResult
+from seekers_gui.project import inputs, learning, queries
+from seekers_gui.project.project import Project
+from seekers_gui.project.topic import examples_of
+from seekers_gui.store import urls
+
+_CONTEXT_CHARACTERS = 300
+_MOST_RANKED = 5000
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    url: str
+    title: str
+    snippet: str
+    source: str
+    """Where it was found, for the user."""
+    score: float = 0.0
+    """Orders the candidates. It comes from a few words, so it is not to be held against the cut-off."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    candidates: list[Candidate]
+    """The best first, without the URLs that are seeds or have been visited."""
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    """All that a search sends, to be shown to the user before `run_search`."""
+
+    is_wiki: bool
+    endpoint: str
+    query: str
+    language: str
+    typed_by_user: bool
+    """An address that the user gave may be on their own network."""
+
+    @property
+    def host(self) -> str:
+        return host_of(self.endpoint)
+
+
+def cited(project: Project, report: Report = no_report) -> Found:
+    """The URLs and DOIs that the examples cite."""
+    candidates = []
+    for example in (entry.example for entry in examples_of(project) if entry.relevant and entry.example.cited_urls):
+        contexts, source = _contexts(example.text), f"cited in {one_line(example.title or example.source, 80)}"
+        candidates += [Candidate(url, "", contexts.get(url, ""), source) for url in example.cited_urls]
+    return Found(_best_new(project, _scored(project, candidates, report)))
+
+
+def pasted(project: Project, results: str | bytes, report: Report = no_report) -> Found:
+    """The links in search results that the user has copied or saved, as text or as HTML."""
+    text = decode_text(results) if isinstance(results, bytes) else results
+    listed = inputs.pasted_seeds(text)
+    described = _anchors(text) if "href" in text else {url: ("", words) for url, words in _contexts(text).items()}
+    candidates = [Candidate(url, *described.get(url, ("", "")), "pasted") for url in listed.items]
+    return Found(_best_new(project, _scored(project, candidates, report)), listed.problems)
+
+
+def plan_wikipedia(project: Project, query: str = "", edition: str = "") -> Search:
+    """`edition` is a language code, by default the examples', or the address of any MediaWiki's api.php."""
+    edition = edition.strip() or queries.language_of_examples(project) or "en"
+    if endpoint := wikipedia.endpoint_for(edition.lower()):
+        return Search(True, endpoint, _query(project, query), edition.lower(), typed_by_user=False)
+    address = (typed_url(edition) or "").partition("?")[0]
+    if not is_web_url(address) or not address.endswith("/api.php"):
+        raise UserError(f"{edition!r} names no Wikipedia; give a language code such as de.", "edition")
+    return Search(True, address, _query(project, query), "", typed_by_user=True)
+
+
+def plan_searxng(project: Project, address: str, query: str = "") -> Search:
+    url = typed_url(address)
+    if url is None or not is_web_url(url):
+        raise UserError(f"{address!r} is not a web address; write it like https://searx.example.org.", "address")
+    language = queries.language_of_examples(project)
+    return Search(False, searxng.endpoint_at(url), _query(project, query), language, typed_by_user=True)
+
+
+def run_search(project: Project, search: Search, report: Report = no_report) -> Found:
+    """Blocks for some seconds, so it is not for a thread that runs an event loop."""
+    settings = project.settings()
+    if search.typed_by_user:
+        settings = settings.changed({"allow_private": True})
+    report(f"Searching at {search.host}", 0, 0)
+    if search.is_wiki:
+        findings = wikipedia.search(search.endpoint, search.query, settings)
+    else:
+        findings = searxng.search(search.endpoint, search.query, search.language, settings)
+    if not findings.results:
+        findings.problems.append(f"{search.host} found nothing; try fewer or more common words.")
+    return Found(_best_new(project, _scored_results(project, findings.results, search.host, report)), findings.problems)
+
+
+def _query(project: Project, typed: str) -> str:
+    query = " ".join(typed.encode(errors="replace").decode().split()) or next(iter(queries.from_topic(project)), "")
+    if not query:
+        raise UserError("The topic has no terms to search with; type a query.", "query")
+    return query
+
+
+def _scored_results(project: Project, results: Sequence[SearchResult], host: str, report: Report) -> list[Candidate]:
+    """An article's link has no words but its address, so it shares in the article's score."""
+    pages = [Candidate(one.url, one.title, one.snippet, f"found by {host}") for one in results if not one.cited_by]
+    articles = {page.url: page for page in _scored(project, pages, report)}
+    citations = [(one.url, articles[one.cited_by]) for one in results if one.cited_by]
+    links = _scored(project, [Candidate(url, "", "", f"cited in {by.title}") for url, by in citations], report)
+    return [
+        *articles.values(),
+        *(
+            dataclasses.replace(link, score=(link.score + article.score) / 2)
+            for link, (_, article) in zip(links, citations, strict=False)
+        ),
+    ]
+
+
+def _scored(project: Project, candidates: Sequence[Candidate], report: Report) -> list[Candidate]:
+    candidates = candidates[:_MOST_RANKED]
+    if not candidates:
+        return []
+    texts = [PageText(one.url, one.title, f"{one.snippet} {_words_of(one.url)}") for one in candidates]
+    scores = learning.score_texts(project, texts, report)
+    return [dataclasses.replace(one, score=score) for one, score in zip(candidates, scores, strict=True)]
+
+
+def _best_new(project: Project, candidates: Iterable[Candidate]) -> list[Candidate]:
+    best: dict[str, Candidate] = {}
+    for candidate in sorted(candidates, key=lambda one: -one.score):
+        best.setdefault(candidate.url, candidate)
+    return [candidate for url, candidate in best.items() if _is_new(project, url)]
+
+
+def _is_new(project: Project, url: str) -> bool:
+    known = urls.find(project.db, url)
+    return known is None or (known.state == UrlState.QUEUED and known.depth > 0)
+
+
+def _words_of(url: str) -> str:
+    return " ".join(re.findall(r"[^\W\d_]{3,}", unquote(url.partition("://")[2].removeprefix("www."))))
+
+
+def _contexts(text: str) -> dict[str, str]:
+    """For each address in a text, the words of its line; or of the lines around it, where it stands alone."""
+    lines = ["", *text.splitlines(), ""]
+    contexts: dict[str, str] = {}
+    for before, line, after in zip(lines, lines[1:], lines[2:], strict=False):
+        if found := [*(without_redirector(link.url) for link in text_links(line)), *dois_in(line)]:
+            words = _ADDRESS.sub("", line).strip() or _ADDRESS.sub("", f"{before} {after}")
+            contexts |= dict.fromkeys(found, one_line(words, _CONTEXT_CHARACTERS))
+    return contexts
+
+
+def _anchors(markup: str) -> dict[str, tuple[str, str]]:
+    headers = (("content-type", "text/html; charset=utf-8"),)
+    try:
+        page = read_document(Response("", 200, headers, markup.encode(errors="replace")), limits.LIST_BYTES)
+    except UnreadableError:
+        return {}
+    return {without_redirector(link.url): (link.anchor, link.context) for link in page.links}
