@@ -34,6 +34,13 @@ def add_crawl_flags(parser: argparse.ArgumentParser) -> None:
     add("--max-relevant", type=count, default=0, metavar="N", help="stop when the corpus has N pages")
     add("--max-minutes", type=amount, default=0, metavar="M", help="stop after M minutes")
     add(
+        "--min-yield",
+        type=count,
+        default=0,
+        metavar="N",
+        help="stop when the next 1,000 fetches should bring fewer than N relevant pages",
+    )
+    add(
         "--delay",
         type=amount,
         metavar="SECONDS",
@@ -48,6 +55,7 @@ def run_options(options: Options) -> RunOptions:
         max_pages=options.max_pages,
         max_relevant=options.max_relevant,
         max_minutes=options.max_minutes,
+        min_yield=options.min_yield,
         delay=options.delay,
         strategy=options.strategy,
         allow_private=options.allow_private,

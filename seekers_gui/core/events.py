@@ -31,6 +31,8 @@ class RunOptions:
     max_pages: int = 0
     max_relevant: int = 0
     max_minutes: float = 0.0
+    min_yield: int = 0
+    """Stops when the next thousand fetches should bring fewer relevant pages than this."""
     delay: float | None = None
     strategy: str | None = None
     allow_private: bool | None = None

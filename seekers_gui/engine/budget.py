@@ -1,11 +1,13 @@
 """What a run has used of its limits."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from seekers_gui.core.events import RunOptions
+from seekers_gui.core.forecast import LEAST_VISITS, Forecast
 
 PATIENCE = 60.0
 """How long a run with a limit of pages waits for a host."""
+_VISITS_A_FORECAST = 50
 
 
 class Budget:
@@ -15,6 +17,8 @@ class Budget:
         self.seconds = 0.0
         self.open_visits: set[int] = set()
         """URLs that are under way, or that failed in this run and will be tried again."""
+        # Each run gets a fair trial, since new seeds or labels may have raised the yield.
+        self._next_forecast = LEAST_VISITS
 
     @property
     def visited(self) -> int:
@@ -28,6 +32,18 @@ class Budget:
         for url_id in ids:
             self.open_visits.discard(url_id)
             self.ended_visits += 1
+
+    def reason_of_low_yield(self, forecast: Callable[[], Forecast | None]) -> str:
+        if not self.options.min_yield or self.ended_visits < self._next_forecast:
+            return ""
+        self._next_forecast = self.ended_visits + _VISITS_A_FORECAST
+        coming = forecast()
+        if coming is None or coming.expected >= self.options.min_yield:
+            return ""
+        return (
+            f"The yield has fallen below the {self.options.min_yield:,} in a thousand that you asked for. "
+            f"{coming.sentence} Labels or new seeds may raise it; `seekers find-seeds` looks for seeds."
+        )
 
     def reason_to_end(self, relevant: int, downloaded: int, download_mb: int) -> str:
         options = self.options

@@ -25,7 +25,7 @@ from seekers_gui.engine.spare_time import SpareTime
 from seekers_gui.engine.visiting import Visitor
 from seekers_gui.engine.workers import Workers
 from seekers_gui.net.fetcher import Fetcher
-from seekers_gui.store import models, state
+from seekers_gui.store import models, state, yields
 from seekers_gui.store.folder import Folder
 
 _log = logging.getLogger(__name__)
@@ -179,6 +179,8 @@ class Crawl:
     def _reason_to_stop(self) -> str:
         if self._run.stop.is_set():
             return sentences.STOPPED
+        if reason := self._budget.reason_of_low_yield(lambda: yields.next_fetches(self._db)):
+            return reason
         download_mb = self._queues.gate.settings.download_mb
         return self._budget.reason_to_end(self._herald.relevant, self._visitor.downloaded, download_mb)
 
