@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from seekers_classifiers.meaning import TokenVectors, unit
+from seekers_classifiers.link_text import link_rows, name_rows
+from seekers_classifiers.meaning import TokenVectors
 from seekers_classifiers.packing import pack_page, pack_rows
 from seekers_classifiers.records import LinkText, PageText
-from seekers_classifiers.words import BUCKETS, bucket, path_text, split_words, url_path, url_shape, word_buckets
+from seekers_classifiers.words import bucket, path_text, split_words, url_path, url_shape, word_buckets
 
-_VERSION = 1
-_PAGE_CHARACTERS = 4000
+_VERSION = 2
+_PAGE_CHARACTERS = 3000
 _EXAMPLE_CHARACTERS = 12000
 _PASSAGES = 8
 
@@ -25,39 +26,42 @@ class Featuriser:
         self.space = f"{_VERSION}-{self.vectors.name if self.vectors else 'words'}"
 
     def page(self, page: PageText) -> bytes:
-        return self._features(page, passages(page.body, _PAGE_CHARACTERS))
+        return self._features(page, _PAGE_CHARACTERS)
 
     def example(self, page: PageText) -> bytes:
-        return self._features(page, passages(page.body, _EXAMPLE_CHARACTERS))
+        return self._features(page, _EXAMPLE_CHARACTERS)
 
     def links(self, links: Sequence[LinkText]) -> bytes:
-        return pack_rows([self._link(link) for link in links])
+        """The features of all links of one page, in their order."""
+        return pack_rows(
+            [row for link in links for row in link_rows(link.url, link.anchor, link.context, self.vectors)]
+        )
 
-    def _link(self, link: LinkText) -> list[int]:
-        text = f"{link.anchor[:100]} {path_text(url_path(link.url).rstrip('/').rpartition('/')[2])}"
-        row = [entry for word in dict.fromkeys(split_words(text)) for entry in word_buckets(word)][:30]
-        if self.vectors:
-            row += [BUCKETS + token for token in dict.fromkeys(self.vectors.tokens(text))][:20]
-        return row
-
-    def _features(self, page: PageText, body: str) -> bytes:
-        heading = f"{page.title[:300]} {page.anchors[:200]}"
-        counts: Counter[int] = Counter()
-        for text, weight in ((body, 1), (heading, 3), (path_text(url_path(page.url)), 1)):
-            for word, count in Counter(split_words(text)).items():
-                for entry in word_buckets(word):
-                    counts[entry] += weight * count
-        counts.update(map(bucket, url_shape(page.url)))
-        if not self.vectors:
-            return pack_page(np.zeros(0, dtype=np.float32), counts)
-        return pack_page(unit(self.vectors.embed(body) + 0.3 * self.vectors.embed(heading)), counts)
+    def _features(self, page: PageText, budget: int) -> bytes:
+        zones = [(page.title[:300], 8.0), (page.anchors[:200], 1.0), *_body_zones(page.body, budget)]
+        counts: dict[int, float] = dict.fromkeys(map(bucket, url_shape(page.url) if page.url else ()), 1.0)
+        for word, count in _weighted_words([*zones, (path_text(url_path(page.url)), 1.0)]).items():
+            for entry in word_buckets(word):
+                counts[entry] = counts.get(entry, 0) + count
+        meaning = self.vectors.embed(zones) if self.vectors else np.zeros(0, dtype=np.float32)
+        return pack_page(meaning, name_rows((page.title or page.body)[:150], self.vectors), counts)
 
 
-def passages(body: str, budget: int) -> str:
-    """The opening, and passages spread over the rest, so that a report is not judged by its cover."""
-    if len(body) <= budget:
-        return body
-    opening = budget // 2
-    length = (budget - opening) // _PASSAGES
-    starts = np.linspace(opening, len(body) - length, _PASSAGES + 1).astype(int)[:-1]
-    return " ".join([body[:opening], *(body[start : start + length] for start in starts)])
+def _weighted_words(zones: Sequence[tuple[str, float]]) -> dict[str, float]:
+    counts: dict[str, float] = {}
+    for text, weight in zones:
+        for word, count in Counter(split_words(text)).items():
+            counts[word] = counts.get(word, 0) + weight * count
+    return counts
+
+
+def _body_zones(body: str, budget: int) -> list[tuple[str, float]]:
+    """The opening counts most. The rest is read in passages, so that a report is not judged by its cover."""
+    return [(body[:400], 3.0), (body[400:2000], 1.0), (passages(body[2000:], budget), 0.6)]
+
+
+def passages(text: str, budget: int) -> str:
+    if len(text) <= budget:
+        return text
+    starts = range(0, len(text), len(text) // _PASSAGES + 1)
+    return " ".join(text[start : start + budget // _PASSAGES] for start in starts)

@@ -5,54 +5,127 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
 
+from seekers_classifiers.columns import Column, row_sums, spans, with_room
 from seekers_classifiers.features import Featuriser
-from seekers_classifiers.packing import unpack_rows
+from seekers_classifiers.link_evidence import NOTICEABLE, Evidence, Floats, Ids, Weights, links_of
+from seekers_classifiers.link_graph import LinkGraph, Snapshot
+from seekers_classifiers.link_learning import context_offset, text_weights
+from seekers_classifiers.link_text import Row
+from seekers_classifiers.packing import Ragged, unpack_rows
 from seekers_classifiers.page_model import PageModel
 from seekers_classifiers.records import FetchedPage
+from seekers_classifiers.words import BUCKETS
+
+WITH_MEANING = Weights()
+WORDS_ONLY = Weights(anchor_words=6.0, context=3.0, learnt_words=5.0)
+
+# Token vectors have a squared length of about 200, where a word counts 1.
+_USUAL_TOKEN = 50
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Fitted:
-    weights: NDArray[np.float32]
+    evidence: Evidence
+    log_odds: Floats
 
 
 class LinkModel:
-    def __init__(self, featuriser: Featuriser, page_model: PageModel) -> None:
-        self._featuriser = featuriser
-        self._fitted = self._fit(page_model)
-        self._evidence = np.zeros((1024, 3))
+    """URLs are known by small whole numbers from 1. Only what `refit` returns may run in another thread."""
+
+    def __init__(self, featuriser: Featuriser, page_model: PageModel, weights: Weights | None = None) -> None:
+        self._vectors = featuriser.vectors
+        self._weights = weights or (WITH_MEANING if self._vectors else WORDS_ONLY)
+        tokens = self._vectors.squared_lengths if self._vectors else np.zeros(0, dtype=np.float32)
+        self._squared_lengths = np.concatenate([np.ones(BUCKETS, dtype=np.float32), tokens])
+        self._graph = LinkGraph()
+        # An address that redirects and its target are one page, known by the id that had links first.
+        self._stands_for = Column(np.int32, [0])
+        self._visited = np.zeros(0, dtype=bool)
+        self.adopt(self.refit(page_model, [], [])())
 
     def add_urls(self, ids: Sequence[int], urls: Sequence[str]) -> None:
-        if len(ids) and max(ids) >= len(self._evidence):
-            self._evidence = np.pad(self._evidence, ((0, max(ids)), (0, 0)))
-
-    def add_pages(self, pages: Sequence[FetchedPage]) -> NDArray[np.int64]:
-        """Learn from fetched pages. Returns the ids of the URLs whose promise has changed."""
-        for page in pages:
-            count = len(page.targets)
-            if count and page.links:
-                rows = unpack_rows(page.links, count)
-                text = np.bincount(rows.rows, self._fitted.weights[rows.values], count) / np.sqrt(rows.lengths + 1)
-                vote = np.full(count, (page.score or 0) / count**0.5)
-                self._evidence[list(page.targets)] += np.column_stack([np.ones(count), text, vote])
-        return np.unique(np.array([target for page in pages for target in page.targets], dtype=np.int64))
+        """Each id comes here once, before any other use."""
+        if len(ids):
+            self._graph.add_urls(list(ids), urls)
+            self._stands_for.extend(np.arange(len(self._stands_for), max(ids) + 1))
+            self._visited = with_room(self._visited, len(self._stands_for))
 
     def redirect(self, source_id: int, target_id: int) -> None:
-        self._evidence[target_id] += self._evidence[source_id]
+        names = self._stands_for.values
+        if self._graph.link_counts[names[target_id]] or self._visited[names[target_id]]:
+            names[source_id] = names[target_id]
+        else:
+            names[target_id] = names[source_id]
+
+    def add_pages(self, pages: Sequence[FetchedPage]) -> NDArray[np.int64]:
+        """Learn from fetched pages. Returns the ids of the URLs whose promise has changed noticeably."""
+        for page in pages:
+            self._add_page(page)
+        graph = self._graph.snapshot()
+        parents, groups = self._evidence.catch_up(graph)
+        members = (np.array(self._graph.members[group]) for group in groups)
+        touched = np.unique(np.concatenate([links_of(graph, parents)[0], *members])).astype(np.int64)
+        touched = touched[~self._visited[touched]]
+        self._told = with_room(self._told, len(graph.groups))
+        log_odds = self._evidence.log_odds(graph, touched)
+        changed = (np.abs(log_odds - self._told[touched]) > NOTICEABLE) | (self._told[touched] == 0)
+        self._told[touched[changed]] = log_odds[changed]
+        return touched[changed]
 
     def scores(self, ids: ArrayLike) -> NDArray[np.float64]:
-        links, text, votes = self._evidence[np.asarray(ids, dtype=np.int64)].T
-        return np.asarray(expit(text / np.maximum(links, 1) + 3 * votes / np.sqrt(links + 1) - 2), dtype=float)
+        """Promise from 0 to 1."""
+        graph = self._graph.snapshot()
+        self._evidence.catch_up(graph)
+        log_odds = self._evidence.log_odds(graph, self._stands_for.values[np.asarray(ids, dtype=np.int64)])
+        return 0.5 + 0.5 * np.tanh((log_odds.astype(np.float64) - 3) / 4)
 
     def refit(self, page_model: PageModel, page_ids: ArrayLike, page_scores: ArrayLike) -> Callable[[], Fitted]:
-        return lambda: self._fit(page_model)
+        """The work of applying a new model and new scores to all links so far. Give its result to `adopt`."""
+        graph = self._graph.snapshot()
+        urls = self._stands_for.values[np.asarray(page_ids, dtype=np.int64)]
+        scores = np.array(page_scores, dtype=np.float32)
+        return lambda: self._fit(page_model, graph, urls, scores)
 
     def adopt(self, fitted: Fitted) -> None:
-        self._fitted = fitted
+        """Every promise may have changed after this."""
+        self._evidence, self._told = fitted.evidence, fitted.log_odds
+        self._evidence.catch_up(self._graph.snapshot())
 
-    def _fit(self, page_model: PageModel) -> Fitted:
-        vectors = self._featuriser.vectors
-        tokens = vectors.table @ page_model.meaning_weights / 5 if vectors else np.zeros(0, dtype=np.float32)
-        return Fitted(np.concatenate([page_model.word_weights, tokens]))
+    def _fit(self, page_model: PageModel, graph: Snapshot, urls: Ids, scores: Floats) -> Fitted:
+        by_url = np.full(len(graph.groups), np.nan, dtype=np.float32)
+        by_url[urls] = scores
+        by_turn = by_url[graph.page_urls]
+        by_turn = np.where(np.isnan(by_turn) | np.isnan(graph.page_scores), graph.page_scores, by_turn)
+        weights = text_weights(self._weights, self._vectors, page_model, graph, by_turn)
+        evidence = Evidence(self._weights, weights, by_turn)
+        evidence.catch_up(graph)
+        return Fitted(evidence, evidence.log_odds(graph, np.arange(len(graph.groups))))
+
+    def _add_page(self, page: FetchedPage) -> None:
+        url = self._stands_for.values[page.id]
+        targets = self._stands_for.values[np.array(page.targets, dtype=np.int64)]
+        rows = unpack_rows(page.links or bytes(len(Row) * len(targets)), len(Row) * len(targets))
+        places = np.sort(np.unique(targets, return_index=True)[1])
+        places = places[targets[places] != url]
+        score = np.nan if page.score is None else page.score
+        if self._visited[url]:
+            # A second visit brings only its new links.
+            places, score = places[self._graph.link_counts[targets[places]] == 0], np.nan
+        self._visited[url] = True
+        if len(places) < len(targets):
+            rows = _selected(rows, (places[:, None] * len(Row) + np.arange(len(Row))).ravel())
+        self._graph.add_page(int(url), score, targets[places], *self._scaled(rows))
+
+    def _scaled(self, rows: Ragged) -> tuple[Ragged, Floats]:
+        """Each row gets about the same length, and the context moves to its own part of the table of weights."""
+        squares = row_sums(self._squared_lengths[rows.values], rows.lengths).reshape(-1, len(Row))
+        slack = _USUAL_TOKEN if self._vectors else 1
+        scales = 1 / np.sqrt(squares + np.array([1, slack, 1, slack], dtype=np.float32))
+        in_context = rows.rows % len(Row) == Row.CONTEXT
+        return Ragged(rows.lengths, rows.values + in_context * context_offset(self._vectors)), scales.ravel()
+
+
+def _selected(rows: Ragged, places: Ids) -> Ragged:
+    starts = np.cumsum(rows.lengths) - rows.lengths
+    return Ragged(rows.lengths[places], rows.values[spans(starts[places], rows.lengths[places])])

@@ -1,6 +1,9 @@
 """Static token vectors: the meaning of a text at the cost of a sum."""
 
+import re
 import zlib
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +13,11 @@ from numpy.typing import NDArray
 
 from seekers_classifiers.records import ModelError
 
-_RECIPE = 1
+_RECIPE = 2
 _WEIGHT_FILES = ("model.onnx", "model_quantized.onnx", "onnx/model_quantized.onnx", "onnx/model.onnx")
 _BATCH = 256
+_WORDY = re.compile(r"(##|▁)?([^\[<#▁\d].+|\d\d+|[\u0e00-\u1fff\u3041-\ud7af])")
+_DAMPING = 0.65
 
 
 class TokenVectors:
@@ -26,14 +31,20 @@ class TokenVectors:
         # Mapped, so that all workers share one copy.
         self.table: NDArray[np.float32] = np.asarray(np.load(path, mmap_mode="r"))
 
+    @cached_property
+    def squared_lengths(self) -> NDArray[np.float32]:
+        return np.asarray(np.einsum("ij,ij->i", self.table, self.table))
+
     def tokens(self, text: str) -> list[int]:
         readable = text.encode("utf-8", "replace").decode()
         return self._tokenizer.encode(readable, add_special_tokens=False).ids
 
-    def embed(self, text: str) -> NDArray[np.float32]:
-        """A vector of length 1, or zeros for a text without tokens."""
-        ids, counts = np.unique(np.array(self.tokens(text), dtype=np.int64), return_counts=True)
-        return unit(np.sqrt(counts, dtype=np.float32) @ self.table[ids])
+    def embed(self, zones: Sequence[tuple[str, float]]) -> NDArray[np.float32]:
+        """One vector of length 1 for some texts with their weights, or zeros if they have no tokens."""
+        tokens = [np.array(self.tokens(text), dtype=np.int64) for text, _ in zones]
+        ids, places = np.unique(np.concatenate(tokens), return_inverse=True)
+        counts = np.bincount(places, np.repeat([weight for _, weight in zones], [len(row) for row in tokens]))
+        return unit((counts**_DAMPING).astype(np.float32) @ self.table[ids])
 
     def _make_once(self, weights: Path, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -51,7 +62,19 @@ class TokenVectors:
         size = self._tokenizer.get_vocab_size()
         rows = np.column_stack([np.full(size, first), np.arange(size), np.full(size, last)]).astype(np.int64)
         table = np.concatenate([encode(rows[start : start + _BATCH]) for start in range(0, size, _BATCH)])
-        return np.asarray(table - table.mean(axis=0), dtype=np.float32)
+        wordy = np.array([bool(_WORDY.fullmatch(self._tokenizer.id_to_token(token) or "")) for token in range(size)])
+        return _whitened(unit(table), wordy)
+
+
+def _whitened(table: NDArray[np.float32], wordy: NDArray[np.bool_]) -> NDArray[np.float32]:
+    """Take out what all texts share, and mute the commonest tokens. A vocabulary lists those first."""
+    rank = np.cumsum(wordy)
+    weight = np.where(wordy, rank / (rank + 200), 0.015).astype(np.float32)
+    share = (wordy * weight / (rank + 50)).astype(np.float32)
+    share /= share.sum()
+    table -= share @ table
+    spread, axes = np.linalg.eigh((table.T * share) @ table)
+    return np.asarray(table @ (axes / np.sqrt(spread + 0.3 * spread.mean())) * weight[:, None], dtype=np.float32)
 
 
 def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

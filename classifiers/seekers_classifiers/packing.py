@@ -1,5 +1,6 @@
 """The stored form of features: plain little-endian arrays."""
 
+import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 
 from seekers_classifiers.words import BUCKETS, HASH_BITS
 
-_STEPS = 16
+_SIZES = struct.Struct("<HH")
+_STEPS = (1 << (31 - HASH_BITS)) - 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,22 +34,33 @@ class Pages:
     weights: NDArray[np.float32]
 
 
-def pack_page(meaning: NDArray[np.float32], counts: Mapping[int, float]) -> bytes:
+def pack_page(meaning: NDArray[np.float32], title: Sequence[Sequence[int]], counts: Mapping[int, float]) -> bytes:
+    """Two sizes, the meaning in bytes, the title's two rows, and each bucket with its weight in four bytes."""
     buckets = np.fromiter(counts, dtype=np.uint32, count=len(counts))
     weights = np.log1p(np.fromiter(counts.values(), dtype=np.float32, count=len(counts)))
+    weights /= max(np.linalg.norm(weights), 1e-9)
     entries = buckets | (np.rint(weights * _STEPS).astype(np.uint32) << HASH_BITS)
     levels = np.rint(meaning * (127 / max(np.abs(meaning).max(initial=0), 1e-9))).astype(np.int8)
-    return len(meaning).to_bytes(2, "little") + levels.tobytes() + entries.astype("<u4").tobytes()
+    head: bytes = levels.tobytes() + pack_rows(title)
+    return _SIZES.pack(_SIZES.size + len(levels), _SIZES.size + len(head)) + head + bytes(entries.astype("<u4"))
 
 
 def unpack_pages(pages: Sequence[bytes]) -> Pages:
-    size = int.from_bytes(pages[0][:2], "little") if pages else 0
-    levels = np.frombuffer(b"".join([page[2 : 2 + size] for page in pages]), dtype=np.int8)
-    meaning = levels.reshape(len(pages), size).astype(np.float32)
-    meaning /= np.maximum(np.linalg.norm(meaning, axis=1, keepdims=True), 1)
-    entries = np.frombuffer(b"".join([page[2 + size :] for page in pages]), dtype="<i4")
-    starts = np.cumsum([0] + [(len(page) - 2 - size) // 4 for page in pages], dtype=np.int32)
+    ends = [_SIZES.unpack_from(page) for page in pages]
+    levels = b"".join([page[_SIZES.size : end] for page, (end, _) in zip(pages, ends, strict=True)])
+    meaning = np.frombuffer(levels, dtype=np.int8).reshape(len(pages), len(levels) // len(pages)).astype(np.float32)
+    meaning /= np.maximum(np.sqrt(np.einsum("ij,ij->i", meaning, meaning)), 1)[:, None]
+    words = [page[start:] for page, (_, start) in zip(pages, ends, strict=True)]
+    entries = np.frombuffer(b"".join(words), dtype="<i4")
+    starts = np.cumsum([0] + [len(row) // 4 for row in words], dtype=np.int32)
     return Pages(meaning, starts, entries & (BUCKETS - 1), (entries >> HASH_BITS).astype(np.float32) / _STEPS)
+
+
+def unpack_title(page: bytes) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    """Its buckets and its tokens."""
+    start, end = _SIZES.unpack_from(page)
+    rows = unpack_rows(page[start:end], 2)
+    return rows.values[: rows.lengths[0]], rows.values[rows.lengths[0] :] - BUCKETS
 
 
 def pack_rows(rows: Sequence[Sequence[int]]) -> bytes:

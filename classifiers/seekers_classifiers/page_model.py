@@ -7,40 +7,48 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import expit
 
+from seekers_classifiers.correction import corrected
 from seekers_classifiers.features import Featuriser
-from seekers_classifiers.packing import unpack_pages
+from seekers_classifiers.meaning import TokenVectors, unit
+from seekers_classifiers.packing import unpack_pages, unpack_title
+from seekers_classifiers.profile import Floats, Linear, Profiler, chance
 from seekers_classifiers.records import Explanation, PageText, Quality, TrainingSet
 from seekers_classifiers.words import BUCKETS, split_words, word_buckets
 
-Floats = NDArray[np.float32]
+# The profile gives a typical example 1. A page has even odds at this value, however many of the crawl's are relevant.
+_EVEN_ODDS = 0.86
+_EVEN_ODDS_BY_WORDS = 0.82
+_SLOPE = 6.5
+# F1 is best where pages are kept at less than even odds. Labels make the model surer, and that gain smaller.
+_CUTOFF = 0.38
+_CUTOFF_RISE = 0.08
+# In examples: what the terms count for, and all unlabelled pages together at most.
+_TERMS_SHARE = 0.4
+_VOTES = 5.0
+_MOST_VOTERS = 200
+_ENOUGH_UNLABELLED = 20
+_FOLDS = 5
+_SCORED_AT_ONCE = 1000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class PageModel:
-    rarity: Floats
-    word_weights: Floats
-    meaning_weights: Floats
-    bias: float
+    log_odds: Linear
+    titles: Linear
+    """What the titles of relevant pages are like, and so the anchors that lead to them."""
     examples: tuple[bytes, ...]
-    cutoff: float = 0.5
+    cutoff: float
 
     def score(self, pages: Sequence[bytes]) -> NDArray[np.float64]:
-        if not pages:
-            return np.zeros(0)
-        words, meaning = vectorise(pages, self.rarity)
-        return np.asarray(expit(words @ self.word_weights + meaning @ self.meaning_weights + self.bias), dtype=float)
-
-    def likeness(self, pages: Sequence[bytes], others: Sequence[bytes]) -> Floats:
-        (words, meaning), (other_words, other_meaning) = vectorise(pages, self.rarity), vectorise(others, self.rarity)
-        both = (words @ other_words.T).toarray() + meaning @ other_meaning.T
-        return np.asarray(both / (2 if meaning.shape[1] else 1), dtype=np.float32)
+        """The chance that each page is relevant."""
+        parts = [pages[start : start + _SCORED_AT_ONCE] for start in range(0, len(pages), _SCORED_AT_ONCE)]
+        return chance(np.concatenate([np.zeros(0), *(self.log_odds(*vectorise(part)) for part in parts)]))
 
     def explain(self, featuriser: Featuriser, page: PageText) -> Explanation:
         words = dict.fromkeys(split_words(f"{page.title} {page.body[:20000]}"))
-        pull = {word: float(self.word_weights[list(word_buckets(word))].sum()) for word in words}
-        near = self.likeness([featuriser.page(page)], self.examples)[0]
+        pull = {word: float(self.log_odds.words[list(word_buckets(word))].sum()) for word in words}
+        near = likeness([featuriser.page(page)], self.examples)[0]
         return Explanation(
             sorted(pull.items(), key=lambda item: -abs(item[1]))[:12],
             [(int(place), float(near[place])) for place in np.argsort(-near)[:3]],
@@ -48,10 +56,9 @@ class PageModel:
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {
-            "rarity": self.rarity.astype(np.float16),
-            "word_weights": self.word_weights.astype(np.float16),
-            "meaning_weights": self.meaning_weights,
-            "numbers": np.array([self.bias, self.cutoff]),
+            **_stored("page", self.log_odds),
+            **_stored("title", self.titles),
+            "cutoff": np.array([self.cutoff]),
             "examples": np.frombuffer(b"".join(self.examples), dtype=np.uint8),
             "example_ends": np.cumsum([0, *map(len, self.examples)]),
         }
@@ -59,50 +66,111 @@ class PageModel:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "PageModel":
         examples = tuple(part.tobytes() for part in np.split(arrays["examples"], arrays["example_ends"])[1:-1])
-        rarity, words = arrays["rarity"].astype(np.float32), arrays["word_weights"].astype(np.float32)
-        bias, cutoff = arrays["numbers"].tolist()
-        return cls(rarity, words, arrays["meaning_weights"], bias, examples, cutoff)
+        return cls(_restored("page", arrays), _restored("title", arrays), examples, float(arrays["cutoff"][0]))
 
 
-def vectorise(pages: Sequence[bytes], rarity: Floats) -> tuple[Any, Floats]:
+def _stored(name: str, function: Linear) -> dict[str, NDArray[Any]]:
+    used = np.flatnonzero(function.words).astype(np.uint32)
+    return {
+        f"{name}_buckets": used,
+        f"{name}_words": function.words[used],
+        f"{name}_meaning": function.meaning,
+        f"{name}_bias": np.array([function.bias]),
+    }
+
+
+def _restored(name: str, arrays: Mapping[str, NDArray[Any]]) -> Linear:
+    words = np.zeros(BUCKETS, dtype=np.float32)
+    words[arrays[f"{name}_buckets"]] = arrays[f"{name}_words"]
+    return Linear(words, arrays[f"{name}_meaning"], float(arrays[f"{name}_bias"][0]))
+
+
+def vectorise(pages: Sequence[bytes]) -> tuple[Any, Floats]:
+    """A sparse row of words and a dense row of meaning for each page, both of length 1."""
     unpacked = unpack_pages(pages)
-    values = unpacked.weights * rarity[unpacked.buckets]
-    squares = sparse.csr_array((values * values, unpacked.buckets, unpacked.starts), shape=(len(pages), BUCKETS))
-    values /= np.repeat(np.sqrt(np.maximum(squares.sum(axis=1), 1e-9)), np.diff(unpacked.starts))
-    return sparse.csr_array((values, unpacked.buckets, unpacked.starts), shape=squares.shape), unpacked.meaning
+    words = sparse.csr_array((unpacked.weights, unpacked.buckets, unpacked.starts), shape=(len(pages), BUCKETS))
+    return words, unpacked.meaning
+
+
+def likeness(pages: Sequence[bytes], others: Sequence[bytes]) -> Floats:
+    """A row for each page and a column for each of the others, up to 1."""
+    if not pages or not others:
+        return np.zeros((len(pages), len(others)), dtype=np.float32)
+    (words, meaning), (other_words, other_meaning) = vectorise(pages), vectorise(others)
+    both = (words @ other_words.T).toarray() + meaning @ other_meaning.T
+    return np.asarray(both / (2 if meaning.shape[1] else 1), dtype=np.float32)
 
 
 def train_page_model(featuriser: Featuriser, training: TrainingSet) -> PageModel:
-    positives = [*training.examples, *(page for page, relevant in training.labelled if relevant)]
-    if training.terms:
-        positives.append(featuriser.page(PageText("", "", " ".join(training.terms))))
-    others = [*training.counter_examples, *(page for page, relevant in training.labelled if not relevant)]
-    others += [*training.unlabelled, featuriser.page(PageText("", "", ""))]
-    pages = positives + others
-    frequency = np.bincount(unpack_pages(pages).buckets, minlength=BUCKETS)
-    rarity = np.log((len(pages) + 10) / (frequency + 1)).astype(np.float16).astype(np.float32)
-    words, meaning = vectorise(pages, rarity)
-    pull = np.repeat([1 / max(len(positives), 1), -0.7 / len(others)], [len(positives), len(others)])
-    word_weights, meaning_weights = pull @ words, pull @ meaning
-    raw = words @ word_weights + meaning @ meaning_weights
-    middle = 0.3 * raw[: len(positives)].mean() + 0.7 * raw[len(positives) :].mean()
-    scale = 1.5 / max(raw.std(), 1e-3)
-    word_weights = (word_weights * scale).astype(np.float16).astype(np.float32)
-    meaning_weights = (meaning_weights * scale).astype(np.float32)
-    return PageModel(rarity, word_weights, meaning_weights, float(-middle * scale), tuple(training.examples))
+    """A profile of the examples, widened by the pages most like them, and corrected by labels."""
+    keywords = featuriser.page(PageText("", "", " ".join(training.terms)))
+    positives = [keywords, *training.examples, *(page for page, relevant in training.labelled if relevant)]
+    negatives = [*training.counter_examples, *(page for page, relevant in training.labelled if not relevant)]
+    words, meaning = vectorise([*positives, *negatives, *training.unlabelled])
+    places = np.arange(len(meaning))
+    judged, unlabelled = slice(1, len(positives) + len(negatives)), slice(len(positives) + len(negatives), None)
+    shares = (places < len(positives)).astype(np.float32)
+    shares[0] = _TERMS_SHARE
+    # The terms set the scale only where they are all there is.
+    sure = (places < len(positives)) & ((places > 0) | (len(positives) == 1))
+    profiler = Profiler(words, meaning, sure, slice(len(positives), None))
+    taught = bool(training.labelled or negatives)
+
+    def fit() -> tuple[Linear, Floats]:
+        profile, values = profiler.profile(shares)
+        slope = _SLOPE / _reach(values[unlabelled])
+        shift = -_SLOPE * (_EVEN_ODDS if featuriser.vectors else _EVEN_ODDS_BY_WORDS)
+        function, verdicts = profile.scaled(slope, shift), values * slope + shift
+        if taught:
+            pages = words[judged], meaning[judged]
+            function = corrected(function, verdicts[judged], pages, sure[judged], profiler.rarity)
+        return function, function(words, meaning)
+
+    function, log_odds = fit()
+    if len(training.unlabelled) >= _ENOUGH_UNLABELLED:
+        shares[unlabelled] = _votes(log_odds[unlabelled])
+        function, _ = fit()
+    titles = _title_profile(featuriser.vectors, positives, shares[: len(positives)])
+    cutoff = _CUTOFF + _CUTOFF_RISE * min(len(training.labelled) / 20, 1)
+    return PageModel(function, titles, tuple(training.examples), cutoff)
+
+
+def _reach(values: Floats) -> float:
+    """Where even the best pages fall short of the examples, as web pages do of reports, less is asked of them."""
+    if len(values) < _ENOUGH_UNLABELLED:
+        return 1.0
+    return float(np.clip(np.sort(values)[-5:].mean(), 0.3, 1) ** 0.7)
+
+
+def _votes(log_odds: Floats) -> Floats:
+    """The likeliest unlabelled pages join the profile. They are picked anew each time, so it cannot drift."""
+    excess = np.maximum(log_odds - max(float(np.quantile(log_odds, 0.7)), -1.5), 0)
+    excess[np.argsort(-excess, kind="stable")[_MOST_VOTERS:]] = 0
+    return np.asarray(_VOTES * excess / max(float(excess.sum()), _SLOPE), dtype=np.float32)
+
+
+def _title_profile(vectors: TokenVectors | None, pages: Sequence[bytes], shares: Floats) -> Linear:
+    words = np.zeros(BUCKETS, dtype=np.float32)
+    meaning = np.zeros(vectors.table.shape[1] if vectors else 0, dtype=np.float32)
+    for page, share in zip(pages, shares, strict=True):
+        buckets, tokens = unpack_title(page)
+        words[buckets] += share / np.sqrt(len(buckets) + 1)
+        if vectors:
+            meaning += share * unit(vectors.table[tokens].sum(axis=0))
+    return Linear(unit(words), unit(meaning))
 
 
 def cross_validate(featuriser: Featuriser, training: TrainingSet) -> Quality | None:
     """Quality on labelled pages that the model did not see, or None where the labels are too few to tell."""
     labelled = sorted(training.labelled, key=lambda pair: pair[1])
     relevant = sum(label for _, label in labelled)
-    if len(labelled) < 20 or min(relevant, len(labelled) - relevant) < 5:
+    if len(labelled) < 20 or min(relevant, len(labelled) - relevant) < _FOLDS:
         return None
     kept = right = 0
-    for fold in range(5):
-        rest = [pair for place, pair in enumerate(labelled) if place % 5 != fold]
+    for fold in range(_FOLDS):
+        rest = [pair for place, pair in enumerate(labelled) if place % _FOLDS != fold]
         model = train_page_model(featuriser, replace(training, labelled=rest))
-        pages, truth = zip(*labelled[fold::5], strict=True)
+        pages, truth = zip(*labelled[fold::_FOLDS], strict=True)
         chosen = model.score(pages) >= model.cutoff
         kept += int(chosen.sum())
         right += int((chosen & np.array(truth)).sum())

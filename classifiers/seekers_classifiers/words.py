@@ -60,6 +60,11 @@ def word_buckets(word: str) -> tuple[int, ...]:
     return bucket(word), bucket(word[:_STEM]), bucket(word[-6:] + "$")
 
 
+@lru_cache(maxsize=1 << 16)
+def stem_bucket(word: str) -> int:
+    return word_buckets(word)[:2][-1]
+
+
 def url_path(url: str) -> str:
     return url.partition("://")[2].partition("/")[2]
 

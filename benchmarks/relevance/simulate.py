@@ -1,0 +1,147 @@
+"""Crawl the recorded webs in one process with the real models, and give the figures of score.py.
+
+python benchmarks/relevance/simulate.py [--suite held-out] [--labels 40] [--words-only]
+"""
+
+import argparse
+import random
+import statistics
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+from webs import Task, Web, load_featuriser, tasks
+
+from seekers_classifiers.active import suggest
+from seekers_classifiers.features import Featuriser
+from seekers_classifiers.link_model import LinkModel
+from seekers_classifiers.page_model import PageModel, train_page_model
+from seekers_classifiers.records import FetchedPage, TrainingSet
+from seekers_classifiers.schedule import lookahead, retrain_due
+from seekers_classifiers.terms import topic_terms
+from seekers_gui.net.hub import DEFAULT_MODEL
+
+LABEL_AT = (0.25, 0.5, 1, 2)
+UNLABELLED = 2000
+
+
+class Crawl:
+    """A URL's id is its page's number plus one."""
+
+    def __init__(self, web: Web, features: tuple[list[bytes], list[bytes]], featuriser: Featuriser, task: Task) -> None:
+        self.web, self.featuriser, self.task = web, featuriser, task
+        self.features, self.links = features
+        texts = [web.example(page) for page in task.examples]
+        self.examples, self.terms = [featuriser.example(text) for text in texts], topic_terms(texts, [])
+        self.relevant = web.about(task.topic)
+        self.wanted = (self.relevant & web.reachable(task.seeds)) - set(task.seeds)
+        self.order: list[int] = []
+        self.labels: dict[int, bool] = {}
+        self.trained_at = 0
+        self.model = self._train()
+        self.link_model = LinkModel(featuriser, self.model)
+        self.known: set[int] = set()
+        self.queued = np.zeros(len(web.urls), dtype=bool)
+        self.promise = np.zeros(len(web.urls))
+        self._discover(task.seeds)
+        self._fetch(task.seeds)
+
+    def run(self, labels: int = 0, length: float = 2) -> dict[str, float]:
+        size = len(self.wanted)
+        for share in LABEL_AT if labels else (length,):
+            self.crawl_to(round(share * size) + len(self.task.seeds))
+            if labels:
+                self._label(labels // len(LABEL_AT))
+        self._retrain()
+        order = self.order[len(self.task.seeds) :]
+        scores = self.scores(order)
+        right = np.array([page in self.wanted for page in order])
+        kept = scores >= self.model.cutoff
+        best = 2 * np.cumsum(right[np.argsort(-scores)]) / (np.arange(1, len(order) + 1) + size)
+        return {
+            "harvest": right[:size].sum() / size,
+            "recall": right.sum() / size,
+            "precision": right[kept].sum() / max(kept.sum(), 1),
+            "f1": 2 * right[kept].sum() / (kept.sum() + size),
+            "best-f1": best.max(),
+        }
+
+    def crawl_to(self, pages: int) -> None:
+        while len(self.order) < pages and self.queued.any():
+            if retrain_due(self.trained_at, len(self.order)):
+                self._retrain()
+            queue = np.flatnonzero(self.queued)
+            count = min(lookahead(len(self.order)), pages - len(self.order))
+            self._fetch(queue[np.argsort(-self.promise[queue], kind="stable")[:count]].tolist())
+
+    def scores(self, pages: list[int]) -> np.ndarray:
+        scores = self.model.score([self.features[page] for page in pages])
+        return np.array([self.labels.get(page, score) for page, score in zip(pages, scores, strict=True)], dtype=float)
+
+    def _discover(self, pages: list[int]) -> None:
+        new = [page for page in dict.fromkeys(pages) if page not in self.known]
+        self.known.update(new)
+        self.queued[new] = True
+        self.link_model.add_urls([page + 1 for page in new], [self.web.urls[page] for page in new])
+
+    def _fetch(self, pages: list[int]) -> None:
+        self.order += pages
+        self.queued[pages] = False
+        fetched = []
+        for page, score in zip(pages, self.scores(pages), strict=True):
+            self._discover(self.web.targets[page])
+            targets = [target + 1 for target in self.web.targets[page]]
+            fetched.append(FetchedPage(page + 1, score, self.features[page], self.links[page], targets))
+        self._rank(self.link_model.add_pages(fetched))
+
+    def _rank(self, ids: np.ndarray) -> None:
+        self.promise[ids - 1] = self.link_model.scores(ids)
+
+    def _train(self) -> PageModel:
+        unlabelled = [self.features[page] for page in self.order if page not in self.labels]
+        sample = random.Random(0).sample(unlabelled, min(len(unlabelled), UNLABELLED))
+        labelled = [(self.features[page], label) for page, label in self.labels.items()]
+        return train_page_model(self.featuriser, TrainingSet(self.examples, [], self.terms, labelled, sample))
+
+    def _retrain(self) -> None:
+        self.model, self.trained_at = self._train(), len(self.order)
+        self.link_model.adopt(self.link_model.refit(self.model, np.array(self.order) + 1, self.scores(self.order))())
+        self._rank(np.flatnonzero(self.queued) + 1)
+
+    def _label(self, count: int) -> None:
+        self._retrain()
+        pages = [page for page in self.order if page not in self.labels]
+        candidates, labelled = ([self.features[page] for page in group] for group in (pages, self.labels))
+        for place in suggest(self.model, candidates, labelled, count):
+            self.labels[pages[place]] = pages[place] in self.relevant
+        self._retrain()
+
+
+def report(name: str, rows: list[dict[str, float]]) -> None:
+    means = (f"{figure}={statistics.fmean(row[figure] for row in rows):.3f}" for figure in rows[0])
+    print(f"{name[-40:]:40}", *means, flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--suite", choices=("shared", "tuning", "held-out"), default="shared")
+    parser.add_argument("--labels", type=int, default=0)
+    parser.add_argument("--words-only", action="store_true")
+    parser.add_argument("--each", action="store_true", help="print every task")
+    options = parser.parse_args()
+    featuriser = load_featuriser(None if options.words_only else DEFAULT_MODEL)
+    every = []
+    for web in map(Web, ("wiki", "webkb")):
+        features = web.features(featuriser)
+        rows = []
+        for task in tasks(web, options.suite):
+            rows.append(Crawl(web, features, featuriser, task).run(options.labels))
+            if options.each:
+                report(task.topic, rows[-1:])
+        report(f"{web.name}, {len(rows)} tasks", rows)
+        every += rows
+    report("mean", every)
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()

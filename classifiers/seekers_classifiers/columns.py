@@ -1,0 +1,40 @@
+"""Arrays that grow."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+
+class Column:
+    """It is only appended to, so a thread may keep reading `values` as they were when it took them."""
+
+    def __init__(self, dtype: DTypeLike, start: ArrayLike = ()) -> None:
+        self._room = self.values = np.array(start, dtype=dtype)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def extend(self, more: NDArray[Any] | list[int] | list[float]) -> None:
+        size = len(self.values) + len(more)
+        self._room = with_room(self._room, size)
+        self._room[len(self.values) : size] = more
+        self.values = self._room[:size]
+
+
+def with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
+    """The array itself if it has `size` rows, or else a longer copy that ends in zeros."""
+    if size <= len(array):
+        return array
+    longer = np.zeros((size + size // 2, *array.shape[1:]), dtype=array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
+def spans(starts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.int64]:
+    """The places from each start on, end to end."""
+    return np.asarray(np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum()))
+
+
+def row_sums(values: NDArray[np.float32], lengths: NDArray[Any]) -> NDArray[np.float32]:
+    return np.bincount(np.repeat(np.arange(len(lengths)), lengths), values, len(lengths)).astype(np.float32)

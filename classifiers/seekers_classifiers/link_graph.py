@@ -1,0 +1,106 @@
+"""All that the crawl has seen of links. It holds no judgement, so any model can be applied to it anew."""
+
+import re
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seekers_classifiers.columns import Column, with_room
+from seekers_classifiers.link_text import Row, without_index_page
+from seekers_classifiers.packing import Ragged
+
+TEXTS_KEPT = 3
+PARENTS_KEPT = 4
+
+_NAME = re.compile(r"(?<=~).*|\d+")
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """Fetched pages are numbered by their turn, from 1; turn 0 is no page."""
+
+    groups: NDArray[np.int32]
+    """For each URL its host and its section."""
+    group_count: int
+    parents: NDArray[np.int32]
+    """For each URL the turns of the first pages that link to it."""
+    page_urls: NDArray[np.int32]
+    page_scores: NDArray[np.float32]
+    """As they were when the pages came, and NaN for a sitemap or a feed."""
+    link_ends: NDArray[np.int64]
+    targets: NDArray[np.int32]
+    row_urls: NDArray[np.int32]
+    row_scales: NDArray[np.float32]
+    row_ends: NDArray[np.int64]
+    row_values: NDArray[np.int32]
+
+
+class LinkGraph:
+    def __init__(self) -> None:
+        self.members: list[array[int]] = [array("i")]
+        self.link_counts = np.zeros(1, dtype=np.int32)
+        self._size = 1
+        self._group_numbers: dict[str, int] = {}
+        self._groups = np.zeros((1, 2), dtype=np.int32)
+        self._parents = np.zeros((1, PARENTS_KEPT), dtype=np.int32)
+        self._page_urls, self._page_scores = Column(np.int32, [0]), Column(np.float32, [np.nan])
+        self._link_ends, self._targets = Column(np.int64, [0]), Column(np.int32)
+        self._row_urls, self._row_scales = Column(np.int32), Column(np.float32)
+        self._row_ends, self._row_values = Column(np.int64, [0]), Column(np.int32)
+
+    def add_urls(self, ids: Sequence[int], urls: Sequence[str]) -> None:
+        self._size = max(self._size, max(ids) + 1)
+        self._groups, self._parents = with_room(self._groups, self._size), with_room(self._parents, self._size)
+        self.link_counts = with_room(self.link_counts, self._size)
+        self._groups[ids] = [
+            [self._join(group, url_id) for group in _groups_of(url)] for url_id, url in zip(ids, urls, strict=True)
+        ]
+
+    def add_page(self, url: int, score: float, targets: NDArray[Any], rows: Ragged, scales: NDArray[Any]) -> None:
+        """The targets are distinct, and each has one of every `Row`."""
+        earlier = self.link_counts[targets]
+        self.link_counts[targets] += 1
+        early = earlier < PARENTS_KEPT
+        self._parents[targets[early], earlier[early]] = len(self._page_urls)
+        self._page_urls.extend([url])
+        self._page_scores.extend([score])
+        self._targets.extend(targets)
+        self._link_ends.extend([len(self._targets)])
+        kept = np.repeat(earlier < TEXTS_KEPT, len(Row))
+        self._row_urls.extend(np.repeat(targets, len(Row))[kept])
+        self._row_scales.extend(scales[kept])
+        self._row_ends.extend(len(self._row_values) + np.cumsum(rows.lengths[kept]))
+        self._row_values.extend(rows.values[np.repeat(kept, rows.lengths)])
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(
+            self._groups[: self._size],
+            len(self.members),
+            self._parents[: self._size],
+            self._page_urls.values,
+            self._page_scores.values,
+            self._link_ends.values,
+            self._targets.values,
+            self._row_urls.values,
+            self._row_scales.values,
+            self._row_ends.values,
+            self._row_values.values,
+        )
+
+    def _join(self, group: str, url_id: int) -> int:
+        number = self._group_numbers.setdefault(group, len(self.members))
+        if number == len(self.members):
+            self.members.append(array("i"))
+        self.members[number].append(url_id)
+        return number
+
+
+def _groups_of(url: str) -> tuple[str, str]:
+    """A section is one depth within a top folder: /news/2024/a and /news/2025/b, or /~ada and /~bob."""
+    host, *path = without_index_page(url.partition("://")[2].partition("?")[0]).split("/")
+    top = _NAME.sub("", path[0]) if len(path) > 1 or (path and path[0].startswith("~")) else ""
+    return host, f"{host}/{top}/{len(path)}"

@@ -1,0 +1,54 @@
+"""What a link says of its target: four rows of numbers, which index one table of weights."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+from seekers_classifiers.meaning import TokenVectors
+from seekers_classifiers.words import BUCKETS, bucket, path_text, split_words, stem_bucket, url_path, url_shape
+
+_INDEX_PAGE = re.compile(r"/((index|default|home)\.\w+)?$")
+_ENDING = re.compile(r"\.\w{2,5}$")
+
+
+class Row(IntEnum):
+    WORDS = 0
+    """Of the anchor and of the address's last part."""
+    TOKENS = 1
+    """The same text, for its meaning. Tokens are numbered on from the buckets."""
+    ADDRESS = 2
+    CONTEXT = 3
+
+
+FOLDER_PAGE = bucket("/folder")
+
+
+def name_rows(name: str, vectors: TokenVectors | None) -> tuple[list[int], list[int]]:
+    """The first two rows, which a page's title also has."""
+    return _stems(name, 12), _tokens(name, vectors, 16) if vectors else []
+
+
+def link_rows(url: str, anchor: str, context: str, vectors: TokenVectors | None) -> tuple[list[int], ...]:
+    slug, address = _address(url)
+    around = _tokens(context[:150], vectors, 16) if vectors else _stems(context[:150], 12)
+    return *name_rows(f"{anchor[:100]} {slug}", vectors), address, around
+
+
+def without_index_page(url: str) -> str:
+    return _INDEX_PAGE.sub("", url)
+
+
+@lru_cache(maxsize=1 << 13)
+def _address(url: str) -> tuple[str, list[int]]:
+    bare = without_index_page(url)
+    folders, _, last = url_path(bare).rpartition("/")
+    form = [bucket(name) for name in url_shape(url)] + [FOLDER_PAGE] * (bare != url)
+    return path_text(_ENDING.sub("", last)), form + _stems(path_text(folders), 6)
+
+
+def _stems(text: str, most: int) -> list[int]:
+    return list(dict.fromkeys(map(stem_bucket, split_words(text))))[:most]
+
+
+def _tokens(text: str, vectors: TokenVectors, most: int) -> list[int]:
+    return [BUCKETS + token for token in dict.fromkeys(vectors.tokens(text))][:most]
