@@ -218,3 +218,62 @@ CREATE TABLE warnings (
     state TEXT NOT NULL DEFAULT 'open',
     raised_at REAL NOT NULL
 );
+
+-- How every page was judged at one moment. A snapshot is not `ready` until its texts and records are all stored.
+CREATE TABLE snapshots (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    taken_at REAL NOT NULL,
+    model_version INTEGER NOT NULL,
+    cutoff REAL NOT NULL,
+    last_visit INTEGER NOT NULL,
+    setting TEXT NOT NULL,  -- topic, settings and counts as JSON, for the datasheet
+    erased INTEGER NOT NULL DEFAULT 0,  -- pages of its corpus that were erased since
+    ready INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE snapshot_pages (
+    snapshot_id INTEGER NOT NULL,
+    id INTEGER NOT NULL,  -- its URL's
+    capture_id INTEGER NOT NULL,
+    score REAL NOT NULL,
+    model_version INTEGER NOT NULL,
+    label INTEGER,
+    relevant INTEGER NOT NULL,
+    excluded TEXT NOT NULL,
+    duplicate_of INTEGER,
+    PRIMARY KEY (snapshot_id, id)
+) WITHOUT ROWID;
+
+-- An audit's verdicts are kept apart from `labels`, so that no model learns from them.
+CREATE TABLE audits (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    drawn_at REAL NOT NULL,
+    model_version INTEGER NOT NULL,
+    cutoff REAL NOT NULL,
+    membership TEXT NOT NULL,  -- a hash of which pages were in the corpus, and which were out
+    strata TEXT NOT NULL  -- how many pages each had, as JSON
+);
+CREATE TABLE audit_items (
+    audit INTEGER NOT NULL,
+    place INTEGER NOT NULL,
+    page_id INTEGER NOT NULL,
+    capture_id INTEGER NOT NULL,  -- the version of the page that every coder reads
+    stratum TEXT NOT NULL,
+    PRIMARY KEY (audit, place)
+) WITHOUT ROWID;
+-- A log: a coder's newest row for an item holds.
+CREATE TABLE audit_codes (
+    id INTEGER PRIMARY KEY,
+    audit INTEGER NOT NULL,
+    place INTEGER NOT NULL,
+    coder TEXT,  -- NULL where it settles a disagreement
+    relevant INTEGER NOT NULL,
+    at REAL NOT NULL
+);
+
+-- Pages that the user knows to be relevant, and holds back. The crawl never reads this.
+CREATE TABLE known_pages (url TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- What must never be fetched again, as the SHA-256 of a host's name or of an address without its scheme.
+CREATE TABLE erased (digest BLOB PRIMARY KEY, url_id INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX erased_by_url ON erased (url_id);
