@@ -11,6 +11,8 @@ class UrlState(StrEnum):
     FETCHED = "fetched"
     REDIRECTED = "redirected"
     FAILED = "failed"
+    ERASED = "erased"
+    """Only its id is left."""
 
 
 class Rule(StrEnum):

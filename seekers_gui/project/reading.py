@@ -10,7 +10,7 @@ from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.records import KnownUrl, Page, Step
 from seekers_gui.core.urls import normalize
 from seekers_gui.project.project import Project
-from seekers_gui.store import captures, pages, urls
+from seekers_gui.store import captures, erased, pages, urls
 
 
 def get_page(project: Project, page_id: int) -> Page | None:
@@ -28,6 +28,11 @@ def known_url(project: Project, typed: str) -> KnownUrl | None:
     spellings = [typed] if "://" in typed else [f"https://{typed}", f"http://{typed}"]
     found = (urls.find(project.db, url) for url in map(normalize, spellings) if url)
     return next(filter(None, found), None)
+
+
+def was_erased(project: Project, typed: str) -> bool:
+    url = normalize(typed.strip() if "://" in typed else f"https://{typed.strip()}")
+    return bool(url and erased.stand_in(project.db, url))
 
 
 def page_at(project: Project, typed: str) -> Page:

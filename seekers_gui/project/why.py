@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from seekers_gui.core.records import KnownUrl, Page, Step
 from seekers_gui.core.states import RULE_WORDS, Rule, UrlState
 from seekers_gui.project.project import Project
-from seekers_gui.project.reading import known_url
+from seekers_gui.project.reading import known_url, was_erased
 from seekers_gui.store import hosts, pages, urls
 
 EXCLUSION_WORDS = {
@@ -23,6 +23,7 @@ EXCLUSION_WORDS = {
     "opt-out": "it opts out of text mining",
 }
 """Each value of `Page.excluded` as the end of “It is left out because…”."""
+_ERASED = "It was erased from the project, and is never fetched again."
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,8 @@ class Fate:
 
 def fate_of(project: Project, typed: str) -> Fate:
     known = known_url(project, typed)
+    if known is None and was_erased(project, typed):
+        return Fate([_ERASED], [])
     if known is None:
         return Fate(["No fetched page links to it, and it is not a seed. Add it as a seed to have it fetched."], [])
     sentences = []
@@ -55,6 +58,8 @@ def _about_url(project: Project, known: KnownUrl) -> str:
             return f"It failed: {known.detail}. Add it as a seed to try again."
         case UrlState.DROPPED:
             return "You dropped it from the queue. Pin it to have it fetched."
+        case UrlState.ERASED:
+            return _ERASED
         case UrlState.FETCHED:
             return "It is a sitemap or a feed, and was read for its links."
     host = hosts.get(project.db, known.host)

@@ -227,7 +227,8 @@ CREATE TABLE snapshots (
     model_version INTEGER NOT NULL,
     cutoff REAL NOT NULL,
     last_visit INTEGER NOT NULL,
-    setting TEXT NOT NULL,  -- topic, settings and counts as JSON, for the datasheet
+    membership TEXT NOT NULL,  -- as for an audit
+    circumstances TEXT NOT NULL,  -- topic, settings and counts as JSON, for the datasheet
     erased INTEGER NOT NULL DEFAULT 0,  -- pages of its corpus that were erased since
     ready INTEGER NOT NULL DEFAULT 0
 );

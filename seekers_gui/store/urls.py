@@ -7,6 +7,7 @@ from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import KnownUrl, Step
 from seekers_gui.core.states import Rule, UrlState
 from seekers_gui.core.urls import authority_of, host_of, site_of
+from seekers_gui.store import erased
 from seekers_gui.store.database import Database
 
 _SELECT = """
@@ -70,6 +71,9 @@ def indexes_by_host(db: Database) -> dict[str, int]:
 
 
 def add(db: Database, url: str, kind: str, depth: int, parent: KnownUrl | None) -> int:
+    """A URL that was erased is not stored again: the id that stands in for it is returned."""
+    if stand_in := erased.stand_in(db, url):
+        return stand_in
     name = authority_of(url)
     host_id = db.value("SELECT id FROM hosts WHERE name = ?", (name,)) or db.insert(
         "INSERT INTO hosts (name, site) VALUES (?, ?)", (name, site_of(host_of(url)))
@@ -84,10 +88,12 @@ def add_seeds(db: Database, urls: Iterable[str]) -> list[int]:
     """Returns the ids of those that now wait. One that failed or was dropped gets another chance."""
     ids = []
     for url in urls:
+        if erased.stand_in(db, url):
+            continue
         known = find(db, url)
         if known is None:
             ids.append(add(db, url, LinkKind.PAGE, 0, None))
-        elif known.state not in (UrlState.FETCHED, UrlState.REDIRECTED):
+        elif known.state not in (UrlState.FETCHED, UrlState.REDIRECTED, UrlState.ERASED):
             db.execute("UPDATE urls SET depth = 0, parent_id = NULL, seed_id = NULL WHERE id = ?", (known.id,))
             requeue(db, known.id)
             ids.append(known.id)
@@ -146,7 +152,8 @@ def redirect(db: Database, source_id: int, target_id: int) -> None:
 
 def add_links(db: Database, source_id: int, targets: Sequence[int], anchors: Sequence[str]) -> None:
     db.execute_many(
-        "INSERT OR IGNORE INTO links VALUES (?, ?, ?)",
+        """INSERT OR IGNORE INTO links SELECT * FROM (SELECT ?, ? AS target, ?)
+        WHERE NOT EXISTS (SELECT 1 FROM erased WHERE url_id = target)""",
         ((source_id, target, anchor) for target, anchor in zip(targets, anchors, strict=True) if target != source_id),
     )
 
