@@ -1,24 +1,36 @@
 """The verb that exports the corpus."""
 
+import os
 from typing import TYPE_CHECKING
 
-from seekers_gui.cli.terminal import counted, progress_bar, say
+from seekers_gui.cli.filters import add_filters, filter_of
+from seekers_gui.cli.terminal import counted, progress_bar, say, warn
 from seekers_gui.cli.verbs import Options, Verbs, add_project_verb, user_path
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.formats import ENDINGS
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project
 
+_MORE = f"""The ending chooses the format: {ENDINGS}, or none for a folder of text files.
+The corpus is the relevant pages, one of each set of duplicates. A crawl may go on meanwhile."""
+
 
 def register(verbs: Verbs) -> None:
-    parser = add_project_verb(verbs, "export", _export, "write the corpus to a file")
-    parser.add_argument("out", type=user_path, metavar="OUT", help="its ending chooses the format")
+    parser = add_project_verb(verbs, "export", _export, "write the corpus to a file", _MORE)
+    parser.add_argument("out", metavar="OUT", help="the file or folder to write")
     parser.add_argument("--all", action="store_true", help="every page fetched with success, not only the corpus")
+    parser.add_argument("--by-site", action="store_true", help="in a graph, a node for each site and not each page")
+    add_filters(parser).add_argument("--search", default="", metavar="WORDS", help="only pages that this search finds")
 
 
 def _export(project: "Project", options: Options) -> None:
-    from seekers_gui.project.exporting import export
+    from seekers_gui.project.exporting import Target, export
 
+    target = Target(user_path(options.out), options.out.endswith(("/", os.sep)), options.by_site)
+    choice = filter_of(options, corpus=not options.all, search=options.search)
     with progress_bar() as report:
-        written = export(project, options.out, PageFilter(corpus=not options.all), report)
-    say(f"Wrote {counted(written, 'page')} to {options.out}.")
+        exported = export(project, target, choice, report)
+    say(f"Wrote {counted(exported.pages, 'page')} to {target.path}.")
+    warn(exported.notes)
+    if not exported.pages:
+        say(f"No page is among {choice.in_words()}." + ("" if options.all else " --all looks beyond the corpus."))

@@ -8,12 +8,14 @@ from collections.abc import Sequence
 
 from seekers_gui import __version__
 from seekers_gui.cli import (
+    comparing,
     configuring,
     crawling,
     creating,
     exporting,
     inspecting,
     labelling,
+    searching,
     seed_finding,
     steering,
     window,
@@ -21,7 +23,19 @@ from seekers_gui.cli import (
 from seekers_gui.cli.terminal import say
 from seekers_gui.core.errors import UserError
 
-_VERB_MODULES = (window, creating, seed_finding, crawling, labelling, inspecting, exporting, configuring, steering)
+_VERB_MODULES = (
+    window,
+    creating,
+    seed_finding,
+    crawling,
+    labelling,
+    inspecting,
+    searching,
+    exporting,
+    configuring,
+    steering,
+    comparing,
+)
 _FIRST_STEPS = """first steps:
   seekers new birds --examples papers/ --seeds seeds.txt --contact you@example.org
   seekers crawl birds --max-pages 500

@@ -1,7 +1,17 @@
 """A choice of pages, for views and exports."""
 
 from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
 from typing import Literal
+
+DAY_SECONDS = 86_400
+
+_LABEL_WORDS = {
+    "relevant": "labelled relevant",
+    "irrelevant": "labelled irrelevant",
+    "any": "labelled",
+    "none": "not labelled",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,3 +27,29 @@ class PageFilter:
     language: str = ""
     fetched_from: float | None = None
     fetched_before: float | None = None
+    search: str = ""
+    """As the user typed it. It sees only pages that are in the search index, so bring that up to date first."""
+
+    def in_words(self) -> str:
+        parts = {
+            "the corpus" if self.corpus else "all fetched pages": True,
+            "relevant" if self.relevant else "not relevant": self.relevant is not None,
+            _LABEL_WORDS[self.label or "any"]: self.label is not None,
+            f"scoring {self.min_score} or more": self.min_score is not None,
+            f"scoring {self.max_score} or less": self.max_score is not None,
+            f"on {self.site}": bool(self.site),
+            f"in the language {self.language}": bool(self.language),
+            f"fetched from {iso_time(self.fetched_from or 0)}": self.fetched_from is not None,
+            f"fetched before {iso_time(self.fetched_before or 0)}": self.fetched_before is not None,
+            f"matching “{self.search.strip()}”": bool(self.search.strip()),
+        }
+        return ", ".join(words for words, wanted in parts.items() if wanted)
+
+
+def start_of(day: date) -> float:
+    """Days are in UTC, as the times in an export are."""
+    return datetime.combine(day, time(), UTC).timestamp()
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

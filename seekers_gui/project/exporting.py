@@ -1,26 +1,92 @@
 """Exporting pages."""
 
-import json
+import hashlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.formats import FOLDER, Format, format_of
+from seekers_gui.corpus.export import texts
+from seekers_gui.corpus.export.job import Job
+from seekers_gui.corpus.export.places import check_place, making_folder
+from seekers_gui.corpus.export.record import Record
+from seekers_gui.corpus.export.text import encodable
+from seekers_gui.corpus.export.writers import WRITERS
 from seekers_gui.project.project import Project
-from seekers_gui.project.reading import prepare_texts, text_of
-from seekers_gui.store import pages, urls
+from seekers_gui.project.records import Selection, prepare, selecting
+from seekers_gui.project.searching import update_index
+from seekers_gui.store import exports, pages
+from seekers_gui.store.database import WriteError
 from seekers_gui.store.files import replacing
 
+_REPORT_EVERY = 20
 
-def export(project: Project, out: Path, choice: PageFilter, report: Report = no_report) -> int:
-    """Returns how many pages were written."""
-    if out.suffix.lower() != ".jsonl":
-        raise UserError(f"{out} has no ending that Seekers can write; use .jsonl.")
-    chosen = list(pages.each(project.db, choice))
-    with replacing(out) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
-        prepare_texts(project, (page.capture_id for page in chosen), report)
-        for page in chosen:
-            original = urls.get(project.db, page.duplicate_of).url if page.duplicate_of else None
-            row = {"url": page.url, "title": page.title, "text": text_of(project, page).text, "score": page.score}
-            file.write(json.dumps(row | {"relevant": page.relevant, "duplicate_of": original}) + "\n")
-    return len(chosen)
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    path: Path
+    as_folder: bool = False
+    """Whatever the name ends in."""
+    by_site: bool = False
+
+    @property
+    def format(self) -> Format:
+        return FOLDER if self.as_folder else format_of(self.path)
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    pages: int
+    sha256: str
+    notes: list[str]
+    """What the user should know about it."""
+
+
+def count_pages(project: Project, choice: PageFilter, report: Report = no_report) -> int:
+    if choice.search.strip():
+        update_index(project, report)
+    return pages.count(project.db, choice)
+
+
+def check_target(project: Project, target: Target) -> None:
+    if target.by_site and not target.format.is_graph:
+        raise UserError("Only a graph can be exported by site; use the ending .gexf or .graphml.", "out")
+    check_place(target.path, target.format, project.folder)
+
+
+def export(project: Project, target: Target, choice: PageFilter, report: Report = no_report) -> Exported:
+    """`report` may raise to cancel, which leaves nothing behind."""
+    check_target(project, target)
+    prepare(project, choice, report)
+    with selecting(project, choice) as selection:
+        return write(project, target, selection, choice.in_words(), report)
+
+
+def write(project: Project, target: Target, selection: Selection, what: str, report: Report = no_report) -> Exported:
+    """Writes any records in any format, and logs that. `what` says in words which pages they are."""
+    check_target(project, target)
+    kind = target.format
+    with (making_folder if kind is FOLDER else replacing)(target.path) as draft:
+        job = Job(_reported(selection, report), draft, selection.db, project.name, target.by_site, report)
+        WRITERS[kind.key](job)
+        with (draft / texts.CONTENTS if kind is FOLDER else draft).open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        report("Finishing", 0, 0)
+    name, what = encodable(target.path.name), encodable(what) + ", by site" * target.by_site
+    try:
+        exports.log(project.db, exports.LoggedExport(name, kind.key, time.time(), what, selection.count, sha256))
+    except WriteError as error:
+        job.notes.append(f"The export is whole, but the datasheet will not list it. {error}")
+    return Exported(selection.count, sha256, job.notes)
+
+
+def _reported(selection: Selection, report: Report) -> Iterator[Record]:
+    for done, record in enumerate(selection.records):
+        if done % _REPORT_EVERY == 0:
+            report("Writing the pages", done, selection.count)
+        yield record
+    report("Finishing", 0, 0)

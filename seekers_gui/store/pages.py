@@ -9,6 +9,7 @@ from seekers_gui.core.documents import Flag
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.records import Counts, Page
 from seekers_gui.core.settings import Settings
+from seekers_gui.store import search_syntax
 from seekers_gui.store.database import Database
 
 SELECT = """
@@ -21,6 +22,8 @@ IN_CORPUS = "p.relevant AND p.duplicate_of IS NULL"
 
 _BATCH = 500
 _LABELS = {"relevant": "p.label = 1", "irrelevant": "p.label = 0", "any": "p.label NOT NULL", "none": "p.label IS NULL"}
+_MATCHES = """p.id IN (SELECT e.page_id FROM search_index CROSS JOIN search_entries e ON e.entry = search_index.rowid
+    WHERE search_index MATCH :search)"""
 _EXCLUDED = """CASE
     WHEN flag != '' AND NOT (flag = 'listing' AND :keep_listings) THEN flag
     WHEN characters = 0 THEN 'no-text'
@@ -89,7 +92,7 @@ def worth(db: Database, page_id: int) -> float:
     return float(db.value("SELECT worth FROM judged WHERE id = ?", (page_id,)))
 
 
-def where(choice: PageFilter) -> tuple[str, dict[str, Any]]:
+def where(choice: PageFilter, *, with_search: bool = True) -> tuple[str, dict[str, Any]]:
     """The condition for `judged p`, with its named parameters."""
     clauses = {
         "1": True,
@@ -102,8 +105,10 @@ def where(choice: PageFilter) -> tuple[str, dict[str, Any]]:
         "p.language = :language": bool(choice.language),
         "p.fetched_at >= :fetched_from": choice.fetched_from is not None,
         "p.fetched_at < :fetched_before": choice.fetched_before is not None,
+        _MATCHES: with_search and bool(choice.search.strip()),
     }
-    return " AND ".join(clause for clause, wanted in clauses.items() if wanted), asdict(choice)
+    parameters = asdict(choice) | {"search": search_syntax.expression(choice.search)}
+    return " AND ".join(clause for clause, wanted in clauses.items() if wanted), parameters
 
 
 def count(db: Database, choice: PageFilter) -> int:

@@ -278,3 +278,35 @@ CREATE TABLE known_pages (url TEXT PRIMARY KEY) WITHOUT ROWID;
 -- What must never be fetched again, as the SHA-256 of a host's name or of an address without its scheme.
 CREATE TABLE erased (digest BLOB PRIMARY KEY, url_id INTEGER NOT NULL) WITHOUT ROWID;
 CREATE INDEX erased_by_url ON erased (url_id);
+
+-- Each export that was finished. `choice` says in words which pages it holds.
+CREATE TABLE exports (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    format TEXT NOT NULL,
+    at REAL NOT NULL,
+    choice TEXT NOT NULL,
+    pages INTEGER NOT NULL,
+    sha256 TEXT NOT NULL
+);
+
+-- Filled when someone searches, never by the crawl. It holds words and their places, and no copy of the text.
+CREATE VIRTUAL TABLE search_index USING fts5 (
+    title, anchors, body, content = '', tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M*'"
+);
+-- A page's current row in the index. Its earlier rows stay there, unreachable, until the index is made anew.
+CREATE TABLE search_entries (
+    page_id INTEGER PRIMARY KEY,
+    entry INTEGER NOT NULL UNIQUE,
+    anchors INTEGER NOT NULL,  -- their CRC-32
+    careful INTEGER NOT NULL,
+    stale INTEGER NOT NULL DEFAULT 0,
+    boost REAL NOT NULL DEFAULT 1  -- from its PageRank
+);
+CREATE INDEX search_entries_stale ON search_entries (page_id) WHERE stale;
+CREATE TRIGGER search_new_text AFTER UPDATE OF careful ON texts BEGIN
+    UPDATE search_entries SET stale = 1 WHERE page_id = (SELECT url_id FROM captures WHERE id = new.capture_id);
+END;
+CREATE TRIGGER search_new_version AFTER UPDATE OF capture_id, title ON pages BEGIN
+    UPDATE search_entries SET stale = 1 WHERE page_id = new.id;
+END;

@@ -1,0 +1,1 @@
+"""Writes a stream of records in each format."""

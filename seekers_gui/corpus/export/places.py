@@ -1,0 +1,59 @@
+"""Where an export may go, and putting it there whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.formats import FOLDER, Format
+from seekers_gui.store.folder import Folder
+
+
+def check_place(out: Path, chosen: Format, project: Folder) -> None:
+    """Raises before any long work is done. Only a file with the format's ending is ever replaced."""
+    try:
+        if not out.parent.is_dir():
+            raise UserError(f"The folder {out.parent} does not exist; make it, or choose another place.", "out")
+        if _belongs_to(project, out):
+            raise UserError(f"{out} is one of the project's own names; choose another name.", "out")
+        if chosen is FOLDER and os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
+            raise UserError(f"{out} is in use; choose a new or an empty folder.", "out")
+        if chosen is not FOLDER and out.exists() and not out.is_file():
+            raise UserError(f"{out} is a folder or a device; choose another name for the file.", "out")
+    except OSError as error:
+        raise _unwritable(out, error) from error
+    except ValueError as error:
+        raise UserError(f"{out} is no name that a file can have; choose another name.", "out") from error
+
+
+@contextmanager
+def making_folder(path: Path) -> Iterator[Path]:
+    """Yields a draft beside `path`, which takes its place if the block ends well. `path` is absent or empty."""
+    place = path.resolve()
+    draft = place.parent / f".{os.urandom(6).hex()}.part"
+    try:
+        draft.mkdir()
+        yield draft
+        if place.is_dir():
+            place.rmdir()
+        draft.rename(place)
+    except OSError as error:
+        raise _unwritable(path, error) from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _belongs_to(project: Folder, out: Path) -> bool:
+    inside, place = project.path.resolve(), out.resolve()
+    if not place.is_relative_to(inside):
+        return False
+    first = next(iter(place.relative_to(inside).parts), ".").lower()
+    return first.startswith((".", project.db.path.name, project.config.path.name, project.log_path.name))
+
+
+def _unwritable(path: Path, error: OSError) -> UserError:
+    return UserError(
+        f"{path} cannot be written ({error.strerror}); check that there is space and that you may write there.", "out"
+    )

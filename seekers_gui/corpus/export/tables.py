@@ -1,0 +1,105 @@
+"""Tables in which text stays text, whatever spreadsheet opens them."""
+
+import csv
+import re
+import tempfile
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from seekers_gui.corpus.export.text import printable
+
+Cell = str | float | bool | None
+Rows = Iterable[Sequence[Cell]]
+
+CELL_UNITS = 32_767
+"""Excel's limit, in UTF-16 code units. In a CSV file, the rest of a longer cell spills into the next rows."""
+SHEET_ROWS = 1_048_576
+CUT_MARK = " […]"
+
+_FORMULA = re.compile(r"\t|\s*[-=+@－＝＋＠]")
+_WIDE_COLUMNS = ("url", "title", "text")
+# A fixed date, so that the same rows give the same file.
+_CREATED = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Rows) -> int:
+    """Returns how many cells were cut."""
+    fit = _Fitter()
+    # Without the byte order mark, Excel reads UTF-8 as a Windows code page.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(header)
+        for row in rows:
+            writer.writerow(fit(_defused(cell)) if isinstance(cell, str) else _spelled(cell) for cell in row)
+    return fit.cut
+
+
+def write_xlsx(path: Path, header: Sequence[str], rows: Rows, sheet_rows: int = SHEET_ROWS) -> int:
+    """Returns how many cells were cut. Rows beyond a sheet's last go on in another sheet."""
+    import xlsxwriter
+
+    fit = _Fitter()
+    with tempfile.TemporaryDirectory(".part", ".", path.parent) as scratch, path.open("wb") as file:
+        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book.set_properties({"created": _CREATED})
+        # Excel keeps a cell with this prefix as text even after the user has edited it.
+        quoted = book.add_format({"quote_prefix": True})
+        try:
+            sheet, number = _add_sheet(book, header), 0
+            for row in rows:
+                number += 1
+                if number == sheet_rows:
+                    sheet, number = _add_sheet(book, header), 1
+                for column, cell in enumerate(row):
+                    _write_cell(sheet, number, column, fit(cell) if isinstance(cell, str) else cell, quoted)
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            for sheet in book.worksheets():
+                sheet.row_data_fh.close()
+    return fit.cut
+
+
+class _Fitter:
+    def __init__(self) -> None:
+        self.cut = 0
+
+    def __call__(self, text: str) -> str:
+        text = printable(text)
+        if len(text) <= CELL_UNITS // 2 or len(units := text.encode("utf-16-le")) <= 2 * CELL_UNITS:
+            return text
+        self.cut += 1
+        return units[: 2 * (CELL_UNITS - len(CUT_MARK))].decode("utf-16-le", "ignore") + CUT_MARK
+
+
+def _defused(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _spelled(cell: float | bool | None) -> Cell:
+    return str(cell).upper() if isinstance(cell, bool) else cell
+
+
+def _add_sheet(book: Any, header: Sequence[str]) -> Any:
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 0)
+    bold = book.add_format({"bold": True})
+    for column, name in enumerate(header):
+        sheet.set_column(column, column, 50 if name in _WIDE_COLUMNS else 15)
+        sheet.write_string(0, column, name, bold)
+    return sheet
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Cell, quoted: Any) -> None:
+    if isinstance(cell, bool):
+        sheet.write_boolean(row, column, cell)
+    elif isinstance(cell, int | float):
+        sheet.write_number(row, column, cell)
+    elif cell and cell.startswith("<r>") and cell.endswith("</r>"):
+        # XlsxWriter would take this string for its own markup, and write it unescaped.
+        sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])
+    elif cell:
+        sheet.write_string(row, column, cell, quoted if _FORMULA.match(cell) else None)

@@ -1,0 +1,138 @@
+"""The responses as they were received, in WARC 1.1."""
+
+import io
+import re
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, Any
+
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from seekers_gui import __version__
+from seekers_gui.core.fetching import Headers, Response
+from seekers_gui.core.filters import iso_time
+from seekers_gui.core.urls import is_web_url, path_of
+from seekers_gui.corpus.export.job import Job, erased
+from seekers_gui.corpus.export.record import FIELDS_BESIDE_TEXT, Record
+from seekers_gui.corpus.export.text import json_line
+from seekers_gui.store import captures, exports
+
+SOFTWARE = f"Seekers {__version__}"
+
+_BREAKS = re.compile("[\r\n\0]+")
+_NO_DATE = "1970-01-01T00:00:00Z"
+
+
+@dataclass(frozen=True, slots=True)
+class Archived:
+    """Where a response lies in the file."""
+
+    response: Response
+    offset: int
+    length: int
+    digest: str
+    record: Record | None
+    """None for a redirect."""
+
+
+def write_warc(job: Job) -> None:
+    with job.draft.open("wb") as file:
+        for _ in archive(job, file):
+            pass
+
+
+def archive(job: Job, file: IO[bytes]) -> Iterator[Archived]:
+    """Writes each page after the redirects that lead to it, and yields each response once it is written."""
+    warc = _Warc(file, job.title)
+    for record in job.records:
+        capture_id = exports.capture_of(job.db, record.url, record.content_sha256)
+        if capture_id is None:
+            raise erased(record.url)
+        warc.begin(record.fetched_at)
+        for hop_id in exports.redirects_to(job.db, record.url):
+            yield warc.add(captures.response(job.db, hop_id), None)
+        yield warc.add(captures.response(job.db, capture_id), record)
+    warc.begin(_NO_DATE)
+
+
+class _Warc:
+    """Ids and dates come from the captures, so that the same pages give the same file."""
+
+    def __init__(self, file: IO[bytes], title: str) -> None:
+        self._file = file
+        self._title = title
+        self._written = 0
+
+    def begin(self, date: str) -> None:
+        if not self._written:
+            fields = {"software": SOFTWARE, "format": "WARC File Format 1.1", "isPartOf": self._title, "robots": "obey"}
+            block = "".join(f"{name}: {_one_line(value)}\r\n" for name, value in fields.items()).encode()
+            names = {"WARC-Record-ID": _record_id("warcinfo", block.hex(), date), "WARC-Date": date}
+            self._write("", "warcinfo", block, names, "application/warc-fields")
+
+    def add(self, response: Response, record: Record | None) -> Archived:
+        url, offset = response.url, self._written
+        own_id = _record_id("response", url, response.fetched_at)
+        date = {"WARC-Date": iso_time(response.fetched_at)}
+        names = {"WARC-Record-ID": own_id, **date} | ({"WARC-IP-Address": response.address} if response.address else {})
+        if is_web_url(url):
+            digest = self._write(url, "response", response.body, names, head=_response_head(response))
+        else:
+            digest = self._write(url, "resource", response.body, names, _one_line(response.header("content-type")))
+        archived = Archived(response, offset, self._written - offset, digest, record)
+        beside = {**date, "WARC-Concurrent-To": own_id}
+        if is_web_url(url):
+            head = StatusAndHeaders(f"GET {path_of(url)} HTTP/1.1", _lines(response.request_headers), "", 0, True)
+            self._write(url, "request", b"", {"WARC-Record-ID": _record_id("request", own_id), **beside}, head=head)
+        if record:
+            block = json_line({name: getattr(record, name) for name in FIELDS_BESIDE_TEXT})
+            names = {"WARC-Record-ID": _record_id("metadata", own_id, block.hex()), **beside}
+            self._write(url, "metadata", block, names, "application/json")
+        return archived
+
+    def _write(
+        self, url: str, kind: str, body: bytes, names: dict[str, str], media_type: str = "", head: Any = None
+    ) -> str:
+        """Returns the body's digest."""
+        packed = io.BytesIO()
+        writer = WARCWriter(packed, gzip=True, warc_version="1.1")
+        if not media_type and head is None:
+            media_type = "application/octet-stream"
+        record = writer.create_warc_record(
+            url, kind, io.BytesIO(body), len(body), media_type, warc_headers_dict=names, http_headers=head
+        )
+        writer.write_record(record)
+        self._written += self._file.write(packed.getvalue())
+        return str(record.rec_headers.get_header("WARC-Payload-Digest") or "")
+
+
+def _response_head(response: Response) -> Any:
+    """The stored body has no transfer coding, so the headers that frame it are renamed where they no longer hold."""
+    length = str(len(response.body))
+    lines, renamed = [], False
+    for name, value in _lines(response.headers):
+        untrue = name.lower() == "transfer-encoding" or (name.lower() == "content-length" and value != length)
+        lines.append((f"X-Crawler-{name}" if untrue else name, value))
+        renamed |= untrue
+    if renamed and all(name.lower() != "content-length" for name, _ in lines):
+        lines.append(("Content-Length", length))
+    protocol = response.protocol if response.protocol == "HTTP/1.0" else "HTTP/1.1"
+    return StatusAndHeaders(f"{response.status} {_ascii(response.reason)}", lines, protocol)
+
+
+def _lines(headers: Headers) -> list[tuple[str, str]]:
+    return [(_ascii(name), _one_line(value)) for name, value in headers]
+
+
+def _one_line(text: str) -> str:
+    return _BREAKS.sub(" ", text).encode(errors="replace").decode()
+
+
+def _ascii(text: str) -> str:
+    return _one_line(text).encode("ascii", "replace").decode()
+
+
+def _record_id(*parts: object) -> str:
+    return f"<{uuid.uuid5(uuid.NAMESPACE_URL, ascii(parts)).urn}>"

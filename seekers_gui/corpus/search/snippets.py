@@ -1,0 +1,62 @@
+"""The passage of a page that shows why it was found."""
+
+import re
+from dataclasses import dataclass
+
+from seekers_gui.store import search
+from seekers_gui.store.database import Database
+
+_LENGTH = 200
+_LEAD = 50
+_LONGEST_WORD = 20
+_MOST_MATCHES = 200
+_MATCH = re.compile(f"{search.MARK_START}(.*?){search.MARK_END}", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Snippet:
+    text: str
+    """One line of plain text."""
+    matches: tuple[tuple[int, int], ...] = ()
+    """The start and end of each match in it."""
+
+
+def snippet_of(db: Database, page_id: int, typed: str) -> Snippet:
+    """From the body, or from the incoming anchors where only they match."""
+    entry = search.read_entry(db, page_id)
+    if entry is None:
+        return Snippet("")
+    title, anchors, body = search.marked(db, typed, [entry.title, entry.anchors, entry.body])
+    if search.MARK_START in anchors and search.MARK_START not in title + body:
+        body = "Linked as: " + anchors.replace("\n", " · ")
+    return _best_passage(*_unmarked(" ".join(body.split())))
+
+
+def _unmarked(marked: str) -> tuple[str, list[tuple[int, int]]]:
+    parts = _MATCH.split(marked)
+    spans, length = [], 0
+    for place, part in enumerate(parts):
+        if place % 2:
+            spans.append((length, length + len(part)))
+        length += len(part)
+    return "".join(parts), spans
+
+
+def _best_passage(text: str, spans: list[tuple[int, int]]) -> Snippet:
+    """The first one with the most different matches."""
+    candidates = spans[:_MOST_MATCHES]
+
+    def variety(first: int) -> int:
+        return len({text[a:b].casefold() for a, b in candidates if first <= a < first + _LENGTH - _LEAD})
+
+    first = max((start for start, _ in candidates), key=variety, default=0)
+    start = max(0, first - _LEAD)
+    if start:
+        start = text.find(" ", start, min(first, start + _LONGEST_WORD)) + 1 or start
+    end = start + _LENGTH
+    if end < len(text) and (space := text.rfind(" ", end - _LONGEST_WORD, end)) > 0:
+        end = space
+    lead, tail = "…" * bool(start), "…" * (end < len(text))
+    shift = len(lead) - start
+    shown = tuple((max(a, start) + shift, min(b, end) + shift) for a, b in spans if a < end and b > start)
+    return Snippet(lead + text[start:end] + tail, shown)

@@ -1,0 +1,62 @@
+"""Pages as the records of an export."""
+
+import dataclasses
+import itertools
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from seekers_gui.core.events import Report, no_report
+from seekers_gui.core.filters import PageFilter
+from seekers_gui.corpus.export.job import erased
+from seekers_gui.corpus.export.record import Record, RecordMaker
+from seekers_gui.project.project import Project
+from seekers_gui.project.reading import prepare_texts
+from seekers_gui.project.searching import update_index
+from seekers_gui.store import captures, pages
+from seekers_gui.store.database import Database
+
+_BATCH = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    count: int
+    records: Iterator[Record]
+    db: Database
+    """The project as the records show it."""
+
+
+def prepare(project: Project, choice: PageFilter, report: Report = no_report) -> None:
+    """Does the slow work ahead of `selecting`, during which SQLite's log cannot be emptied."""
+    if choice.search.strip():
+        update_index(project, report)
+    # The careful text decides what a search finds in the corpus, so all of the corpus needs it.
+    wanted = dataclasses.replace(choice, search="") if choice.corpus else choice
+    prepare_texts(project, (page.capture_id for page in pages.each(project.db, wanted)), report)
+    if choice.search.strip():
+        update_index(project, report)
+
+
+@contextmanager
+def selecting(project: Project, choice: PageFilter) -> Iterator[Selection]:
+    """The pages as they stand now, in the order of fetching, whatever a crawl or the user does meanwhile.
+
+    It reads through a connection of its own, so the caller may write to `project.db` between records.
+    """
+    with closing(Database(project.db.path)) as view, view.reading():
+        yield Selection(pages.count(view, choice), _records(project, view, choice), view)
+
+
+def _records(project: Project, view: Database, choice: PageFilter) -> Iterator[Record]:
+    maker = RecordMaker(view)
+    chosen = pages.each(view, choice)
+    while batch := list(itertools.islice(chosen, _BATCH)):
+        if missing := [page.capture_id for page in batch if captures.lacks_careful_text(view, page.capture_id)]:
+            prepare_texts(project, missing)
+        for page in batch:
+            # A text that was made just now is newer than the view. It never changes once it is made.
+            careful = captures.careful_text(project.db if page.capture_id in missing else view, page.capture_id)
+            if careful is None:
+                raise erased(page.url)
+            yield maker.record(page, careful)

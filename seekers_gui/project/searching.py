@@ -1,0 +1,51 @@
+"""Full-text search. All of this blocks, so the window calls it from a worker thread."""
+
+from dataclasses import dataclass
+
+from seekers_gui.core.events import Report, no_report
+from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.records import Page
+from seekers_gui.corpus.search import indexing
+from seekers_gui.corpus.search.snippets import Snippet, snippet_of
+from seekers_gui.project.project import Project
+from seekers_gui.project.reading import prepare_texts
+from seekers_gui.store import pages, search
+
+_MOST_TEXTS_TO_WAIT_FOR = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    page: Page
+    snippet: Snippet
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    total: int
+    hits: list[Hit]
+
+
+def update_index(project: Project, report: Report = no_report) -> None:
+    """Call it before using a filter with `search`. It is quick when little has changed."""
+    missing = search.corpus_without_careful_text(project.db, _MOST_TEXTS_TO_WAIT_FOR + 1)
+    # More would hold the search up for long. Their fast text serves until the crawl or an export has cleaned them.
+    if 0 < len(missing) <= _MOST_TEXTS_TO_WAIT_FOR:
+        prepare_texts(project, missing, report)
+    indexing.update(project.db, report, crawling=project.is_crawling())
+
+
+def ranked_ids(project: Project, choice: PageFilter, report: Report = no_report) -> list[int]:
+    """Every page that matches `choice.search` and the rest of the filter, the best first."""
+    update_index(project, report)
+    return search.ranked_ids(project.db, choice)
+
+
+def snippet(project: Project, page_id: int, typed: str) -> Snippet:
+    return snippet_of(project.db, page_id, typed)
+
+
+def find(project: Project, choice: PageFilter, count: int, report: Report = no_report) -> Found:
+    ids = ranked_ids(project, choice, report)
+    best = pages.get_many(project.db, ids[:count])
+    return Found(len(ids), [Hit(page, snippet(project, page.id, choice.search)) for page in best])

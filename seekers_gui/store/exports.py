@@ -1,0 +1,71 @@
+"""What an export reads beyond the pages, and the log of exports."""
+
+from dataclasses import asdict, dataclass
+
+from seekers_gui.store.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedExport:
+    name: str
+    """Without its folder, which may tell who the user is."""
+    format: str
+    at: float
+    choice: str
+    """Which pages it holds, in words."""
+    pages: int
+    sha256: str
+    """Of the file. For a folder, of its table of contents, which has the hash of each text."""
+
+
+def log(db: Database, export: LoggedExport) -> None:
+    values = asdict(export)
+    with db.transaction():
+        db.execute(f"INSERT INTO exports ({', '.join(values)}) VALUES (:{', :'.join(values)})", values)
+
+
+def every(db: Database) -> list[LoggedExport]:
+    """Oldest first."""
+    return [LoggedExport(*row) for row in db.rows("SELECT name, format, at, choice, pages, sha256 FROM exports")]
+
+
+def content_hash(db: Database, capture_id: int) -> str:
+    return bytes(db.value("SELECT sha256 FROM captures WHERE id = ?", (capture_id,))).hex()
+
+
+def url_and_parent(db: Database, url_id: int) -> tuple[str, int | None] | None:
+    row = db.row("SELECT url, parent_id FROM urls WHERE id = ?", (url_id,))
+    return (row[0], row[1]) if row else None
+
+
+def url_id(db: Database, url: str) -> int | None:
+    found: int | None = db.value("SELECT id FROM urls WHERE url = ?", (url,))
+    return found
+
+
+def capture_of(db: Database, url: str, sha256: str) -> int | None:
+    """The first successful reply from this URL with this body."""
+    found: int | None = db.value(
+        """SELECT min(c.id) FROM urls u JOIN captures c ON c.url_id = u.id
+        WHERE u.url = ? AND c.sha256 = ? AND c.status < 300""",
+        (url, bytes.fromhex(sha256)),
+    )
+    return found
+
+
+def redirects_to(db: Database, url: str) -> list[int]:
+    """The last capture of each URL that leads here, in the order of fetching."""
+    return db.column(
+        """SELECT max(c.id) FROM urls target JOIN urls u ON u.redirect_id = target.id JOIN captures c ON c.url_id = u.id
+        WHERE target.url = ? AND u.id != target.id GROUP BY u.id ORDER BY 1""",
+        (url,),
+    )
+
+
+def links_from(db: Database, source_id: int) -> list[tuple[int, int | None, str]]:
+    """The fetched pages that it links to: each one's id, its original's if it is a duplicate, and the anchor."""
+    return db.rows(
+        """SELECT p.id, p.duplicate_of, l.anchor FROM links l CROSS JOIN pages p ON p.id = l.target_id
+        WHERE l.source_id = ? ORDER BY l.target_id""",
+        (source_id,),
+    )

@@ -1,0 +1,70 @@
+"""Turns texts, and whatever the user types, into what SQLite's FTS5 reads."""
+
+import re
+import unicodedata
+
+GAP = "\u200b"
+"""Parts two words for the tokenizer, and is taken out again of what the user sees."""
+
+# Thai, Lao, Tibetan, Burmese, Khmer, kana, Han, Hangul and emoji. Each character is a word, so that a phrase
+# finds any stretch of such text.
+_UNSPACED = re.compile(
+    "[\u0e00-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff"
+    "\U0001f000-\U0001faff\U00020000-\U000323af]+"
+)
+# Ligatures, and the full-width and half-width forms of letters and digits.
+_VARIANTS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9f]+")
+# Hebrew and Arabic vowel points, which few people type, and variation selectors.
+_OPTIONAL = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670\ufe00-\ufe0f]")
+_UNFIT = re.compile("[\x00-\x1f\ud800-\udfff]")
+_QUOTES = re.compile("[“”„«»「」]")
+_TERM = re.compile(r'(-?)(?:"([^"]*)"?|([^\s"]+))')
+_MOST_TERMS = 100
+_MOST_CHARACTERS = 2000
+_NOTHING = '""'
+
+
+def spaced(text: str) -> str:
+    if text.isascii():
+        return text
+    text = _VARIANTS.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+    return _UNSPACED.sub(lambda run: f"{GAP}{GAP.join(run[0])}{GAP}", _OPTIONAL.sub("", text))
+
+
+def expression(typed: str) -> str:
+    """All the words must occur. "A phrase", a prefix*, -unwanted and this OR that are understood."""
+    wanted: list[list[str]] = []
+    unwanted: list[str] = []
+    terms = _terms(typed)
+    either = False
+    for place, (minus, phrase, word) in enumerate(terms):
+        if minus:
+            unwanted.append(_phrase(phrase or word))
+        elif word == "OR" and wanted and place < len(terms) - 1:
+            either = True
+        elif either:
+            wanted[-1].append(_phrase(phrase or word))
+            either = False
+        else:
+            wanted.append([_phrase(phrase or word)])
+    if not wanted:
+        return " AND ".join(unwanted) or _NOTHING
+    found = " AND ".join(f"({' OR '.join(choices)})" for choices in wanted)
+    return f"({found}) NOT ({' OR '.join(unwanted)})" if unwanted else found
+
+
+def any_term(typed: str) -> str:
+    """Matches each term that is wanted, for marking them in a part of a page."""
+    terms = _terms(typed)
+    wanted = [term for term in terms if not term[0] and term[2] != "OR"] or terms
+    return " OR ".join(_phrase(phrase or word) for _, phrase, word in wanted) or _NOTHING
+
+
+def _terms(typed: str) -> list[tuple[str, str, str]]:
+    """Each is a minus sign or none, and a phrase or a word. Mere punctuation is left out."""
+    text = unicodedata.normalize("NFC", _UNFIT.sub(" ", _QUOTES.sub('"', typed[:_MOST_CHARACTERS])))
+    return [term for term in _TERM.findall(text) if any(map(str.isalnum, term[1] + term[2]))][:_MOST_TERMS]
+
+
+def _phrase(text: str) -> str:
+    return f'"{spaced(text)}"{"*" if text.endswith("*") else ""}'
