@@ -155,7 +155,7 @@ def _is_stuffed(text: str) -> bool:
     middle = max(0, len(text) // 2 - _STUFFING_SAMPLE // 2)
     # A long table of results can look like stuffing, but not through most of a page.
     samples = (text[:_STUFFING_SAMPLE], text[middle : middle + _STUFFING_SAMPLE], text[-_STUFFING_SAMPLE:])
-    return sum(map(_is_repetition, samples)) >= 2
+    return _is_repetition(samples[1]) and (_is_repetition(samples[0]) or _is_repetition(samples[2]))
 
 
 def _is_repetition(sample: str) -> bool:
@@ -183,7 +183,7 @@ def _is_listing(page: Page) -> bool:
     )
     if named or '"CollectionPage"' in page.linked_data:
         return _is_mostly_teasers(page, least=2) or _is_mostly_links(page)
-    return _is_mostly_teasers(page, least=5) and len(body.css(f"article :is({_HEADLINES})")) >= 5
+    return len(body.css(f"article :is({_HEADLINES})")) >= 5 and _is_mostly_teasers(page, least=5)
 
 
 def _is_mostly_teasers(page: Page, least: int) -> bool:

@@ -111,7 +111,9 @@ def whole_text(markup: str) -> str:
 
 def _has_a_page_without_frames(tree: LexborHTMLParser) -> bool:
     """Whether <noframes> holds the page's text, and not a mere apology."""
-    return any(len(whole_text(node.text())) >= SHORT_ARTICLE for node in tree.tags("noframes")[:1])
+    node = tree.css_first("noframes")
+    text = whole_text(node.text()) if node else ""
+    return len(text) >= SHORT_ARTICLE * (3 if "frame" in text.lower() else 1)
 
 
 def _text_of(tree: HTMLTree, *, main_content: bool = False, skip: str = "") -> str:

@@ -72,7 +72,7 @@ def language_of(text: str, declared: str = "") -> str:
     sample = text[start : start + _LANGUAGE_SAMPLE]
     if len(sample.encode()) < _LANGUAGE_EVIDENCE or (declared and declared not in _DETECTABLE):
         return declared
-    if not sample.isascii() and (written := _by_script(sample)):
+    if len(sample.encode()) > 1.3 * len(sample) and (written := _by_script(sample)):
         return written
     guesses = detect_fast(sample, n_results=len(_DETECTABLE))
     distances = dict(guesses if isinstance(guesses, list) else [guesses])

@@ -16,7 +16,8 @@ def tidy(text: str) -> str:
 
 
 def one_line(text: str, most: int = limits.TITLE_CHARACTERS) -> str:
-    return " ".join(_INVISIBLE.sub("", text.lstrip()[: 10 * most]).split())[:most].rstrip()
+    text = text.lstrip()[: 10 * most]
+    return " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())[:most].rstrip()
 
 
 def first_line(text: str) -> str:
