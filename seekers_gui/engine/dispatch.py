@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,12 +11,15 @@ from seekers_gui.core.records import KnownUrl
 from seekers_gui.engine.budget import Budget
 from seekers_gui.engine.queues import Queues
 from seekers_gui.engine.recorder import Batch, Recorder
-from seekers_gui.engine.results import Held, Postponed, Redirected, Result
+from seekers_gui.engine.results import INTERNAL, Failed, Held, Postponed, Redirected, Result
 from seekers_gui.engine.visiting import Errand, Visitor
 from seekers_gui.frontier.frontier import SLOW_SECONDS, HostQueue, Lease
+from seekers_gui.frontier.politeness import Health
 from seekers_gui.store import hosts, state, urls
 from seekers_gui.store.database import Database
 
+_log = logging.getLogger(__name__)
+_PREFETCHED_HOSTS = 8
 _LEASES_A_TURN = 200
 _BATCH_SECONDS = 0.05
 
@@ -65,8 +69,9 @@ class Dispatcher:
         room = min(lookahead - prompt, self._queues.gate.settings.connections - len(self._flights))
         for _ in range(_LEASES_A_TURN):
             if room <= 0 or (lease := self._lease(now)) is None:
-                return
+                break
             room -= self._start(lease, now)
+        self._visitor.prefetch(self._frontier.upcoming_hosts(_PREFETCHED_HOSTS))
 
     def commit(self, *, at_once: bool = False) -> Batch | None:
         """Stores what has come back, once that is worth a transaction."""
@@ -149,13 +154,26 @@ class Dispatcher:
     def _land(self, task: asyncio.Task[list[Result]]) -> list[Result]:
         flight = self._flights.pop(task)
         known = flight.visit
-        results = self._visitor.cut_short(flight.host, known) if task.cancelled() else task.result()
+        results = self._results_of(task, flight)
         if known:
             self._queues.leased.discard(known.id)
             self._frontier.site_visits[flight.host.site] -= known.kind != LinkKind.SITEMAP
             if task.cancelled() or not isinstance(results[0], Postponed):
                 self._budget.open_visits.discard(known.id)
         return results
+
+    def _results_of(self, task: asyncio.Task[list[Result]], flight: _Flight) -> list[Result]:
+        error = None if task.cancelled() else task.exception()
+        if not task.cancelled() and error is None:
+            return task.result()
+        if self._frontier.is_leased_since(flight.host, flight.started):
+            self._visitor.cut_short(flight.host, Health.DOWN if error else Health.UNKNOWN)
+        if error:
+            _log.error("A request to %s failed", flight.host.name, exc_info=error)
+        known = flight.visit
+        if known is None:
+            return []
+        return [Failed(known, *INTERNAL) if error else Postponed(known, known.detail, known.attempts)]
 
     def _save_pacing(self) -> None:
         politeness, asked = self._frontier.politeness, self._visitor.asked_hosts

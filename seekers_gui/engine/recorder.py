@@ -1,7 +1,8 @@
 """Stores a batch of results in one transaction, and tells the queues what follows from them."""
 
+import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from seekers_classifiers.records import FetchedPage
 from seekers_gui.core.documents import Flag, Link, LinkKind
@@ -13,13 +14,14 @@ from seekers_gui.engine.duplicates import STAND_INS, Duplicates, usable_fingerpr
 from seekers_gui.engine.learning import Learner
 from seekers_gui.engine.queues import Queues
 from seekers_gui.engine.redirects import Redirects, loop_alarm
-from seekers_gui.engine.results import Failed, Held, Postponed, Probed, Read, Redirected, Result, RulesRead
+from seekers_gui.engine.results import INTERNAL, Failed, Held, Postponed, Probed, Read, Redirected, Result, RulesRead
 from seekers_gui.frontier.selection import Mark
 from seekers_gui.frontier.traps import Sighting
 from seekers_gui.store import captures, evidence, fingerprints, hosts, pages, urls, warnings
 from seekers_gui.store.captures import PackedResponse
-from seekers_gui.store.database import Database
+from seekers_gui.store.database import Database, WriteError
 
+_log = logging.getLogger(__name__)
 _WORTHLESS = (Flag.PARKED, Flag.KEYWORD_STUFFED, Flag.SOFT_404)
 _UNFOLLOWED = (Rule.NOFOLLOW, Rule.LANGUAGE)
 
@@ -68,9 +70,25 @@ class Recorder:
         scores = self._learner.score([result.digest.features or b"" for result in read])
         scored = {result.known.id: score for result, score in zip(read, scores, strict=True)}
         for result in results:
-            self._store(result, scored)
+            if isinstance(result, Read | Redirected):
+                self._store_or_fail(result, scored)
+            else:
+                self._store(result, scored)
         self._tell_queues()
         return self._batch
+
+    def _store_or_fail(self, result: Read | Redirected, scores: dict[int, float]) -> None:
+        """A page that cannot be stored would otherwise end this crawl, and every one after it."""
+        before = replace(self._batch, visits=list(self._batch.visits))
+        try:
+            with self._db.savepoint():
+                self._store(result, scores)
+        except WriteError:
+            raise
+        except Exception:
+            _log.exception("%s was not stored", result.known.url)
+            self._batch = before
+            self._store_failure(Failed(result.known, *INTERNAL))
 
     def _store(self, result: Result, scores: dict[int, float]) -> None:
         db = self._db

@@ -9,6 +9,9 @@ from seekers_gui.frontier.scope import Refusal
 from seekers_gui.store.captures import PackedResponse
 from seekers_gui.store.hosts import StoredRobots
 
+INTERNAL = ("internal", "Seekers itself failed on it; the log says more")
+"""The cause and detail of a failure that is our own bug."""
+
 
 @dataclass(frozen=True, slots=True)
 class Read:

@@ -17,7 +17,7 @@ from seekers_gui.core.urls import host_of, is_web_url, origin_of
 from seekers_gui.engine.digest import Digest, digest
 from seekers_gui.engine.meaning import Meaning
 from seekers_gui.engine.queues import Queues
-from seekers_gui.engine.results import Failed, Held, Postponed, Probed, Read, Redirected, Result, RulesRead
+from seekers_gui.engine.results import INTERNAL, Failed, Held, Postponed, Probed, Read, Redirected, Result, RulesRead
 from seekers_gui.engine.site_rules import SiteRules
 from seekers_gui.engine.workers import Workers
 from seekers_gui.frontier.frontier import HostQueue
@@ -186,12 +186,16 @@ class Visitor:
 
         return probe()
 
-    def cut_short(self, host: HostQueue, known: KnownUrl | None) -> list[Result]:
-        """For a request that was cancelled when the crawl ended."""
-        self._politeness.answered(host, self._clock(), host.reply_seconds, Health.UNKNOWN)
+    def prefetch(self, hosts: list[HostQueue]) -> None:
+        for host in hosts:
+            if not host.address:
+                self._fetcher.prefetch(host_of(f"//{host.name}"))
+
+    def cut_short(self, host: HostQueue, health: Health) -> None:
+        """Releases the host of a request that was cancelled, or that raised."""
+        self._politeness.answered(host, self._clock(), host.reply_seconds, health, INTERNAL[1])
         self.asked_hosts.add(host)
         self._frontier.release(host)
-        return [Postponed(known, known.detail, known.attempts)] if known else []
 
     def _release(self, host: HostQueue) -> None:
         self._frontier.release(host)

@@ -158,6 +158,10 @@ class Frontier:
             heapq.heappop(self._ready)
         return bool(self._ready)
 
+    def upcoming_hosts(self, count: int) -> list[HostQueue]:
+        """Ready hosts from the top of the heap, which are roughly the next to be leased."""
+        return [self._hosts[entry[3]] for entry in self._ready[:count]]
+
     def queued(self, among: Ids | None = None) -> Ids:
         return np.flatnonzero(self._priorities >= 0) if among is None else among[self._priorities[among] >= 0]
 

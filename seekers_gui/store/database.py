@@ -84,6 +84,22 @@ class Database:
                 connection.execute("PRAGMA synchronous = NORMAL")
 
     @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Within a transaction: an exception undoes only what the block has written."""
+        connection = self._connection
+        connection.execute("SAVEPOINT part")
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise self._translated(error) from error
+        except Exception:
+            connection.execute("ROLLBACK TO part")
+            raise
+        finally:
+            if connection.in_transaction:
+                connection.execute("RELEASE part")
+
+    @contextmanager
     def reading(self) -> Iterator[None]:
         """Queries inside see the project as it stood at the first of them, and hold up no writer."""
         connection = self._connection
@@ -95,6 +111,16 @@ class Database:
             yield
         finally:
             connection.rollback()
+
+    def purge(self) -> None:
+        """Writes the file anew and empties its write-ahead log, since both keep the bytes of deleted rows."""
+        try:
+            self.execute("VACUUM")
+            busy = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        except sqlite3.OperationalError as error:
+            raise self._translated(error) from error
+        if busy:
+            raise WriteError(f"Another program is reading {self.path}; let it finish, or close it.")
 
     def close(self) -> None:
         """Other threads must have finished their queries."""

@@ -1,0 +1,85 @@
+"""What the user does to a crawl while it runs."""
+
+from seekers_gui.core.states import HostMode
+from seekers_gui.project import learning, steering
+from seekers_gui.project.crawling import host_queues, pause, queue_heads, rerank, resume
+from seekers_gui.project.labelling import label_pages
+from tests.engine.helpers import crawling, endless, fate, fetched, hub, page_paths, wait_until
+from tests.support.projects import run
+from tests.support.prose import prose
+
+
+def queued(project):
+    return [entry for queue in queue_heads(project) for entry in queue]
+
+
+def test_labels_retrain_and_rank_the_running_frontier_again(site, project_on):
+    subjects = {"ships": "ship hull sail mast keel harbour ", "cakes": "cake flour sugar oven icing butter "}
+    seeds = [
+        site.page(f"/{name}{n}", name, words * 8 + prose((name, n), 10), [(f"/more/{name}{n}", words)])
+        for name, words in subjects.items()
+        for n in range(4)
+    ]
+    project = project_on(*seeds)
+    run(project, len(seeds))
+    steering.set_host_mode(project, [f"{site.host}:{site.port}"], HostMode.PAUSED)
+    with crawling(project):
+        for wanted in subjects:
+            label_pages(project, {page.id: wanted in url for url, page in fetched(project).items()})
+            model = learning.catch_up(project)
+            assert {page.model_version for page in fetched(project).values()} == {model.version}
+            wait_until(lambda wanted=wanted: all(wanted in entry.url for entry in queued(project)[:4]))
+
+
+def test_pinned_added_and_dropped_urls(web, site, project_on):
+    project = project_on(endless(site, fan=30), delay=0.05)
+    with crawling(project) as told:
+        wait_until(lambda: told[-1].fetched)
+        pause(project)
+        wait_until(lambda: told[-1].phase == "paused" and not told[-1].under_way)
+        dropped, *_, pinned = (one for one in wait_until(lambda: queued(project)) if one.url not in fetched(project))
+        steering.pin_urls(project, [pinned.id])
+        steering.drop_urls(project, [dropped.id])
+        wait_until(lambda: queued(project)[0].reason == "pinned by you")
+        asked = len(page_paths(site))
+        added = hub(web.site("added"), [])
+        steering.add_seeds(project, [added])
+        resume(project)
+        wait_until(lambda: added in fetched(project) and len(page_paths(site)) > asked + 3)
+    assert site.url(page_paths(site)[asked]) == pinned.url
+    assert fate(project, dropped.url)[0] == "dropped"
+
+
+def test_hosts_and_scope_change_mid_crawl(web, project_on):
+    sites = [web.site(name) for name in ("paused", "blocked", "slowed", "unwanted")]
+    names = [f"{site.host}:{site.port}" for site in sites]
+    project = project_on(*map(endless, sites), delay=0.05, strategy="bfs")
+    with crawling(project) as told:
+        wait_until(lambda: told[-1].fetched >= 8)
+        steering.set_host_mode(project, names[:1], HostMode.PAUSED)
+        steering.set_host_mode(project, names[1:2], HostMode.BLOCKED)
+        steering.slow_hosts(project, names[2:3], 500)
+        steering.block_site(project, sites[3].host)
+        wait_until(lambda: told[-1].phase == "waiting")
+        states = {host.name: host.state for host in wait_until(lambda: host_queues(project))}
+        assert [states[name] for name in names] == ["paused", "blocked", "waiting", "empty"]
+        asked = [len(site.requests) for site in sites]
+        steering.set_host_mode(project, names[:2], HostMode.OPEN)
+        wait_until(lambda: all(len(site.requests) > before for site, before in zip(sites[:2], asked, strict=False)))
+        assert [len(site.requests) for site in sites[2:]] == asked[2:]
+
+
+def test_a_setting_that_needs_a_reload_keeps_the_run_and_its_count(site, project_on):
+    project = project_on(endless(site), delay=0.05)
+    with crawling(project, max_pages=30) as told:
+        wait_until(lambda: told[-1].fetched)
+        project.change_settings({"preferred_domains": "example.org"})
+        wait_until(lambda: told[-1].phase == "ended")
+    assert told[-1].visited == len(set(page_paths(site))) == 30
+
+
+def test_the_queues_can_be_shown_before_any_crawl(site, project_on):
+    project = project_on(site.url("/"))
+    rerank(project)
+    assert [(entry.url, entry.reason) for entry in queue_heads(project)[0]] == [(site.url("/"), "a seed")]
+    assert not site.requests

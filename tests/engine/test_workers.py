@@ -1,0 +1,33 @@
+import operator
+import os
+import re
+import sys
+
+import pytest
+
+from seekers_gui.core.documents import UnreadableError
+from seekers_gui.engine.workers import Workers
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        (os._exit, 1),
+        (operator.truediv, 1, 0),
+        # It holds the GIL for as long as it hangs.
+        (re.match, "(a+)+b", "a" * 100),
+        pytest.param((bytearray, 8 << 30), marks=pytest.mark.skipif(sys.platform != "linux", reason="capped on Linux")),
+    ],
+    ids=["crash", "exception", "hang", "memory"],
+)
+def test_a_failing_job_costs_only_itself(job):
+    with Workers(1, job_seconds=0.5) as workers:
+        failing, following = workers.submit(*job), workers.submit(operator.add, 1, 2)
+        with pytest.raises(UnreadableError):
+            failing.result()
+        assert following.result() == 3
+
+
+def test_a_job_that_prints_does_not_garble_the_pipe():
+    with Workers(1) as workers:
+        assert workers.submit(os.write, 1, b"noise").result() == 5
