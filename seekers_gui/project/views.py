@@ -1,0 +1,65 @@
+"""What the window's views read. It stays quick to import: the model is loaded only when it is asked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from seekers_gui.core.events import Phase, Progress, Report
+from seekers_gui.core.records import Page, Step
+from seekers_gui.project import crawling, reading
+from seekers_gui.project.project import Project
+from seekers_gui.store import listing, models, pages, state
+
+if TYPE_CHECKING:
+    from seekers_gui.project.learning import Reasons
+
+
+@dataclass(frozen=True, slots=True)
+class Pulse:
+    """Cheap enough to take all the time. Two that were taken on one thread differ if the project has changed."""
+
+    revision: int = -1
+    crawling: bool = False
+    progress: Progress | None = None
+    open_warnings: int = 0
+    lesson: int = 0
+    behind: bool = False
+    """Whether the pages' scores have yet to take in labels, or a change of topic."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    page: Page
+    text: str
+    path: list[Step]
+
+
+def pulse(project: Project) -> Pulse:
+    db = project.db
+    revision, progress, running = listing.revision(db), crawling.last_progress(project), project.is_crawling()
+    if running and (progress is None or progress.phase == Phase.ENDED):
+        progress = Progress(Phase.STARTING, "Starting the crawl.")
+    lesson, model = state.lesson(db), models.latest(db)
+    behind = model is not None and model.lesson < lesson
+    return Pulse(revision, running, progress, listing.open_warnings(db), lesson, behind)
+
+
+def pages_by_id(project: Project, ids: Iterable[int]) -> list[Page]:
+    return pages.get_many(project.db, ids)
+
+
+def read_page(project: Project, page_id: int) -> Reading | None:
+    page = reading.get_page(project, page_id)
+    return Reading(page, reading.text_of(project, page).text, reading.path_to(project, page_id)) if page else None
+
+
+def reasons_for(project: Project, page: Page) -> "Reasons":
+    from seekers_gui.project import learning
+
+    return learning.explain(project, page)
+
+
+def catch_up(project: Project, report: Report) -> None:
+    from seekers_gui.project import learning
+
+    learning.catch_up(project, report)

@@ -1,0 +1,69 @@
+"""Runs the window on Qt's and asyncio's joint event loop."""
+
+import asyncio
+import importlib
+import signal
+import sys
+from pathlib import Path
+from types import TracebackType
+
+import qasync
+from PySide6.QtWidgets import QApplication
+
+from seekers_gui import __version__
+from seekers_gui.project.preferences import Preferences
+from seekers_gui.project.project import Project
+from seekers_gui.ui.jobs import collecting_on_this_thread
+from seekers_gui.ui.window import MainWindow
+
+# Each call from Qt into Python waits this long for a busy thread, and painting a table makes hundreds.
+_SWITCH_SECONDS = 0.0005
+_SETTLING_SECONDS = 0.5
+
+
+def run_window(project: Path | None = None, *, demo: bool = False) -> None:
+    """Returns when the window has closed and its crawl has stopped."""
+    opened = Project(project) if project else None
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("Seekers")
+    app.setApplicationVersion(__version__)
+    app.setQuitOnLastWindowClosed(False)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    window = MainWindow(Preferences())
+    if opened:
+        window.open_project(opened)
+    window.show()
+    if demo:
+        window.open_demo()
+    with collecting_on_this_thread(), qasync.QEventLoop(app) as loop:
+        loop.run_until_complete(_attend(window))
+
+
+async def _attend(window: MainWindow) -> None:
+    loop, closed = asyncio.get_running_loop(), asyncio.Event()
+    window.closed.connect(closed.set)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # Python hears a signal only when it runs, which the timer that collects garbage sees to.
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(_close, window))
+
+    def confess(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        sys.__excepthook__(kind, error, trace)
+        window.toast.tell(f"Something went wrong in Seekers ({kind.__name__}: {error}). Your project is safe.", True)
+
+    sys.excepthook = confess
+    loop.call_later(_SETTLING_SECONDS, _warm_up, window)
+    await closed.wait()
+    await asyncio.to_thread(window.wait_until_safe)
+
+
+def _close(window: MainWindow) -> None:
+    """A window does not close while a dialog blocks it."""
+    for other in QApplication.topLevelWidgets():
+        if other is not window:
+            other.close()
+    window.close()
+
+
+def _warm_up(window: MainWindow) -> None:
+    """The model's libraries take a second or two to load, which is better spent before they are wanted."""
+    window.jobs.run(window, lambda _: importlib.import_module("seekers_gui.project.learning"), lambda _: None)

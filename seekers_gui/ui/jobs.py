@@ -1,0 +1,191 @@
+"""Work that is done off the GUI thread, and heard of on it."""
+
+import functools
+import gc
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from enum import Enum, auto
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from shiboken6 import isValid
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report, no_report
+
+T = TypeVar("T")
+Failed = Callable[[UserError], None]
+
+_REPORT_SECONDS = 0.05
+_COLLECT_MILLISECONDS = 500
+
+
+class Lane(Enum):
+    """Each has its own threads, so that slow work never holds up quick work."""
+
+    READ = auto()
+    LONG = auto()
+    WRITE = auto()
+    """One at a time and in order. Closing waits for these."""
+    WATCH = auto()
+
+
+_THREADS = {Lane.READ: 3, Lane.LONG: 6, Lane.WRITE: 1, Lane.WATCH: 1}
+
+
+class _CancelledError(Exception):
+    pass
+
+
+class Job:
+    def __init__(self, owner: QObject) -> None:
+        self.owner = owner
+        self.cancelled = False
+        self.running = True
+        """Until its end has been heard of on the GUI thread."""
+
+    def cancel(self) -> None:
+        """Nothing more is heard of it, and its work ends at its next report."""
+        self.cancelled = True
+
+
+class Jobs(QObject):
+    unheard = Signal(str)
+    """A user's mistake in work whose caller does not show it."""
+    _arrived = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pools = {lane: ThreadPoolExecutor(count, lane.name.lower()) for lane, count in _THREADS.items()}
+        self._open: dict[Job, Lane] = {}
+        self._closed = False
+        self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return any(lane != Lane.WATCH for lane in self._open.values())
+
+    def run(
+        self,
+        owner: QObject,
+        work: Callable[[Report], T],
+        done: Callable[[T], object],
+        failed: Failed | None = None,
+        progress: Report = no_report,
+        lane: Lane = Lane.LONG,
+    ) -> Job:
+        """`work` must not touch widgets. The callbacks come on the GUI thread, and only while `owner` exists."""
+        job = Job(owner)
+        if not self._closed:
+            self._open[job] = lane
+            self._pools[lane].submit(self._work, job, work, done, failed or self._tell, progress)
+        return job
+
+    def post(self, call: Callable[[], object]) -> None:
+        """From any thread, has something called on the GUI thread."""
+        self._arrived.emit(call)
+
+    def cancel(self) -> None:
+        """For good. Changes to the project that have been asked for are still made."""
+        self._closed = True
+        for job, lane in self._open.items():
+            if lane != Lane.WRITE:
+                job.cancel()
+
+    def wait(self) -> None:
+        for pool in self._pools.values():
+            pool.shutdown()
+
+    def _work(
+        self, job: Job, work: Callable[[Report], T], done: Callable[[T], object], failed: Failed, progress: Report
+    ) -> None:
+        ending: Callable[[], object] | None = None
+        try:
+            if not job.cancelled:
+                ending = functools.partial(done, work(self._reporter(job, progress)))
+        except _CancelledError:
+            pass
+        except Exception as error:
+            ending = functools.partial(_fail, failed, error)
+        self.post(functools.partial(self._end, job, ending))
+
+    def _reporter(self, job: Job, progress: Report) -> Report:
+        said, said_at = "", 0.0
+
+        def report(doing: str, done: int, total: int) -> None:
+            nonlocal said, said_at
+            if job.cancelled:
+                raise _CancelledError
+            if doing != said or time.monotonic() > said_at + _REPORT_SECONDS:
+                said, said_at = doing, time.monotonic()
+                self.post(lambda: _is_wanted(job) and progress(doing, done, total))
+
+        return report
+
+    def _end(self, job: Job, ending: Callable[[], object] | None) -> None:
+        job.running = False
+        del self._open[job]
+        if ending and _is_wanted(job):
+            ending()
+
+    def _deliver(self, call: Callable[[], object]) -> None:
+        if not self._closed:
+            call()
+
+    def _tell(self, error: UserError) -> None:
+        self.unheard.emit(str(error))
+
+
+class Reader:
+    """Asks one question at a time. A new one replaces the last, whose reply is dropped."""
+
+    def __init__(self, jobs: Jobs, owner: QObject, lane: Lane = Lane.READ) -> None:
+        self._jobs, self._owner, self._lane = jobs, owner, lane
+        self._job: Job | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._job is not None and self._job.running
+
+    def ask(self, work: Callable[[], T], done: Callable[[T], Any], failed: Failed | None = None) -> None:
+        self.drop()
+        self._job = self._jobs.run(self._owner, lambda _: work(), done, failed, lane=self._lane)
+
+    def drop(self) -> None:
+        if self._job:
+            self._job.cancel()
+
+
+@contextmanager
+def collecting_on_this_thread() -> Iterator[None]:
+    """Python collects garbage on whichever thread is running, but Qt's objects must die on their own thread."""
+    timer = QTimer(interval=_COLLECT_MILLISECONDS)
+    timer.timeout.connect(_collect)
+    timer.start()
+    gc.disable()
+    try:
+        yield
+    finally:
+        timer.stop()
+        gc.collect(1)
+        gc.enable()
+
+
+def _collect() -> None:
+    young, middle, old = gc.get_count()
+    if young > gc.get_threshold()[0]:
+        gc.collect(2 if old > 60 else 1 if middle > 10 else 0)
+
+
+def _is_wanted(job: Job) -> bool:
+    return not job.cancelled and isValid(job.owner)
+
+
+def _fail(failed: Failed, error: Exception) -> None:
+    if isinstance(error, UserError):
+        failed(error)
+        return
+    failed(UserError(f"That did not work ({type(error).__name__}: {error}). The project is unharmed."))
+    raise error

@@ -1,0 +1,202 @@
+"""An open project as the window sees it: its crawl, its changes, and the learning that follows from them."""
+
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Phase, Progress, Report, RunOptions
+from seekers_gui.core.records import Page
+from seekers_gui.project import crawling, labelling, views
+from seekers_gui.project.crawling import CrawlProcess
+from seekers_gui.project.preferences import Preferences
+from seekers_gui.project.project import Project
+from seekers_gui.project.views import Pulse
+from seekers_gui.ui.jobs import Job, Jobs, Lane, Reader
+
+T = TypeVar("T")
+
+_PULSE_MILLISECONDS = 700
+_STARTING = Progress(Phase.STARTING, "Starting the crawl.")
+
+
+class Session(QObject):
+    changed = Signal()
+    """Something in the project has, here or in another process."""
+    pulsed = Signal()
+    """The crawl's state may be new."""
+    told = Signal(str, bool)
+    """A notice for the user, and whether it is a problem."""
+    working = Signal(str, int, int)
+    """A report of work in the background. An empty text is its end."""
+    wanted = Signal(str)
+    """The name of a view or dialog to show."""
+
+    def __init__(self, project: Project, resources: ExitStack, preferences: Preferences, *, is_demo: bool) -> None:
+        """`resources` closes the project."""
+        super().__init__()
+        self.project, self.preferences, self.is_demo = project, preferences, is_demo
+        self.jobs = Jobs()
+        self.pulse = Pulse()
+        self.failure = ""
+        """Why the last crawl of this window died or was refused."""
+        self.options = RunOptions()
+        self.process: CrawlProcess | None = None
+        self._resources = resources
+        self._live: Progress | None = None
+        self._noticed: set[str] = set()
+        self._chore: Job | None = None
+        self._taught = 0
+        self._ranked = True
+        self._watcher = Reader(self.jobs, self, Lane.WATCH)
+        self._timer = QTimer(self, interval=_PULSE_MILLISECONDS)
+        self._timer.timeout.connect(lambda: self._watcher.busy or self._look())
+        self._timer.start()
+        self.jobs.unheard.connect(lambda text: self.told.emit(text, True))
+        self._look()
+
+    @property
+    def progress(self) -> Progress | None:
+        return self._live or self.pulse.progress
+
+    @property
+    def running(self) -> bool:
+        return self._live.phase != Phase.ENDED if self._live else self.pulse.crawling
+
+    def tell(self, text: str) -> None:
+        self.told.emit(text, False)
+
+    def show(self, name: str) -> None:
+        """A view or a dialog of `catalogue`."""
+        self.wanted.emit(name)
+
+    def change(self, work: Callable[[], T], done: Callable[[T], object] | None = None) -> None:
+        """Makes a quick change to the project, after those that were asked for before."""
+
+        def finish(result: T) -> None:
+            self.touch()
+            if done:
+                done(result)
+
+        self.jobs.run(self, lambda _: work(), finish, lane=Lane.WRITE)
+
+    def touch(self) -> None:
+        """For after a change that was not made through `change`. The model catches up by itself."""
+        self._ranked = False
+        self.changed.emit()
+        self._look()
+
+    def label(self, verdicts: Mapping[int, bool | None]) -> None:
+        self.change(lambda: labelling.label_pages(self.project, verdicts))
+
+    def undo(self, done: Callable[[list[Page]], object]) -> None:
+        self.change(lambda: labelling.undo_labels(self.project), done)
+
+    def start(self, options: RunOptions) -> None:
+        if self.running or self.process:
+            return
+        self.cancel_chore()
+        try:
+            self.process = CrawlProcess(
+                self.project,
+                options,
+                lambda progress: self.jobs.post(lambda: self._hear(progress)),
+                lambda problem: self.jobs.post(lambda: self._bury(problem)),
+            )
+        except UserError as error:
+            self.told.emit(str(error), True)
+            return
+        self.options, self.failure = options, ""
+        self._hear(_STARTING)
+
+    def pause(self) -> None:
+        self.change(lambda: crawling.pause(self.project))
+
+    def resume(self) -> None:
+        self.change(lambda: crawling.resume(self.project))
+
+    def stop(self) -> None:
+        if self.process:
+            self.process.stop()
+        else:
+            self.change(lambda: crawling.stop(self.project))
+
+    def rank_queues(self, *, anyway: bool = False) -> None:
+        """While no crawl runs, has the published queues take in the changes that were made since."""
+        if (anyway or not self._ranked) and not (self.running or self._chore):
+            self._ranked = True
+            self._do_chore("Ranking the queues", lambda report: crawling.rerank(self.project, report))
+
+    def cancel_chore(self) -> None:
+        if self._chore:
+            self._chore.cancel()
+            self._end_chore()
+
+    def close(self) -> threading.Thread:
+        """Returns at once, with the thread that sees the crawl out and closes the project."""
+        self._timer.stop()
+        self.jobs.cancel()
+        closing = threading.Thread(target=self._wind_down, name="closing")
+        closing.start()
+        return closing
+
+    def _wind_down(self) -> None:
+        with self._resources:
+            if self.process:
+                self.process.stop()
+                self.process.wait()
+            self.jobs.wait()
+
+    def _look(self) -> None:
+        self._watcher.ask(lambda: views.pulse(self.project), self._feel, self._lose_sight)
+
+    def _lose_sight(self, error: UserError) -> None:
+        self._notice(str(error), is_problem=True)
+
+    def _feel(self, pulse: Pulse) -> None:
+        before, self.pulse = self.pulse, pulse
+        if not self.process:
+            self._live = None
+        if pulse.lesson > before.lesson > 0:
+            self._ranked = False
+        if pulse.behind and pulse.lesson != self._taught and not (self.running or self._chore):
+            self._taught = pulse.lesson
+            self._do_chore("Learning", lambda report: views.catch_up(self.project, report))
+        self.pulsed.emit()
+        if pulse != before:
+            self.changed.emit()
+
+    def _hear(self, progress: Progress) -> None:
+        self._live = progress
+        for notice in progress.notices:
+            self._notice(notice, is_problem=False)
+        self.pulsed.emit()
+
+    def _bury(self, problem: str) -> None:
+        self.process, self.failure, self._ranked = None, problem, True
+        self._look()
+
+    def _notice(self, text: str, *, is_problem: bool) -> None:
+        if text not in self._noticed:
+            self._noticed.add(text)
+            self.told.emit(text, is_problem)
+
+    def _do_chore(self, doing: str, work: Callable[[Report], object]) -> None:
+        def done(_: object) -> None:
+            self._end_chore()
+            self.changed.emit()
+            self._look()
+
+        def failed(error: UserError) -> None:
+            self._end_chore()
+            self.told.emit(str(error), True)
+
+        self.working.emit(doing, 0, 0)
+        self._chore = self.jobs.run(self, work, done, failed, self.working.emit)
+
+    def _end_chore(self) -> None:
+        self._chore = None
+        self.working.emit("", 0, 0)

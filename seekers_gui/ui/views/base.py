@@ -1,0 +1,40 @@
+"""What the views have in common."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from seekers_gui.ui.jobs import Reader
+from seekers_gui.ui.session import Session
+
+MARGIN = 20
+GAP = 14
+
+_BEAT_MILLISECONDS = 100
+
+
+class View(QWidget):
+    """A view is made when it is first shown. It reads the project through `reader`, and only while it is visible."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.project = session, session.project
+        self.reader = Reader(session.jobs, self)
+        self._retry = QTimer(self, singleShot=True, interval=_BEAT_MILLISECONDS)
+        self._retry.timeout.connect(self._catch_up)
+        session.changed.connect(self._catch_up)
+
+    def refresh(self) -> None:
+        """Called on showing, and when the project has changed, but then never while `reader` is busy."""
+        raise NotImplementedError
+
+    def showEvent(self, _: QShowEvent) -> None:
+        self.refresh()
+
+    def _catch_up(self) -> None:
+        if not self.isVisible() or self.window().isMinimized():
+            return
+        if self.reader.busy:
+            self._retry.start()
+        else:
+            self.refresh()

@@ -1,0 +1,179 @@
+"""Labels, buttons and boxes. Whatever text they are given stays text."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QKeySequence, QPainter, QPaintEvent, QShortcut
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+from seekers_gui.core.urls import is_web_url
+from seekers_gui.ui.theme import set_icon
+
+Part = QWidget | QLayout | int | None
+"""In a row or a column, a number is a gap and None is a spring."""
+
+_INKS = {"primary": "on_accent", "for": "accent", "link": "accent", "against": "against"}
+_TIP_CHARACTERS = 600
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    """Roles: muted, small, strong, heading, title, figure, display, lead, error, pill."""
+    made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    made.setText(text)
+    if role == "pill":
+        made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    return made
+
+
+class Line(QLabel):
+    """One line that takes the room that there is, and ends in an ellipsis where that is too little."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.split()))
+        self.setToolTip(tip(text))
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), self.alignment(), shown)
+
+
+def tip(text: str) -> str:
+    """For `setToolTip`, which would take some texts for markup."""
+    return f"<qt>{html.escape(text[:_TIP_CHARACTERS]).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def literal(text: str) -> str:
+    """For buttons and menus, where an ampersand would mark a shortcut."""
+    return " ".join(text.split()).replace("&", "&&")
+
+
+def button(text: str, act: Callable[[], object], role: str = "", icon: str = "", hint: str = "") -> QPushButton:
+    """Roles: primary, for, against, quiet, link, nav. One without text is known by its hint."""
+    made = QPushButton(f" {text}" if icon and text else text, autoDefault=False)
+    made.setProperty("role", role)
+    made.setAccessibleName(text.replace("&", "") or hint)
+    made.setToolTip(tip(hint))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: act())
+    if icon:
+        made.setIconSize(QSize(16, 16))
+        set_icon(made, icon, _INKS.get(role, "muted"))
+    return made
+
+
+def shortcut(owner: QWidget, keys: str, act: Callable[[], object]) -> None:
+    """It holds while the focus is within `owner`."""
+    made = QShortcut(QKeySequence(keys), owner)
+    made.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    made.setAutoRepeat(False)
+    made.activated.connect(lambda: act())
+
+
+def set_tone(widget: QWidget, tone: str) -> None:
+    """Colours a pill, a note or a field: accent, against, or empty for neither."""
+    if widget.property("tone") != tone:
+        widget.setProperty("tone", tone)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def say(target: QLabel, text: str) -> None:
+    """A label without text takes no room."""
+    target.setText(text)
+    target.setVisible(bool(text))
+
+
+def row(*parts: Part, gap: int = 8, margin: int = 0, grow: QWidget | QLayout | None = None) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, gap, margin, grow)
+
+
+def column(*parts: Part, gap: int = 8, margin: int = 0, grow: QWidget | QLayout | None = None) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, gap, margin, grow)
+
+
+def frame(layout: QLayout, role: str = "") -> QFrame:
+    """Roles: card, note."""
+    made = QFrame()
+    made.setProperty("role", role)
+    made.setLayout(layout)
+    return made
+
+
+def card(title: str, *parts: Part, grow: QWidget | QLayout | None = None) -> QFrame:
+    return frame(column(label(title, "heading"), *parts, margin=16, grow=grow), "card")
+
+
+def rule() -> QFrame:
+    return frame(row(), "rule")
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    content = QWidget()
+    content.setObjectName("content")
+    content.setLayout(layout)
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
+
+
+def split(name: str, left: QWidget, right: QWidget, left_share: float) -> QSplitter:
+    """The window remembers where the user leaves it, by its name."""
+    made = QSplitter(childrenCollapsible=False, handleWidth=14)
+    made.setObjectName(name)
+    made.addWidget(left)
+    made.addWidget(right)
+    made.setSizes([round(10_000 * left_share), round(10_000 * (1 - left_share))])
+    return made
+
+
+def clear(layout: QLayout) -> None:
+    """Deletes the widgets in it."""
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def open_in_browser(url: str) -> bool:
+    """Other schemes could start other programs."""
+    return is_web_url(url) and QDesktopServices.openUrl(QUrl(url))
+
+
+def _filled(
+    layout: QBoxLayout, parts: tuple[Part, ...], gap: int, margin: int, grow: QWidget | QLayout | None
+) -> QBoxLayout:
+    layout.setSpacing(gap)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, int):
+            layout.addSpacing(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, int(part is grow))
+        else:
+            layout.addWidget(part, int(part is grow))
+    return layout

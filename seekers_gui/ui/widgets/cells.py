@@ -1,0 +1,65 @@
+"""How a table's cells are drawn."""
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QFont, QPainter
+
+from seekers_gui.ui.theme import colour
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+_MOST_CHARACTERS = 400
+_FIGURE_WIDTH = 36
+
+
+def draw_lines(painter: QPainter, area: QRect, text: str, below: str, *, right: bool = False) -> None:
+    side = RIGHT if right else LEFT
+    draw_text(painter, area.translated(0, -9) if below else area, text, "text", side)
+    if below:
+        set_small(painter)
+        draw_text(painter, area.translated(0, 9), below, "muted", side)
+
+
+def draw_pill(painter: QPainter, area: QRect, text: str, tone: str) -> None:
+    if not text:
+        return
+    set_small(painter, QFont.Weight.DemiBold)
+    width = min(painter.fontMetrics().horizontalAdvance(text) + 20, area.width() + 8)
+    pill = QRect(area.left(), area.center().y() - 9, width, 20)
+    fill_round(painter, QRectF(pill), f"{tone}_soft" if tone else "hover", 10)
+    draw_text(painter, pill.adjusted(9, 0, -8, 0), text, tone or "muted")
+
+
+def draw_bar(painter: QPainter, area: QRect, text: str, share: float, tone: str) -> None:
+    draw_text(painter, area, text, "text")
+    if text:
+        track = QRectF(area.left() + _FIGURE_WIDTH, area.center().y() - 1, area.width() - _FIGURE_WIDTH, 4)
+        fill_round(painter, track, "border", 2)
+        track.setWidth(track.width() * max(0.0, min(1.0, share)))
+        fill_round(painter, track, tone or "faint", 2)
+
+
+def draw_text(painter: QPainter, area: QRect, text: str, ink: str, side: Qt.AlignmentFlag = LEFT) -> None:
+    painter.setPen(colour(ink))
+    line = " ".join(text[:_MOST_CHARACTERS].split())
+    painter.drawText(area, side, painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, area.width()))
+
+
+def fill_round(painter: QPainter, area: QRectF, ink: str, radius: float) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(ink))
+    painter.drawRoundedRect(area, radius, radius)
+
+
+def set_small(painter: QPainter, weight: QFont.Weight = QFont.Weight.Normal) -> None:
+    font = painter.font()
+    font.setPixelSize(12)
+    font.setWeight(weight)
+    painter.setFont(font)
+
+
+def for_spreadsheet(text: str) -> str:
+    """Copied text must not become a formula, or spill into other cells, where it is pasted."""
+    line = " ".join(text.split())
+    return f"'{line}" if line.startswith(("=", "+", "-", "@", '"')) else line

@@ -1,0 +1,142 @@
+"""What every dialog has: a title, fields with their mistakes beside them, and long work that can be cancelled."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QLabel, QPushButton, QWidget
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report
+from seekers_gui.ui.jobs import Job, Jobs
+from seekers_gui.ui.widgets.basics import Part, button, column, label, row, say, set_tone
+from seekers_gui.ui.widgets.feedback import ProgressStrip
+
+T = TypeVar("T")
+
+
+class Dialog(QDialog):
+    """Fill `body`, and show it with `open`, which does not block. It is deleted when it closes."""
+
+    def __init__(self, parent: QWidget, jobs: Jobs, title: str, intro: str = "", width: int = 560) -> None:
+        super().__init__(parent)
+        self.jobs = jobs
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(width)
+        self.heading, self.intro = label(title, "title"), label(role="muted", wrap=True)
+        self.problem = label(role="error", wrap=True)
+        self.strip = ProgressStrip(self.cancel_work)
+        self.dismiss = button("Cancel", self.reject)
+        self.body = column(gap=14)
+        self.footer = row(self.strip, None, self.dismiss)
+        self.footer.setStretchFactor(self.strip, 100)
+        head = column(self.heading, self.intro, gap=4)
+        self.setLayout(column(head, self.body, self.problem, self.footer, gap=16, margin=24, grow=self.body))
+        say(self.intro, intro)
+        self.problem.hide()
+        self._job: Job | None = None
+        self._actions: list[QPushButton] = []
+        self._locked: list[QPushButton] = []
+        self._fields: dict[str, tuple[QWidget, QLabel]] = {}
+
+    @property
+    def working(self) -> bool:
+        return self._job is not None
+
+    def add_button(self, text: str, act: Callable[[], object], *, primary: bool = True) -> QPushButton:
+        """At the foot. It is out of use while work is under way."""
+        made = button(text, act, "primary" if primary else "")
+        made.setDefault(primary)
+        self.footer.addWidget(made)
+        self._actions.append(made)
+        return made
+
+    def field(self, name: str, title: str, editor: QWidget, hint: str = "", *beside: Part) -> QWidget:
+        """An editor under its title. A `UserError` whose field is `name` is shown below it."""
+        mistake, note, caption = label(role="error", wrap=True), label(role="small", wrap=True), label(role="strong")
+        editor.setAccessibleName(title or editor.accessibleName())
+        editor.setAccessibleDescription(hint)
+        made = QWidget()
+        editors = row(editor, *beside, grow=editor)
+        made.setLayout(column(caption, editors, mistake, note, gap=5))
+        say(caption, title)
+        say(note, hint)
+        mistake.hide()
+        self._fields[name] = editor, mistake
+        return made
+
+    def work(self, doing: str, work: Callable[[Report], T], done: Callable[[T], object]) -> None:
+        """Runs it off the GUI thread, in place of any earlier work, and shows its progress and its mistakes."""
+
+        def succeeded(result: T) -> None:
+            self._rest()
+            done(result)
+
+        def failed(error: UserError) -> None:
+            self._rest()
+            self.complain(error)
+
+        self.cancel_work()
+        self.clear_mistakes()
+        self._locked = [action for action in self._actions if action.isEnabled()]
+        for action in self._locked:
+            action.setEnabled(False)
+        self.strip.report(doing, 0, 0)
+        self._job = self.jobs.run(self, work, succeeded, failed, self.strip.report)
+
+    def cancel_work(self) -> None:
+        if self._job:
+            self._job.cancel()
+            self._rest()
+
+    def complain(self, error: UserError) -> None:
+        editor, mistake = self._fields.get(error.field, (None, self.problem))
+        say(mistake, str(error))
+        if editor:
+            set_tone(editor, "against")
+            self.reveal(editor)
+
+    def reveal(self, editor: QWidget) -> None:
+        """Brings a field with a mistake before the user."""
+        editor.setFocus()
+
+    def mistake(self, name: str) -> str:
+        return self._fields[name][1].text()
+
+    def clear_mistakes(self) -> None:
+        say(self.problem, "")
+        for editor, mistake in self._fields.values():
+            set_tone(editor, "")
+            say(mistake, "")
+
+    def done(self, result: int) -> None:
+        self.cancel_work()
+        super().done(result)
+
+    def _rest(self) -> None:
+        self._job = None
+        self.strip.hide()
+        for action in self._locked:
+            action.setEnabled(True)
+        self._locked = []
+
+
+def choose_files(parent: QWidget, title: str, kinds: str = "") -> list[Path]:
+    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", kinds)[0]]
+
+
+def choose_file(parent: QWidget, title: str, kinds: str = "") -> Path | None:
+    name = QFileDialog.getOpenFileName(parent, title, "", kinds)[0]
+    return Path(name) if name else None
+
+
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title)
+    return Path(name) if name else None
+
+
+def choose_target(parent: QWidget, title: str, suggested: Path, kinds: str = "") -> Path | None:
+    name = QFileDialog.getSaveFileName(parent, title, str(suggested), kinds)[0]
+    return Path(name) if name else None

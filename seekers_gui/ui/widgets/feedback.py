@@ -1,0 +1,112 @@
+"""How the window speaks without interrupting: empty states, progress and notices."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QStackedWidget, QWidget
+
+from seekers_gui.ui.theme import colour, icon
+from seekers_gui.ui.widgets.basics import Line, button, column, label, row, set_tone
+
+_TOAST_WIDTH = 620
+_BAR_STEPS = 1000
+
+
+class Emblem(QWidget):
+    """An icon on a disc."""
+
+    def __init__(self, name: str, size: int = 56) -> None:
+        super().__init__()
+        self._name = name
+        self.setFixedSize(QSize(size, size))
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour("accent_soft"))
+            painter.drawEllipse(self.rect())
+            inset = self.width() // 4
+            icon(self._name, "accent").paint(painter, self.rect().adjusted(inset, inset, -inset, -inset))
+
+
+class OrEmpty(QStackedWidget):
+    """Shows its content, or else what to do about there being none. It starts out empty."""
+
+    def __init__(self, content: QWidget, emblem: str, title: str, advice: str, *actions: QPushButton) -> None:
+        super().__init__()
+        self.title, self.advice = label(title, "heading"), label(advice, "muted", wrap=True)
+        for text in (self.title, self.advice):
+            text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self.advice.setMaximumWidth(400)
+        advice_row = row(None, self.advice, None)
+        advice_row.setStretchFactor(self.advice, 100)
+        empty = QWidget()
+        parts = (row(None, Emblem(emblem), None), 6, self.title, advice_row, 6, row(None, *actions, None))
+        empty.setLayout(column(None, *parts, None, margin=16))
+        self.addWidget(empty)
+        self.addWidget(content)
+
+    @property
+    def filled(self) -> bool:
+        return self.currentIndex() == 1
+
+    def fill(self, filled: bool) -> None:
+        self.setCurrentIndex(int(filled))
+
+
+class ProgressStrip(QWidget):
+    """Hidden until it hears a report."""
+
+    def __init__(self, cancel: Callable[[], object]) -> None:
+        super().__init__()
+        self.doing = Line(role="small")
+        self.cancel = button("", cancel, "quiet", "no", "Cancel this work")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Progress")
+        words = column(None, self.doing, self._bar, None, gap=4)
+        self.setLayout(row(words, self.cancel, gap=4, grow=words))
+        self.hide()
+
+    def report(self, doing: str, done: int, total: int) -> None:
+        self.doing.setText(f"{doing}…")
+        self._bar.setMaximum(_BAR_STEPS if total else 0)
+        self._bar.setValue(_BAR_STEPS * done // total if total else 0)
+        self.show()
+
+
+class Toast(QFrame):
+    """A notice at the foot of its parent. Good news goes by itself, and a problem stays until it is dismissed."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setProperty("role", "toast")
+        self.text = label(wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setLayout(row(8, self.text, button("", self.hide, "quiet", "no", "Dismiss"), margin=6, grow=self.text))
+        self._parent = parent
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.hide)
+        parent.installEventFilter(self)
+        self.hide()
+
+    def tell(self, text: str, is_problem: bool = False) -> None:
+        self.text.setText(text)
+        set_tone(self, "against" if is_problem else "")
+        self._timer.stop()
+        if not is_problem:
+            self._timer.start(3000 + 50 * len(text))
+        self.show()
+        self.raise_()
+        self._place()
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        width = min(_TOAST_WIDTH, self.text.fontMetrics().horizontalAdvance(self.text.text()) + 90)
+        height = self.heightForWidth(width)
+        self.setGeometry((self._parent.width() - width) // 2, self._parent.height() - height - 76, width, height)

@@ -1,0 +1,170 @@
+"""A page as readable text, with the terms behind its score marked."""
+
+import re
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QRegularExpression, Qt
+from PySide6.QtGui import QSyntaxHighlighter, QTextBlockFormat, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
+
+from seekers_gui.core.records import Page
+from seekers_gui.core.urls import is_web_url
+from seekers_gui.project import views
+from seekers_gui.project.views import Reading
+from seekers_gui.project.why import EXCLUSION_WORDS
+from seekers_gui.ui import words
+from seekers_gui.ui.jobs import Lane, Reader
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.theme import colour, theme
+from seekers_gui.ui.widgets.basics import Line, button, column, frame, label, open_in_browser, row, rule, say, set_tone
+from seekers_gui.ui.widgets.feedback import OrEmpty
+
+if TYPE_CHECKING:
+    from seekers_gui.project.learning import Reasons
+
+_TITLE_CHARACTERS = 140
+_SHOWN_CHARACTERS = 20_000
+_MARKED_TERMS = 12
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7af]")
+
+
+class _Marker(QSyntaxHighlighter):
+    def __init__(self, editor: QTextEdit) -> None:
+        super().__init__(editor.document())
+        self._patterns: dict[str, QRegularExpression] = {}
+        theme().changed.connect(self.rehighlight)
+
+    def mark(self, terms: list[tuple[str, float]]) -> None:
+        strongest = sorted(terms, key=lambda term: -abs(term[1]))[:_MARKED_TERMS]
+        sides = {
+            "accent": [term for term, weight in strongest if weight > 0],
+            "against": [term for term, weight in strongest if weight < 0],
+        }
+        self._patterns = {tone: _pattern(side) for tone, side in sides.items() if side}
+        self.rehighlight()
+
+    def highlightBlock(self, text: str) -> None:
+        for tone, pattern in self._patterns.items():
+            style = QTextCharFormat()
+            style.setBackground(colour(f"{tone}_soft"))
+            style.setFontUnderline(tone == "against")
+            matches = pattern.globalMatch(text)
+            while matches.hasNext():
+                match = matches.next()
+                self.setFormat(match.capturedStart(), match.capturedLength(), style)
+
+
+def _pattern(terms: list[str]) -> QRegularExpression:
+    options = QRegularExpression.PatternOption
+    choices = (
+        ("{}" if _UNSPACED.search(term) else r"\b{}\b").format(QRegularExpression.escape(term)) for term in terms
+    )
+    return QRegularExpression("|".join(choices), options.CaseInsensitiveOption | options.UseUnicodePropertiesOption)
+
+
+class Article(QWidget):
+    """Shows what it is given. `blind` hides the score and the verdict."""
+
+    def __init__(self, *, large: bool = False, blind: bool = False) -> None:
+        super().__init__()
+        self._url, self._blind = "", blind
+        self.title, self.address = label(role="title" if large else "heading", wrap=True), Line(role="small")
+        self.title.setMinimumWidth(1)
+        self.verdict, self.facts = label(role="pill"), Line(role="small")
+        self.caveat = label(role="small", wrap=True)
+        self.browse = button("", lambda: open_in_browser(self._url), "quiet", "browser", "Open in the browser")
+        self.text = QTextEdit(readOnly=True, undoRedoEnabled=False, tabChangesFocus=True)
+        self.text.setAccessibleName("The page's text")
+        self.text.setStyleSheet(f"QTextEdit {{ font-size: {15 if large else 13}px; }}")
+        self.text.document().setDocumentMargin(0)
+        self._marker = _Marker(self.text)
+        names = column(self.title, self.address, gap=3)
+        head = row(names, column(self.browse, None), grow=names)
+        facts = row(self.verdict, self.facts, grow=self.facts)
+        self.setLayout(column(head, facts, self.caveat, rule(), self.text, gap=10, grow=self.text))
+
+    def show_reading(self, reading: Reading) -> None:
+        self.show_facts(reading.page)
+        self._marker.mark([])
+        text = reading.text or "No text could be read from this page."
+        if len(text) > _SHOWN_CHARACTERS:
+            text = f"{text[:_SHOWN_CHARACTERS]}…\nThe text goes on. An export has all of it."
+        self.text.setPlainText("\n".join(line for line in text.splitlines() if line.strip()))
+        spacing = QTextBlockFormat()
+        spacing.setLineHeight(128, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+        spacing.setBottomMargin(9)
+        spacing.setRightMargin(8)
+        cursor = QTextCursor(self.text.document())
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.mergeBlockFormat(spacing)
+
+    def show_facts(self, page: Page) -> None:
+        self._url, title = page.url, words.title_of(page)
+        self.title.setText(title if len(title) <= _TITLE_CHARACTERS else f"{title[:_TITLE_CHARACTERS]}…")
+        self.address.setText(words.address(page.url))
+        self.browse.setEnabled(is_web_url(page.url))
+        verdict, tone = words.verdict(page)
+        say(self.verdict, "" if self._blind else verdict)
+        set_tone(self.verdict, tone)
+        score = "" if self._blind else f"Score {page.score:.2f}"
+        facts = (score, page.language.upper(), page.published, f"fetched {words.moment(page.fetched_at)}")
+        self.facts.setText("  ·  ".join(filter(None, facts)))
+        cause = "" if self._blind or page.label else EXCLUSION_WORDS.get(page.excluded, "")
+        say(self.caveat, cause and f"It stays out of the corpus unless you label it, because {cause}.")
+
+    def mark(self, reasons: "Reasons") -> None:
+        self._marker.mark(reasons.terms)
+
+
+class PagePreview(QFrame):
+    """Loads a page, keeps its verdict up to date, and lets the user label it."""
+
+    def __init__(self, session: Session, *, labelling: bool = True) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setMinimumWidth(300)
+        self.page_id: int | None = None
+        self._session = session
+        self._text, self._facts = Reader(session.jobs, self), Reader(session.jobs, self)
+        self._reasons = Reader(session.jobs, self, Lane.LONG)
+        self.article, self.path = Article(), Line(role="small")
+        self.relevant = button("Relevant", lambda: self._label(True), "for", "yes")
+        self.irrelevant = button("Irrelevant", lambda: self._label(False), "against", "no")
+        buttons = frame(row(self.relevant, self.irrelevant))
+        content = frame(column(self.article, self.path, buttons, gap=10, margin=16, grow=self.article))
+        buttons.setVisible(labelling)
+        self._stack = OrEmpty(content, "pages", "No page chosen", "Choose a page to read it here.")
+        self.setLayout(column(self._stack))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        session.changed.connect(self._update)
+
+    def show_page(self, page_id: int | None) -> None:
+        if page_id == self.page_id:
+            return
+        self.page_id, project = page_id, self._session.project
+        for reader in (self._text, self._facts, self._reasons):
+            reader.drop()
+        if page_id is None:
+            self._stack.fill(False)
+        else:
+            self._text.ask(lambda: views.read_page(project, page_id), self._show)
+
+    def _show(self, reading: Reading | None) -> None:
+        self._stack.fill(reading is not None)
+        if reading:
+            self.article.show_reading(reading)
+            steps = [step.title or words.address(step.url) for step in reading.path[:-1]]
+            self.path.setText(f"Found by way of {' › '.join(steps)}" if steps else "This page is a seed.")
+            self._reasons.ask(lambda: views.reasons_for(self._session.project, reading.page), self.article.mark)
+
+    def _update(self) -> None:
+        page_id, project = self.page_id, self._session.project
+        if page_id is not None and self.isVisible() and not self._text.busy:
+            self._facts.ask(
+                lambda: views.pages_by_id(project, [page_id]),
+                lambda pages: self.article.show_facts(pages[0]) if pages else self.show_page(None),
+            )
+
+    def _label(self, relevant: bool) -> None:
+        if self.page_id is not None:
+            self._session.label({self.page_id: relevant})

@@ -1,0 +1,213 @@
+"""A table of records that keeps its selection while its rows change."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtWidgets import (
+    QApplication,
+    QHeaderView,
+    QMenu,
+    QPushButton,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from seekers_gui.ui.theme import colour
+from seekers_gui.ui.widgets import cells
+from seekers_gui.ui.widgets.basics import tip
+
+T = TypeVar("T")
+Index = QModelIndex | QPersistentModelIndex
+
+_ROOT = QModelIndex()
+_Role = Qt.ItemDataRole
+
+
+@dataclass(frozen=True, slots=True)
+class Column(Generic[T]):
+    title: str
+    text: Callable[[T], str]
+    width: int = 0
+    """0 shares what the other columns leave."""
+    below: Callable[[T], str] | None = None
+    """A second, quieter line."""
+    tone: Callable[[T], str] | None = None
+    """Draws the text as a pill of this tone, or colours the bar."""
+    bar: Callable[[T], float] | None = None
+    """From 0 to 1, drawn beside the text."""
+    number: bool = False
+    order: Callable[[T], Any] | None = None
+    """What a click on the title sorts by."""
+
+
+class _Model(QAbstractTableModel, Generic[T]):
+    def __init__(self, table: QTableView, columns: Sequence[Column[T]]) -> None:
+        super().__init__(table)
+        self.columns = columns
+        self.rows: list[T] = []
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        if role == _Role.TextAlignmentRole:
+            return cells.RIGHT if self.columns[section].number else cells.LEFT
+        return self.columns[section].title if role == _Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
+        if role not in (_Role.DisplayRole, _Role.ToolTipRole):
+            return None
+        record, shown = self.rows[index.row()], self.columns[index.column()]
+        if role == _Role.DisplayRole:
+            return shown.text(record)
+        return tip(f"{shown.text(record)}\n{shown.below(record) if shown.below else ''}".strip())
+
+    def replace(self, rows: list[T]) -> None:
+        """Without a reset, which would lose the place that the user has scrolled to."""
+        before, after = len(self.rows), len(rows)
+        if after > before:
+            self.beginInsertRows(_ROOT, before, after - 1)
+            self.rows = rows
+            self.endInsertRows()
+        elif after < before:
+            self.beginRemoveRows(_ROOT, after, before - 1)
+            self.rows = rows
+            self.endRemoveRows()
+        self.rows = rows
+
+
+class _Painter(QStyledItemDelegate, Generic[T]):
+    def __init__(self, model: _Model[T]) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        record, shown = self._model.rows[index.row()], self._model.columns[index.column()]
+        whole: QRect = option.rect
+        painter.save()
+        painter.setFont(option.font)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(whole, colour("accent_soft"))
+        painter.fillRect(whole.left(), whole.bottom(), whole.width(), 1, colour("border"))
+        area, text = whole.adjusted(10, 0, -10, -1), shown.text(record)
+        tone = shown.tone(record) if shown.tone else "accent"
+        if shown.bar:
+            cells.draw_bar(painter, area, text, shown.bar(record), tone)
+        elif shown.tone:
+            cells.draw_pill(painter, area, text, tone)
+        else:
+            cells.draw_lines(painter, area, text, shown.below(record) if shown.below else "", right=shown.number)
+        painter.restore()
+
+
+class Table(QTableView, Generic[T]):
+    chosen = Signal()
+    """The selection has changed."""
+
+    def __init__(self, name: str, columns: Sequence[Column[T]], key: Callable[[T], Hashable]) -> None:
+        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        self._model, self._key = _Model(self, columns), key
+        self._commands: list[QPushButton] = []
+        self._filling = False
+        self.setAccessibleName(name)
+        self.setModel(self._model)
+        self.setItemDelegate(_Painter(self._model))
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(48 if any(shown.below for shown in columns) else 34)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        for at, shown in enumerate(columns):
+            header.resizeSection(at, shown.width)
+            if not shown.width:
+                header.setSectionResizeMode(at, QHeaderView.ResizeMode.Stretch)
+        header.setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
+        header.setSortIndicatorShown(any(shown.order for shown in columns))
+        header.sortIndicatorChanged.connect(lambda: self.set_rows(self.rows))
+        self.selectionModel().selectionChanged.connect(self._selection_changed)
+
+    @property
+    def rows(self) -> list[T]:
+        return self._model.rows
+
+    def selected(self) -> list[T]:
+        spans = (range(span.top(), span.bottom() + 1) for span in self.selectionModel().selection())
+        return [self.rows[at] for at in sorted({at for span in spans for at in span})]
+
+    def set_rows(self, rows: Sequence[T]) -> None:
+        before, current = [self._key(record) for record in self.selected()], self.currentIndex().row()
+        current_key = self._key(self.rows[current]) if current >= 0 else None
+        self._filling = True
+        self._model.replace(self._sorted(rows))
+        if before or current >= 0:
+            self._select(before, current_key)
+        self._filling = False
+        self.viewport().update()
+        if len(self.selected()) != len(before):
+            self._selection_changed()
+
+    def act_on_selection(self, *commands: QPushButton) -> None:
+        """These buttons are in use while rows are selected, and make up the context menu."""
+        self._commands += commands
+        self._selection_changed()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self._commands and self.selected():
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            for command in self._commands:
+                menu.addAction(command.accessibleName(), command.click)
+            menu.popup(event.globalPos())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            QApplication.clipboard().setText("\n".join(map(self._as_line, self.selected())))
+        else:
+            super().keyPressEvent(event)
+
+    def _as_line(self, record: T) -> str:
+        texts = (text(record) for shown in self._model.columns for text in (shown.text, shown.below) if text)
+        return "\t".join(map(cells.for_spreadsheet, texts))
+
+    def _sorted(self, rows: Sequence[T]) -> list[T]:
+        header = self.horizontalHeader()
+        at = header.sortIndicatorSection()
+        order = self._model.columns[at].order if 0 <= at < len(self._model.columns) else None
+        descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        return sorted(rows, key=order, reverse=descending) if order else list(rows)
+
+    def _select(self, keys: Sequence[Hashable], current: Hashable) -> None:
+        places = {self._key(record): at for at, record in enumerate(self.rows)}
+        flags, selection = QItemSelectionModel.SelectionFlag, QItemSelection()
+        for at in (places[key] for key in keys if key in places):
+            selection.select(self._model.index(at, 0), self._model.index(at, len(self._model.columns) - 1))
+        self.setAutoScroll(False)
+        self.selectionModel().setCurrentIndex(self._model.index(places.get(current, -1), 0), flags.NoUpdate)
+        self.selectionModel().select(selection, flags.ClearAndSelect)
+        self.setAutoScroll(True)
+
+    def _selection_changed(self) -> None:
+        if not self._filling:
+            for command in self._commands:
+                command.setEnabled(self.selectionModel().hasSelection())
+            self.chosen.emit()

@@ -1,0 +1,133 @@
+"""The window: the start screen, or one open project."""
+
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import RunOptions
+from seekers_gui.project.preferences import Preferences
+from seekers_gui.project.project import Project
+from seekers_gui.ui.jobs import Jobs
+from seekers_gui.ui.menus import Menus
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.start_screen import StartScreen
+from seekers_gui.ui.theme import theme
+from seekers_gui.ui.widgets.dialog import choose_folder
+from seekers_gui.ui.widgets.feedback import Toast
+from seekers_gui.ui.workbench import Workbench
+
+
+class MainWindow(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        theme().choose(preferences.get("appearance", "system"))
+        self.preferences, self.jobs = preferences, Jobs()
+        self.workbench: Workbench | None = None
+        self._closing: list[threading.Thread] = []
+        self.start_screen = StartScreen(self.new_project, self.browse, self.open_demo, self.open_path)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.start_screen)
+        self.setCentralWidget(self._stack)
+        self.toast, self.menus = Toast(self), Menus(self)
+        self.jobs.unheard.connect(lambda text: self.toast.tell(text, True))
+        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 860)))
+        self.restoreGeometry(QByteArray.fromHex(preferences.get("geometry", "").encode()))
+        self._show_start()
+
+    @property
+    def session(self) -> Session | None:
+        return self.workbench.session if self.workbench else None
+
+    def new_project(self) -> QDialog:
+        from seekers_gui.ui.dialogs.new_project import NewProjectDialog
+
+        dialog = NewProjectDialog(self, self.jobs, self.preferences, self.open_project)
+        dialog.open()
+        return dialog
+
+    def browse(self) -> None:
+        if path := choose_folder(self, "Open a project's folder"):
+            self.open_path(path)
+
+    def open_path(self, path: Path) -> None:
+        if self.session and self.session.project.path == path.absolute():
+            return
+        try:
+            self.open_project(Project(path))
+        except UserError as error:
+            self.toast.tell(str(error), True)
+
+    def open_project(self, project: Project) -> Session:
+        """The window closes the project in the end."""
+        resources = ExitStack()
+        self.preferences.note_project(project.path)
+        return self._adopt(Session(resources.enter_context(project), resources, self.preferences, is_demo=False))
+
+    def open_demo(self) -> None:
+        def start(demo: tuple[Project, ExitStack, int]) -> None:
+            project, resources, pages = demo
+            self._adopt(Session(project, resources, self.preferences, is_demo=True)).start(RunOptions(max_pages=pages))
+
+        self.toast.tell("Making up the demo's web…")
+        self.jobs.run(self, lambda _: _make_demo(), start)
+
+    def close_project(self) -> None:
+        """A crawl that this window started stops, and can go on another day."""
+        if workbench := self.workbench:
+            self.workbench = None
+            workbench.remember_layout()
+            self._closing.append(workbench.session.close())
+            for dialog in workbench.findChildren(QDialog):
+                dialog.reject()
+            self._stack.removeWidget(workbench)
+            workbench.deleteLater()
+            self._show_start()
+
+    def choose_appearance(self, wish: str) -> None:
+        self.preferences.put("appearance", wish)
+        theme().choose(wish)
+
+    def wait_until_safe(self) -> None:
+        """After closing, blocks until the crawl has ended and every change is stored."""
+        self.jobs.wait()
+        for thread in self._closing:
+            thread.join()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.preferences.put("geometry", bytes(self.saveGeometry().data()).hex())
+        self.close_project()
+        self.jobs.cancel()
+        event.accept()
+        self.closed.emit()
+
+    def _adopt(self, session: Session) -> Session:
+        self.close_project()
+        self.toast.hide()
+        self.workbench = Workbench(session)
+        self._stack.setCurrentIndex(self._stack.addWidget(self.workbench))
+        self.workbench.show_view("overview")
+        self.setWindowTitle(f"{session.project.name} – Seekers")
+        session.told.connect(self.toast.tell)
+        session.pulsed.connect(self.menus.update)
+        self.menus.update()
+        return session
+
+    def _show_start(self) -> None:
+        self.start_screen.list_recent(self.preferences.recent_projects())
+        self.start_screen.setFocus()
+        self.setWindowTitle("Seekers")
+        self.menus.update()
+
+
+def _make_demo() -> tuple[Project, ExitStack, int]:
+    from seekers_gui.project import demo
+
+    resources = ExitStack()
+    return resources.enter_context(demo.demo_project()), resources, demo.PAGES

@@ -1,0 +1,44 @@
+"""Numbers, times and addresses as the window writes them."""
+
+import time
+from urllib.parse import unquote
+
+from seekers_gui.core.records import Page
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def span(seconds: float) -> str:
+    if seconds < 100:
+        return f"{round(seconds, 1 if seconds < 10 else None):g} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.0f} h"
+
+
+def moment(at: float) -> str:
+    """The time of day for today, and else the date."""
+    then = time.localtime(at)
+    return time.strftime("%H:%M" if then[:3] == time.localtime()[:3] else "%Y-%m-%d", then)
+
+
+def address(url: str) -> str:
+    """Without what every URL has, and readable in any script."""
+    bare = url.removeprefix("https://").removeprefix("http://").removesuffix("/")
+    readable = unquote(bare)
+    return readable if readable.isprintable() else bare
+
+
+def title_of(page: Page) -> str:
+    return page.title or address(page.url)
+
+
+def verdict(page: Page) -> tuple[str, str]:
+    """Where a page stands, with the tone for it."""
+    if page.label is not None:
+        return ("✓ Relevant", "accent") if page.label else ("✗ Irrelevant", "against")
+    if page.duplicate_of:
+        return "Duplicate", ""
+    if page.excluded:
+        return "Left out", ""
+    return ("In corpus", "accent") if page.relevant else ("Off topic", "")

@@ -1,0 +1,45 @@
+import pytest
+
+from seekers_gui.project.preferences import Preferences
+from seekers_gui.project.project import Project
+from seekers_gui.ui.jobs import collecting_on_this_thread
+from seekers_gui.ui.widgets import basics
+from seekers_gui.ui.window import MainWindow
+
+PATIENCE = 60_000
+
+
+@pytest.fixture(autouse=True)
+def browsed(monkeypatch):
+    """The URLs that were handed to the browser. None is really opened."""
+    urls = []
+    monkeypatch.setattr(basics.QDesktopServices, "openUrl", lambda url: urls.append(url.toString()) or True)
+    return urls
+
+
+@pytest.fixture
+def window(qapp, qtbot, tmp_path):
+    """On its start screen."""
+    with collecting_on_this_thread():
+        made = MainWindow(Preferences(tmp_path / "preferences.json"))
+        made.resize(1366, 768)
+        with qtbot.waitActive(made, timeout=PATIENCE):
+            made.show()
+        yield made
+        made.close()
+        made.wait_until_safe()
+        made.deleteLater()
+        qtbot.wait(1)
+
+
+@pytest.fixture
+def bench(crawled, window):
+    """The window's workbench on its own handle of `crawled`. It has `session`, `show_view` and `open_dialog`."""
+    window.open_project(Project(crawled.path))
+    return window.workbench
+
+
+@pytest.fixture
+def until(qtbot):
+    """Runs the event loop until the condition holds."""
+    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
