@@ -66,7 +66,8 @@ def main(arguments: list[str]) -> int:
         return hand_over([PROGRAMS / "seekers", "demo", *options], Path.cwd())
     if action == "test":
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-        os.environ.setdefault("OMP_NUM_THREADS", "1")
+        # The tests start hundreds of processes, and each would compile the source again.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         return hand_over([PYTHON, "-m", "pytest", "-n", "2", *options], ROOT)
     say(f"Seekers is set up. Start it with {PROGRAMS / 'seekers'}")
     return 0
@@ -108,7 +109,7 @@ def provide_environment() -> None:
         run([PYTHON, "-m", "ensurepip"], "pip could not be put into .venv. Delete that folder and try again.")
     say("Installing Seekers and its libraries into .venv. The first time, this takes a few minutes.")
     pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
-    install = [*pip, "install", "--quiet", "--no-deps", "--no-compile"]
+    install = [*pip, "install", "--quiet", "--no-deps"]
     run([*install, "--require-hashes", "-r", LOCK], "The libraries could not be installed. Is the network up?")
     run([*install, "--no-build-isolation", "--editable", ROOT], "Seekers itself could not be installed.")
     if not succeeds([*pip, "check"]):
