@@ -1,0 +1,71 @@
+"""The verb that compares strategies."""
+
+import dataclasses
+import datetime
+from typing import TYPE_CHECKING
+
+from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table
+from seekers_gui.cli.verbs import Options, Verbs, add_json, add_list, add_project_verb, count, user_path
+from seekers_gui.core.comparison import MEASURES, Comparison
+from seekers_gui.core.settings import STRATEGIES
+
+if TYPE_CHECKING:
+    from seekers_gui.project.project import Project
+
+
+def register(verbs: Verbs) -> None:
+    parser = add_project_verb(
+        verbs,
+        "compare",
+        _compare,
+        "replay strategies over the stored pages, and measure which finds the good ones first",
+        "It fetches nothing and changes nothing, so it sees only what the project has fetched.",
+    )
+    add_list(parser, "--strategies", "NAME", f"of {', '.join(STRATEGIES)} (default: all)")
+    parser.add_argument("--stop", type=count, metavar="K", help="measure after K visits (default: twice the corpus)")
+    parser.add_argument("--buffer", type=count, metavar="B", help="pages in the buffer (default: the corpus's size)")
+    parser.add_argument("--max-pages", type=count, metavar="N", help="replay the first N visits (default: 10000)")
+    parser.add_argument("--jobs", type=count, metavar="N", help="replays at once (default: one a core, up to 4)")
+    parser.add_argument("--plot", type=user_path, metavar="FILE.svg", help="also draw the three measures")
+    add_json(parser)
+
+
+def _compare(project: "Project", options: Options) -> None:
+    from seekers_gui.project import comparing
+
+    if options.plot:
+        comparing.check_plot_path(options.plot)
+    with progress_bar() as report:
+        comparison = comparing.compare(
+            project,
+            options.strategies or STRATEGIES,
+            stop=options.stop or 0,
+            buffer=options.buffer or 0,
+            most_visits=options.max_pages or comparing.MOST_VISITS,
+            jobs=options.jobs or 0,
+            report=report,
+        )
+    if options.json:
+        show_json(dataclasses.asdict(comparison))
+    else:
+        _show(comparison)
+    if options.plot:
+        comparing.save_plot(comparison, options.plot)
+    say(f"Wrote the plot to {options.plot}." if options.plot else "Add --plot FILE.svg to draw the curves.")
+
+
+def _show(comparison: Comparison) -> None:
+    show(f"{comparison.summary}\n")
+    show_table(
+        ("strategy", *(title.lower() for title, _ in MEASURES.values()), "buffer at the end", "time"),
+        (
+            (
+                result.strategy,
+                *(f"{result.at_stop[measure]:.0%}" for measure in MEASURES),
+                f"{result.curves['limited_buffer'][-1]:.0%}",
+                datetime.timedelta(seconds=round(result.seconds)),
+            )
+            for result in comparison.results
+        ),
+    )
+    show("\n".join(["", *comparison.notes]))

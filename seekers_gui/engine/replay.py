@@ -1,0 +1,183 @@
+"""Crawls a recording with the real frontier and with models that learn as they go, on a virtual clock."""
+
+import heapq
+import random
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from seekers_classifiers import schedule
+from seekers_classifiers.link_model import LinkModel
+from seekers_classifiers.page_model import train_page_model
+from seekers_classifiers.records import FetchedPage, TrainingSet
+from seekers_classifiers.terms import term_matcher
+from seekers_gui.core.records import KnownUrl
+from seekers_gui.core.settings import Settings
+from seekers_gui.engine.meaning import Meaning
+from seekers_gui.frontier.frontier import Frontier, Lease
+from seekers_gui.frontier.orderings import Knowledge
+from seekers_gui.frontier.politeness import Health
+from seekers_gui.frontier.ranking import Ranking
+from seekers_gui.frontier.selection import Mark
+from seekers_gui.store.recording import RecordedPage, RecordedVisit, Recording
+
+_UNLABELLED_SAMPLE = 2000
+_LEAST_SECONDS = 0.05
+_MOMENT = 0.1
+_WORTH_THEIR_SCORE = ("", "listing", "noindex", "opt-out")
+
+
+@dataclass(slots=True)
+class Trace:
+    """One entry for each visit that counts."""
+
+    visited: list[int] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)
+    flushed: list[int | None] = field(default_factory=list)
+    """The page that had to leave the buffer then."""
+
+
+def replay(recording: Recording, topic: TrainingSet, meaning: Meaning, settings: Settings, buffer_size: int) -> Trace:
+    """`topic` is what is known before the first fetch."""
+    return _Replay(recording, topic, meaning, settings, buffer_size).run()
+
+
+class _Replay:
+    """URLs get new numbers in the order of finding: the project's ids would give away the order of its own crawl."""
+
+    def __init__(
+        self, recording: Recording, topic: TrainingSet, meaning: Meaning, settings: Settings, buffer_size: int
+    ) -> None:
+        self._recording, self._topic, self._settings, self._buffer_size = recording, topic, settings, buffer_size
+        self._featuriser = meaning.featuriser
+        self._has_term = term_matcher(topic.terms)
+        self._model = train_page_model(self._featuriser, topic)
+        self._links = LinkModel(self._featuriser, self._model)
+        self._frontier = Frontier(settings)
+        self._ranking = Ranking(self._frontier, Knowledge(self._links, settings.preferred_domains))
+        self._numbers: dict[int, int] = {}
+        self._ids = [0]
+        self._depths = [0]
+        self._pages: dict[int, RecordedPage] = {}
+        self._originals: dict[int, int] = {}
+        self._trained_at = 0
+        self._buffer: list[tuple[float, int]] = []
+        self._flights: list[tuple[float, int, Lease]] = []
+        self._now = 0.0
+        self._trace = Trace()
+
+    def run(self) -> Trace:
+        self._queue(self._meet(self._recording.seeds, depth=0))
+        self._ranking.rerank()
+        while self._flights or self._frontier.has_ready_host() or self._frontier.next_wake() is not None:
+            self._dispatch()
+            self._now = self._next_event()
+            self._frontier.politeness.begin_day(self._now)
+            while self._flights and self._flights[0][0] <= self._now:
+                self._land(heapq.heappop(self._flights)[2])
+            if schedule.retrain_due(self._trained_at, len(self._pages)):
+                self._retrain()
+        return self._trace
+
+    def _dispatch(self) -> None:
+        room = min(schedule.lookahead(len(self._pages)), self._settings.connections)
+        while len(self._flights) < room and (lease := self._frontier.lease(self._now)):
+            self._frontier.politeness.asking(lease.host, self._now)
+            self._frontier.site_visits[lease.host.site] += 1
+            self._ranking.asked(lease)
+            seconds = max(self._visit(lease.url_id).seconds, _LEAST_SECONDS)
+            heapq.heappush(self._flights, (self._now + seconds, lease.url_id, lease))
+
+    def _next_event(self) -> float:
+        times = [self._flights[0][0]] if self._flights else []
+        wake_at = self._frontier.next_wake()
+        if wake_at is not None and wake_at > self._now:
+            times.append(wake_at)
+        return min(times, default=self._now + _MOMENT)
+
+    def _land(self, lease: Lease) -> None:
+        number, host, visit = lease.url_id, lease.host, self._visit(lease.url_id)
+        self._frontier.politeness.answered(host, self._now, self._now - host.leased_at, Health.WELL)
+        self._frontier.release(host)
+        worth, flushed = 0.0 if visit.failed else None, None
+        if page := visit.page:
+            self._pages[number] = page
+            self._originals.setdefault(page.document, number)
+            worth = self._worth(number, float(self._model.score([page.features])[0]))
+            flushed = self._keep(number, worth)
+        new = self._meet([*visit.targets, *visit.found], self._depths[number] + 1)
+        self._mark_terms(visit)
+        targets = [self._numbers[target] for target in visit.targets]
+        self._ranking.learn([FetchedPage(number, worth, page.features if page else None, visit.links, targets)])
+        self._queue(new)
+        if visit.counted:
+            self._trace.visited.append(self._ids[number])
+            self._trace.seconds.append(self._now)
+            self._trace.flushed.append(flushed)
+
+    def _meet(self, ids: list[int], depth: int) -> list[int]:
+        """Returns the numbers of those that are new."""
+        first = len(self._ids)
+        for url_id in ids:
+            if self._numbers.setdefault(url_id, len(self._ids)) == len(self._ids):
+                self._ids.append(url_id)
+                self._depths.append(depth)
+        new = list(range(first, len(self._ids)))
+        if new:
+            self._ranking.know([self._known(number) for number in new])
+        return new
+
+    def _queue(self, numbers: list[int]) -> None:
+        self._ranking.enqueue(
+            [self._known(number) for number in numbers if self._ids[number] in self._recording.visits]
+        )
+
+    def _known(self, number: int) -> KnownUrl:
+        stored = self._recording.urls[self._ids[number]]
+        return replace(stored, id=number, depth=self._depths[number], pinned=False, attempts=0)
+
+    def _visit(self, number: int) -> RecordedVisit:
+        return self._recording.visits[self._ids[number]]
+
+    def _mark_terms(self, visit: RecordedVisit) -> None:
+        anchors = {self._numbers[target]: text for target, text in visit.anchors.items() if target in self._numbers}
+        self._ranking.mark([number for number, text in anchors.items() if self._has_term(text)], Mark.ANCHOR_TERM)
+        if visit.page and self._has_term(visit.page.title):
+            self._ranking.mark(list(anchors), Mark.TITLE_TERM)
+
+    def _worth(self, number: int, score: float) -> float:
+        """As the store's view `judged` has it."""
+        page = self._pages[number]
+        if self._originals[page.document] != number:
+            return 0.0
+        if page.label is not None:
+            return float(page.label)
+        return score if page.excluded in _WORTH_THEIR_SCORE else 0.0
+
+    def _keep(self, number: int, worth: float) -> int | None:
+        """Returns the id of the page that seems worth least, if the buffer is full."""
+        heapq.heappush(self._buffer, self._buffer_entry(number, worth))
+        return self._ids[heapq.heappop(self._buffer)[1]] if len(self._buffer) > self._buffer_size else None
+
+    def _buffer_entry(self, number: int, worth: float) -> tuple[float, int]:
+        page = self._pages[number]
+        return 0.0 if page.excluded and not page.label else worth, number
+
+    def _retrain(self) -> None:
+        self._trained_at = len(self._pages)
+        self._model = train_page_model(self._featuriser, self._training_set())
+        scores = self._model.score([page.features for page in self._pages.values()]).tolist()
+        worths = {number: self._worth(number, score) for number, score in zip(self._pages, scores, strict=True)}
+        self._buffer = sorted(self._buffer_entry(number, worths[number]) for _, number in self._buffer)
+        if self._settings.strategy == "learned":
+            fit = self._links.refit(self._model, np.array(list(worths)), np.array(list(worths.values()), np.float32))
+            self._links.adopt(fit())
+        self._ranking.rerank()
+
+    def _training_set(self) -> TrainingSet:
+        labelled = [(page.features, page.label) for page in self._pages.values() if page.label is not None]
+        originals = (self._pages[number] for number in self._originals.values())
+        unlabelled = [page.features for page in originals if page.label is None and page.excluded in ("", "listing")]
+        if len(unlabelled) > _UNLABELLED_SAMPLE:
+            unlabelled = random.Random(0).sample(unlabelled, _UNLABELLED_SAMPLE)
+        return replace(self._topic, labelled=[*self._topic.labelled, *labelled], unlabelled=unlabelled)

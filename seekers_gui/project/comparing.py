@@ -1,0 +1,155 @@
+"""Comparing strategies by replaying them over what the project has fetched. It writes nothing to the project."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import joblib
+import numpy as np
+
+from seekers_classifiers.features import Featuriser
+from seekers_classifiers.records import LinkText, TrainingSet
+from seekers_gui.core.comparison import Comparison, StrategyResult
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report, no_report
+from seekers_gui.core.settings import STRATEGIES
+from seekers_gui.corpus import comparison_plot, measures
+from seekers_gui.engine import training
+from seekers_gui.engine.meaning import find_meaning
+from seekers_gui.engine.replay import Trace, replay
+from seekers_gui.project.project import Project
+from seekers_gui.store import evidence, examples, pages, recording
+from seekers_gui.store.files import replacing
+from seekers_gui.store.recording import RecordedPage, Recording
+
+MOST_VISITS = 10_000
+
+_LEAST_VISITS = 20
+_STEPS = 200
+_MOST_JOBS = 4
+_CAVEATS = (
+    "A replay sees only what was fetched: no strategy can find a page that your crawl passed over.",
+    "Hot pages are those of your corpus. Where you gave no label, that is the model's opinion, which favours "
+    "the strategies that follow the model.",
+)
+
+
+def compare(
+    project: Project,
+    strategies: Sequence[str] = STRATEGIES,
+    *,
+    stop: int = 0,
+    buffer: int = 0,
+    most_visits: int = MOST_VISITS,
+    jobs: int = 0,
+    report: Report = no_report,
+) -> Comparison:
+    """`stop`, `buffer` and `jobs` are chosen to suit the project and the computer where they are 0."""
+    variants = [project.settings().changed({"strategy": name}) for name in dict.fromkeys(strategies)]
+    report("Reading the pages", 0, 0)
+    web = recording.read(project.db, most_visits)
+    visits, hot = _sizes(web)
+    if stop > visits:
+        raise UserError(f"The replay has only {visits:,} visits; stop after that many or fewer.", "stop")
+    stop, buffer = stop or min(2 * hot, (hot + visits) // 2), buffer or hot
+    meaning = find_meaning(project.settings(), project.folder.config.topic(), report, download=False)
+    _renew_features(project, web, meaning.featuriser, report)
+    topic = _topic(project, meaning.featuriser)
+    # A bundled app has no interpreter for joblib to start.
+    backend = "threading" if getattr(sys, "frozen", False) else "loky"
+    jobs = min(jobs or min(joblib.cpu_count(), _MOST_JOBS), len(variants))
+    report("Replaying", 0, len(variants))
+    traces = joblib.Parallel(jobs, backend=backend, return_as="generator", max_nbytes=None)(
+        joblib.delayed(replay)(web, topic, meaning, settings, buffer) for settings in variants
+    )
+    steps = sorted({stop, *np.linspace(1, visits, _STEPS).round().astype(int).tolist()})
+    results = []
+    for settings, trace in zip(variants, traces, strict=True):
+        results.append(_measured(settings.strategy, trace, web, steps, stop, buffer))
+        report("Replaying", len(results), len(variants))
+    results.sort(key=lambda result: -result.at_stop["with_threshold"])
+    cut = [f"Only the first {most_visits:,} visits were replayed."] if len(web.visits) == most_visits else []
+    notes = [*_CAVEATS, *cut, *filter(None, [meaning.notice])]
+    return Comparison(project.name, visits, hot, stop, buffer, steps, results, notes)
+
+
+def plot(comparison: Comparison, *, dark: bool = False) -> str:
+    """As SVG."""
+    return comparison_plot.svg(comparison, dark=dark)
+
+
+def check_plot_path(out: Path) -> None:
+    if out.suffix.lower() != ".svg":
+        raise UserError(f"The plot is an SVG image; give {out} the ending .svg.")
+    if not out.parent.is_dir():
+        raise UserError(f"The folder {out.parent} does not exist; make it, or choose another place.")
+
+
+def save_plot(comparison: Comparison, out: Path) -> None:
+    check_plot_path(out)
+    with replacing(out) as draft:
+        draft.write_text(plot(comparison), encoding="utf-8")
+
+
+def _sizes(web: Recording) -> tuple[int, int]:
+    """How many visits there are, and how many hot pages."""
+    counted = [visit for visit in web.visits.values() if visit.counted]
+    if len(counted) < _LEAST_VISITS or not web.seeds:
+        raise UserError(f"A replay needs {_LEAST_VISITS} visited URLs, and has {len(counted)}; crawl some more first.")
+    hot = {visit.page.document for visit in counted if visit.page and visit.page.hot}
+    if not hot:
+        raise UserError("No fetched page is relevant, so there is nothing to find; label some, or lower the cut-off.")
+    return len(counted), len(hot)
+
+
+def _topic(project: Project, featuriser: Featuriser) -> TrainingSet:
+    entries = examples.every(project.db)
+    given = [(featuriser.example(training.example_text(e)), e.relevant) for e in entries if not e.from_label]
+    return TrainingSet(
+        examples=[features for features, relevant in given if relevant],
+        counter_examples=[features for features, relevant in given if not relevant],
+        terms=project.folder.config.topic().terms,
+        labelled=[(featuriser.page(training.example_text(e)), e.relevant) for e in entries if e.from_label],
+        unlabelled=[],
+    )
+
+
+def _renew_features(project: Project, web: Recording, featuriser: Featuriser, report: Report) -> None:
+    """In memory, for pages that were read with another embedding model than this computer's."""
+    outdated = [url_id for url_id in evidence.outdated(project.db, featuriser.space) if url_id in web.visits]
+    for done, url_id in enumerate(outdated):
+        report("Reading the pages again for another model", done, len(outdated))
+        visit, links = web.visits[url_id], evidence.links_of(project.db, url_id)
+        visit.links = featuriser.links([LinkText(link.url, link.anchor, link.context) for link in links])
+        if visit.page and (page := pages.get(project.db, url_id)):
+            visit.page.features = featuriser.page(training.page_text(project.db, page))
+
+
+def _measured(strategy: str, trace: Trace, web: Recording, steps: list[int], stop: int, buffer: int) -> StrategyResult:
+    # What the seeds no longer lead to is never visited, and counts as coming last.
+    missed = sorted({url_id for url_id, visit in web.visits.items() if visit.counted} - set(trace.visited))
+    order = trace.visited + missed
+    gains = _first_copies(web, order)
+    hot = {url_id: url_id in gains and gains[url_id].hot for url_id in order}
+    kept = [hot[url_id] for url_id in trace.visited] + [False] * len(missed)
+    flushed = [url_id is not None and hot.get(url_id, False) for url_id in trace.flushed] + [False] * len(missed)
+    curves = {
+        "crawl_and_stop": measures.crawl_and_stop([gains[i].importance if i in gains else 0.0 for i in order]),
+        "with_threshold": measures.with_threshold(list(hot.values())),
+        "limited_buffer": measures.limited_buffer(kept, flushed, buffer),
+    }
+    return StrategyResult(
+        strategy,
+        at_stop={name: round(float(curve[stop - 1]), 4) for name, curve in curves.items()},
+        curves={name: curve[np.array(steps) - 1].round(4).tolist() for name, curve in curves.items()},
+        seconds=round(max(trace.seconds[:stop], default=0.0), 1),
+    )
+
+
+def _first_copies(web: Recording, order: list[int]) -> dict[int, RecordedPage]:
+    """By URL. Of a set of duplicates, only the one that comes first is a gain."""
+    firsts: dict[int, tuple[int, RecordedPage]] = {}
+    for url_id in order:
+        if page := web.visits[url_id].page:
+            firsts.setdefault(page.document, (url_id, page))
+    return dict(firsts.values())
