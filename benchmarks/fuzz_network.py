@@ -111,8 +111,9 @@ def mutated(sample, chance):
 
 def fuzz(name, seconds):
     parse, samples = PARSERS[name]
-    chance, count, end = random.Random(name), 0, time.process_time() + seconds
-    while (started := time.process_time()) < end:
+    chance, count, end, used = random.Random(name), 0, time.monotonic() + seconds, time.process_time()
+    while time.monotonic() < end:
+        started = time.process_time()
         data = mutated(chance.choice(samples), chance)
         try:
             parse(data)
@@ -121,12 +122,13 @@ def fuzz(name, seconds):
         if time.process_time() - started > STALL_SECONDS:
             raise SystemExit(f"{name} stalled on {data!r}")
         count += 1
-    print(f"{name}: {count:,} inputs in {seconds:g} CPU seconds, no crash", flush=True)
+    used = time.process_time() - used
+    print(f"{name}: {count:,} inputs in {seconds:g} seconds ({used:.0f} of CPU), no crash", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=60, help="of CPU time for each parser")
+    parser.add_argument("--seconds", type=float, default=60, help="for each parser")
     parser.add_argument("parsers", nargs="*", default=list(PARSERS), help=", ".join(PARSERS))
     arguments = parser.parse_args()
     for name in arguments.parsers:
