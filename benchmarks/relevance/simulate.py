@@ -5,9 +5,9 @@ python benchmarks/relevance/simulate.py [--suite held-out] [--labels 40] [--word
 
 import argparse
 import random
-import statistics
 
 import numpy as np
+from figures import report
 from threadpoolctl import threadpool_limits
 from webs import Task, Web, load_featuriser, tasks
 
@@ -114,11 +114,6 @@ class Crawl:
         for place in suggest(self.model, candidates, labelled, count):
             self.labels[pages[place]] = pages[place] in self.relevant
         self._retrain()
-
-
-def report(name: str, rows: list[dict[str, float]]) -> None:
-    means = (f"{figure}={statistics.fmean(row[figure] for row in rows):.3f}" for figure in rows[0])
-    print(f"{name[-40:]:40}", *means, flush=True)
 
 
 def main() -> None:

@@ -116,10 +116,12 @@ def _with_broader(labels: list[str]) -> set[str]:
 
 def tasks(web: Web, suite: str) -> list[Task]:
     """`shared` are the tasks of score.py. `held-out` has no subject, draw of examples or seeds of `tuning`."""
+
+    def numbers(urls: list[str]) -> list[int]:
+        return [web.number[unquote(url)] for url in urls]
+
     shared = [
-        Task(
-            web.name, task["topic"], *([web.number[unquote(url)] for url in task[key]] for key in ("examples", "seeds"))
-        )
+        Task(web.name, task["topic"], numbers(task["examples"]), numbers(task["seeds"]))
         for task in json.loads((TESTWEB / "tasks.json").read_text())
         if task["web"] == web.name
     ]

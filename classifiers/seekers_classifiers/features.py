@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -33,9 +34,8 @@ class Featuriser:
 
     def links(self, links: Sequence[LinkText]) -> bytes:
         """The features of all links of one page, in their order."""
-        return pack_rows(
-            [row for link in links for row in link_rows(link.url, link.anchor, link.context, self.vectors)]
-        )
+        rows = (link_rows(link.url, link.anchor, link.context, self.vectors) for link in links)
+        return pack_rows(list(chain.from_iterable(rows)))
 
     def _features(self, page: PageText, budget: int) -> bytes:
         zones = [(page.title[:300], 8.0), (page.anchors[:200], 1.0), *_body_zones(page.body, budget)]

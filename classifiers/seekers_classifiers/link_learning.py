@@ -43,16 +43,15 @@ def text_weights(
             meaning += weights.learnt_meaning * _ridge(texts[:, BUCKETS:] @ vectors.table, scores)
     if not vectors:
         return np.concatenate([words, weights.context * topic_words])
-    return np.concatenate(
-        [words, vectors.table @ meaning, np.zeros_like(words), vectors.table @ (weights.context * topic)]
-    )
+    context = vectors.table @ (weights.context * topic)
+    return np.concatenate([words, vectors.table @ meaning, np.zeros_like(words), context])
 
 
 def _lessons(graph: Snapshot, page_scores: Floats) -> NDArray[Any]:
     """Turns of scored pages that a link led to, spread over the whole crawl."""
     turns = np.flatnonzero(~np.isnan(page_scores) & (graph.parents[graph.page_urls, 0] > 0))
     turns = turns[graph.parents[graph.page_urls[turns], 0] < turns]
-    return turns[:: len(turns) // _MOST_LESSONS + 1]
+    return np.asarray(turns[:: len(turns) // _MOST_LESSONS + 1])
 
 
 def _hub_values(graph: Snapshot, page_scores: Floats) -> Floats:

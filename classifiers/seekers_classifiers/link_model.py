@@ -42,7 +42,8 @@ class LinkModel:
         # An address that redirects and its target are one page, known by the id that had links first.
         self._stands_for = Column(np.int32, [0])
         self._visited = np.zeros(0, dtype=bool)
-        self.adopt(self.refit(page_model, [], [])())
+        fitted = self.refit(page_model, [], [])()
+        self._evidence, self._told = fitted.evidence, fitted.log_odds
 
     def add_urls(self, ids: Sequence[int], urls: Sequence[str]) -> None:
         """Each id comes here once, before any other use."""
@@ -71,7 +72,7 @@ class LinkModel:
         log_odds = self._evidence.log_odds(graph, touched)
         changed = (np.abs(log_odds - self._told[touched]) > NOTICEABLE) | (self._told[touched] == 0)
         self._told[touched[changed]] = log_odds[changed]
-        return touched[changed]
+        return np.asarray(touched[changed])
 
     def scores(self, ids: ArrayLike) -> NDArray[np.float64]:
         """Promise from 0 to 1."""
@@ -123,7 +124,9 @@ class LinkModel:
         slack = _USUAL_TOKEN if self._vectors else 1
         scales = 1 / np.sqrt(squares + np.array([1, slack, 1, slack], dtype=np.float32))
         in_context = rows.rows % len(Row) == Row.CONTEXT
-        return Ragged(rows.lengths, rows.values + in_context * context_offset(self._vectors)), scales.ravel()
+        return Ragged(rows.lengths, rows.values + in_context * context_offset(self._vectors)), scales.astype(
+            np.float32
+        ).ravel()
 
 
 def _selected(rows: Ragged, places: Ids) -> Ragged:

@@ -1,6 +1,5 @@
 """Static token vectors: the meaning of a text at the cost of a sum."""
 
-import re
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,15 +7,18 @@ from pathlib import Path
 
 import numpy as np
 import tokenizers
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from seekers_classifiers.records import ModelError
 
 _RECIPE = 2
-_WEIGHT_FILES = ("model.onnx", "model_quantized.onnx", "onnx/model_quantized.onnx", "onnx/model.onnx")
-_BATCH = 256
-_WORDY = re.compile(r"(##|▁)?([^\[<#▁\d].+|\d\d+|[\u0e00-\u1fff\u3041-\ud7af])")
+_WEIGHT_FILES = (
+    "model_quantized.onnx",
+    "model.onnx",
+    "onnx/model_quantized.onnx",
+    "onnx/model.onnx",
+    "model.safetensors",
+)
 _DAMPING = 0.65
 
 
@@ -26,10 +28,11 @@ class TokenVectors:
         self._tokenizer = _tokenizer_in(folder)
         self.name = f"{_RECIPE}-{_fingerprint(weights)}"
         path = cache / f"token-vectors-{self.name}.npy"
-        if not path.exists():
-            self._make_once(weights, path)
-        # Mapped, so that all workers share one copy.
-        self.table: NDArray[np.float32] = np.asarray(np.load(path, mmap_mode="r"))
+        table = _mapped(path)
+        try:
+            self.table = self._make_once(weights, path) if table is None else table
+        except OSError as error:
+            raise ModelError(f"its token vectors cannot be kept in {cache} ({error.strerror})") from error
 
     @cached_property
     def squared_lengths(self) -> NDArray[np.float32]:
@@ -46,35 +49,26 @@ class TokenVectors:
         counts = np.bincount(places, np.repeat([weight for _, weight in zones], [len(row) for row in tokens]))
         return unit((counts**_DAMPING).astype(np.float32) @ self.table[ids])
 
-    def _make_once(self, weights: Path, path: Path) -> None:
+    def _make_once(self, weights: Path, path: Path) -> NDArray[np.float32]:
+        from filelock import FileLock
+
+        from seekers_classifiers.distilling import distil
+
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
+            while (table := _mapped(path)) is None:
                 draft = path.with_suffix(".draft.npy")
-                np.save(draft, self._distil(weights))
+                np.save(draft, distil(weights, self._tokenizer))
                 draft.replace(path)
-
-    def _distil(self, weights: Path) -> NDArray[np.float32]:
-        from seekers_classifiers.encoder import load_encoder
-
-        encode = load_encoder(weights)
-        first, last = self._tokenizer.encode("").ids
-        size = self._tokenizer.get_vocab_size()
-        rows = np.column_stack([np.full(size, first), np.arange(size), np.full(size, last)]).astype(np.int64)
-        table = np.concatenate([encode(rows[start : start + _BATCH]) for start in range(0, size, _BATCH)])
-        wordy = np.array([bool(_WORDY.fullmatch(self._tokenizer.id_to_token(token) or "")) for token in range(size)])
-        return _whitened(unit(table), wordy)
+        return table
 
 
-def _whitened(table: NDArray[np.float32], wordy: NDArray[np.bool_]) -> NDArray[np.float32]:
-    """Take out what all texts share, and mute the commonest tokens. A vocabulary lists those first."""
-    rank = np.cumsum(wordy)
-    weight = np.where(wordy, rank / (rank + 200), 0.015).astype(np.float32)
-    share = (wordy * weight / (rank + 50)).astype(np.float32)
-    share /= share.sum()
-    table -= share @ table
-    spread, axes = np.linalg.eigh((table.T * share) @ table)
-    return np.asarray(table @ (axes / np.sqrt(spread + 0.3 * spread.mean())) * weight[:, None], dtype=np.float32)
+def _mapped(path: Path) -> NDArray[np.float32] | None:
+    """Mapped, so that all workers share one copy. None if the file is missing or damaged."""
+    try:
+        return np.asarray(np.load(path, mmap_mode="r"))
+    except (FileNotFoundError, NotADirectoryError, ValueError, EOFError):
+        return None
 
 
 def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

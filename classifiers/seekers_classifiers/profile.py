@@ -69,14 +69,14 @@ class Profiler:
         own = np.repeat(shares, lengths)
         mass = np.bincount(used, own * pages.data, BUCKETS).astype(np.float32)
         users = np.bincount(used, own, BUCKETS).astype(np.float32)
-        weights: Floats = mass * users * self.rarity / max(float(shares.sum()), 1e-6) ** 2
+        weights = (mass * users * self.rarity / float(shares.sum()) ** 2).astype(np.float32)
         others = (mass[used] - own * pages.data) * (users[used] - own) * self.rarity[used]
         return weights, pages @ weights, row_sums(pages.data * others / np.repeat(_rest(shares), lengths) ** 2, lengths)
 
     def _meaning_profile(self, rows: NDArray[Any], shares: Floats) -> tuple[Floats, Floats, Floats]:
         pages = self._meaning[rows]
         total = shares @ pages
-        weights = total / max(float(shares.sum()), 1e-6) - self._commonplace
+        weights = total / float(shares.sum()) - self._commonplace
         others = (total - shares[:, None] * pages) / _rest(shares)[:, None] - self._commonplace
         return weights, pages @ weights, (pages * others).sum(axis=1)
 

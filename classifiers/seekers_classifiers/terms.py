@@ -9,6 +9,7 @@ from seekers_classifiers.records import PageText
 from seekers_classifiers.words import fold, is_unspaced, split_words
 
 _INSIDE_COMPOUNDS = 6
+_ADDRESS = re.compile(r"(?:\b[a-z]{3,6}://|\bwww\.|@)[!-~]+")
 
 
 def topic_terms(examples: Sequence[PageText], counter_examples: Sequence[PageText], count: int = 12) -> list[str]:
@@ -33,7 +34,9 @@ def topic_terms(examples: Sequence[PageText], counter_examples: Sequence[PageTex
 def _usage(pages: Sequence[PageText]) -> dict[str, float]:
     usage: dict[str, float] = {}
     for page in pages:
-        for word, count in Counter(split_words(page.body[:200_000]) + 3 * split_words(page.title)).items():
+        for word, count in Counter(
+            split_words(_ADDRESS.sub(" ", page.body[:200_000])) + 3 * split_words(page.title)
+        ).items():
             usage[word] = usage.get(word, 0) + math.log1p(count) / len(pages)
     return usage
 

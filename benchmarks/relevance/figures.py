@@ -1,0 +1,29 @@
+"""Figures that several of the benchmarks give."""
+
+import statistics
+
+import numpy as np
+
+from seekers_classifiers.features import Featuriser
+from seekers_classifiers.page_model import train_page_model
+from seekers_classifiers.records import PageText, TrainingSet
+from seekers_classifiers.terms import topic_terms
+
+
+def judge(featuriser: Featuriser, examples: list[PageText], pages: list[tuple[bytes, bool]]) -> dict[str, float]:
+    """How well a model of the examples ranks the pages, and how well its own cut-off divides them."""
+    features, right = [page for page, _ in pages], np.array([relevant for _, relevant in pages])
+    read = [featuriser.example(example) for example in examples]
+    model = train_page_model(featuriser, TrainingSet(read, [], topic_terms(examples, []), [], features))
+    scores = model.score(features)
+    ranked, kept = right[np.argsort(-scores)], scores >= model.cutoff
+    return {
+        "average-precision": (np.cumsum(ranked) / np.arange(1, len(ranked) + 1))[ranked].mean(),
+        "precision": right[kept].sum() / max(kept.sum(), 1),
+        "f1": 2 * right[kept].sum() / (kept.sum() + right.sum()),
+    }
+
+
+def report(name: str, rows: list[dict[str, float]]) -> None:
+    means = (f"{figure}={statistics.fmean(row[figure] for row in rows):.3f}" for figure in rows[0])
+    print(f"{name[-44:]:44}", *means, flush=True)

@@ -1,0 +1,77 @@
+"""Makes one static vector for each token of an embedding model. This is done once, and the result is cached."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import tokenizers
+from numpy.typing import NDArray
+
+from seekers_classifiers.records import ModelError
+
+Floats = NDArray[np.float32]
+
+_BATCH = 256
+# A large vocabulary gets fewer dimensions, so that its table stays within 200 MB.
+_MOST_NUMBERS = 50_000_000
+# Not a special token, a punctuation mark or a lone letter, unless its script makes words of those.
+_WORDY = re.compile(r"(##|▁)?([^\[<#▁\d].+|\d\d+|[\u0e00-\u1fff\u3041-\ud7af])")
+_FLOAT_TYPES = {"F32": "<f4", "F16": "<f2"}
+
+
+def distil(weights: Path, tokenizer: tokenizers.CompiledTokenizer) -> Floats:
+    size = tokenizer.get_vocab_size()
+    table = _by_transformer(weights, tokenizer) if weights.suffix == ".onnx" else _input_layer(weights, size)
+    table /= np.maximum(np.sqrt(np.einsum("ij,ij->i", table, table)), 1e-9)[:, None]
+    wordy = np.array([bool(_WORDY.fullmatch(tokenizer.id_to_token(token) or "")) for token in range(size)])
+    return _whitened(table, wordy)
+
+
+def _by_transformer(weights: Path, tokenizer: tokenizers.CompiledTokenizer) -> Floats:
+    """Each token as a sentence of its own."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    size, marks = tokenizer.get_vocab_size(), tokenizer.encode("").ids
+    sentences = np.tile(np.array([*marks[:1], 0, *marks[1:]], dtype=np.int64), (size, 1))
+    sentences[:, len(marks[:1])] = np.arange(size)
+    vectors = []
+    try:
+        session = onnxruntime.InferenceSession(str(weights), providers=["CPUExecutionProvider"])
+        for ids in np.split(sentences, range(_BATCH, size, _BATCH)):
+            inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            states = session.run(None, {entry.name: inputs[entry.name] for entry in session.get_inputs()})[0]
+            vectors.append(states.mean(axis=1) if states.ndim == 3 else states)
+    # onnxruntime's errors have no narrower base class.
+    except Exception as error:
+        raise ModelError(f"{weights.name} is no sentence encoder that can be run ({error})") from error
+    return np.concatenate(vectors, dtype=np.float32)
+
+
+def _input_layer(weights: Path, size: int) -> Floats:
+    """A safetensors file is the length of its header, the header as JSON, and the tensors' bytes."""
+    try:
+        with weights.open("rb") as file:
+            header = json.loads(file.read(min(int.from_bytes(file.read(8), "little"), 1 << 24)))
+            tensor = next(entry for name, entry in header.items() if name.endswith("word_embeddings.weight"))
+            file.seek(tensor["data_offsets"][0], 1)
+            width = tensor["shape"][1]
+            numbers = np.fromfile(file, dtype=_FLOAT_TYPES[tensor["dtype"]], count=size * width)
+        return np.asarray(numbers.reshape(size, width), dtype=np.float32)
+    except (ValueError, LookupError, TypeError, AttributeError, StopIteration) as error:
+        raise ModelError(f"{weights.name} holds no word embeddings that fit its tokenizer") from error
+
+
+def _whitened(table: Floats, wordy: NDArray[np.bool_]) -> Floats:
+    """Take out what all texts share, and mute the commonest tokens. A vocabulary lists those first."""
+    rank = np.cumsum(wordy)
+    weight = np.where(wordy, rank / (rank + 200), 0.015).astype(np.float32)
+    share = (wordy * weight / (rank + 50)).astype(np.float32)
+    share /= max(share.sum(), 1e-9)
+    table -= share @ table
+    spread, axes = np.linalg.eigh((table.T * share) @ table)
+    axes = axes / np.sqrt(spread + 0.3 * spread.mean() + 1e-12)
+    table = table @ axes[:, -(_MOST_NUMBERS // len(table)) :]
+    table *= weight[:, None]
+    return table
