@@ -26,8 +26,15 @@ _MEDIA_TYPES = {
     **{ending: f"video/{ending}" for ending in ("mp4", "webm", "mpeg")},
     **{ending: f"font/{ending}" for ending in ("woff", "woff2", "ttf")},
     **{ending: f"application/x-{ending}" for ending in ("exe", "msi", "dmg", "iso", "deb", "apk", "tar", "tgz", "rar")},
-    "jpg": "image/jpeg", "tif": "image/tiff", "svg": "image/svg+xml", "ico": "image/x-icon", "mp3": "audio/mpeg",
-    "mov": "video/quicktime", "avi": "video/x-msvideo", "css": "text/css", "zip": "application/zip",
+    "jpg": "image/jpeg",
+    "tif": "image/tiff",
+    "svg": "image/svg+xml",
+    "ico": "image/x-icon",
+    "mp3": "audio/mpeg",
+    "mov": "video/quicktime",
+    "avi": "video/x-msvideo",
+    "css": "text/css",
+    "zip": "application/zip",
 }
 _DOCUMENTS = {
     "text/html": "html",

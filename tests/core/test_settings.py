@@ -1,0 +1,48 @@
+import dataclasses
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.settings import FIELDS, Settings
+
+
+def test_typed_values_are_read():
+    typed = {"delay": " 2.5", "max_depth": "3", "allow_private": "Yes", "block_domains": "a.org, b.org\na.org,"}
+    assert Settings().changed(typed) == Settings(
+        delay=2.5, max_depth=3, allow_private=True, block_domains=("a.org", "b.org")
+    )
+
+
+def test_settings_survive_json():
+    settings = Settings(contact="Zoë <zoe@example.org>", allow_types=("pdf",), cutoff_shift=-0.25)
+    assert Settings().changed(json.loads(json.dumps(dataclasses.asdict(settings)))) == settings
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("delay", "-1"),
+        ("delay", "nan"),
+        ("delay", "1,5"),
+        ("delay", True),
+        ("max_depth", 1.5),
+        ("connections", 0),
+        ("allow_private", "perhaps"),
+        ("strategy", "best"),
+        ("contact", "a\r\nX-Header: b"),
+        ("block_domains", [1]),
+        ("colour", "red"),
+    ],
+)
+def test_a_mistake_names_its_setting(name, value):
+    with pytest.raises(UserError, match=name) as caught:
+        Settings().changed({name: value})
+    assert caught.value.field == name
+
+
+def test_the_manual_lists_every_setting():
+    manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text(encoding="utf-8")
+    assert re.findall(r"^\| `(\w+)`", manual, re.MULTILINE) == list(FIELDS)

@@ -1,0 +1,101 @@
+import json
+import sqlite3
+
+import pytest
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.settings import Settings
+from seekers_gui.store import state
+from seekers_gui.store.database import WriteError
+from seekers_gui.store.folder import FORMAT, Folder
+
+
+@pytest.fixture
+def path(tmp_path):
+    with Folder.create(tmp_path / "project") as folder:
+        folder.config.write_settings(Settings(delay=2.5))
+    return folder.path
+
+
+def contents(path):
+    return {file: file.read_bytes() for file in path.rglob("*") if file.is_file()}
+
+
+def test_a_newer_format_is_refused_untouched(path):
+    Folder(path).config.write_section("project", {"format": FORMAT + 1})
+    before = contents(path)
+    with pytest.raises(UserError, match="newer Seekers"):
+        Folder.open(path)
+    assert contents(path) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [("project.json", b"{"), ("project.json", b"[]"), ("project.json", b""), ("crawl.sqlite", b"no database" * 50)],
+)
+def test_damage_is_named_and_left_alone(path, name, damage):
+    (path / name).write_bytes(damage)
+    with pytest.raises(UserError, match=name):
+        Folder.open(path)
+    assert (path / name).read_bytes() == damage
+
+
+def test_a_setting_mistyped_in_the_file_is_named(path):
+    file = path / "project.json"
+    tables = json.loads(file.read_text())
+    tables["settings"]["1"]["dealy"] = 1
+    file.write_text(json.dumps(tables))
+    with pytest.raises(UserError, match="did you mean 'delay'"):
+        Folder(path).config.settings()
+
+
+def test_a_failed_creation_leaves_nothing(tmp_path):
+    with pytest.raises(KeyboardInterrupt), Folder.create(tmp_path / "project"):
+        raise KeyboardInterrupt
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_in_use_is_not_touched(tmp_path):
+    (tmp_path / "thesis.txt").write_text("mine")
+    with pytest.raises(UserError, match="in use"), Folder.create(tmp_path):
+        pass
+    assert [file.name for file in tmp_path.iterdir()] == ["thesis.txt"]
+
+
+def test_the_crawl_lock_is_seen_by_others(path):
+    first, second = Folder(path), Folder(path)
+    with first.crawl_lock():
+        assert second.is_crawling()
+    assert not second.is_crawling()
+
+
+def test_a_full_disk_undoes_the_transaction_and_says_so(path):
+    db = Folder.open(path).db
+    db.execute(f"PRAGMA max_page_count = {db.value('PRAGMA page_count')}")
+
+    def write():
+        with db.transaction():
+            state.put(db, "small", 1)
+            with db.savepoint():
+                state.put(db, "large", "x" * 100_000)
+
+    with pytest.raises(WriteError, match="free some space"):
+        write()
+    assert state.get(db, "small") is None
+    db.close()
+
+
+def test_a_savepoint_undoes_only_its_part(path):
+    db = Folder.open(path).db
+
+    def write():
+        with db.savepoint():
+            state.put(db, "lost", 1)
+            db.execute("INSERT INTO state VALUES ('kept', 2)")
+
+    with db.transaction():
+        state.put(db, "kept", 1)
+        with pytest.raises(sqlite3.IntegrityError):
+            write()
+    assert (state.get(db, "kept"), state.get(db, "lost")) == (1, None)
+    db.close()
