@@ -1,10 +1,8 @@
 """A choice of pages, for views and exports."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime
 from typing import Literal
-
-DAY_SECONDS = 86_400
 
 _LABEL_WORDS = {
     "relevant": "labelled relevant",
@@ -44,11 +42,6 @@ class PageFilter:
             f"matching “{self.search.strip()}”": bool(self.search.strip()),
         }
         return ", ".join(words for words, wanted in parts.items() if wanted)
-
-
-def start_of(day: date) -> float:
-    """Days are in UTC, as the times in an export are."""
-    return datetime.combine(day, time(), UTC).timestamp()
 
 
 def iso_time(seconds: float) -> str:

@@ -1,7 +1,46 @@
 """Reads the parts of a filter as people type them."""
 
+import math
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.urls import host_of, normalize, site_of
+
+_DAY_SECONDS = 86_400
+# Windows has no times outside these, and no page was fetched then.
+_FIRST_DAY, _LAST_DAY = date(1970, 1, 2), date(2999, 1, 1)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TypedFilter:
+    """What is left empty narrows nothing. Days are in UTC, as the times in an export are, and both ends count."""
+
+    search: str = ""
+    site: str = ""
+    language: str = ""
+    min_score: str = ""
+    max_score: str = ""
+    since: str = ""
+    until: str = ""
+
+    def read(self) -> PageFilter:
+        least, most = _score(self.min_score, "min_score"), _score(self.max_score, "max_score")
+        if least is not None and most is not None and least > most:
+            raise UserError("The lowest score is above the highest; swap them.", "min_score")
+        first, last = _day_start(self.since, "since"), _day_start(self.until, "until")
+        if first is not None and last is not None and first > last:
+            raise UserError("The first day is after the last; swap them.", "since")
+        return PageFilter(
+            min_score=least,
+            max_score=most,
+            site=typed_site(self.site),
+            language=typed_language(self.language),
+            fetched_from=first,
+            fetched_before=None if last is None else last + _DAY_SECONDS,
+            search=self.search,
+        )
 
 
 def typed_site(text: str) -> str:
@@ -20,3 +59,25 @@ def typed_language(text: str) -> str:
     if text.strip() and not (code.isascii() and code.isalpha() and len(code) in (2, 3)):
         raise UserError(f"{text!r} is not a language code; give one such as en or de.", "language")
     return code
+
+
+def _score(text: str, field: str) -> float | None:
+    if not text.strip():
+        return None
+    try:
+        score = float(text.replace(",", "."))
+    except ValueError:
+        score = math.nan
+    if not 0 <= score <= 1:
+        raise UserError(f"{text!r} is not a score; give one from 0 to 1, such as 0.8.", field)
+    return score
+
+
+def _day_start(text: str, field: str) -> float | None:
+    if not text.strip():
+        return None
+    try:
+        day = date.fromisoformat(text.strip())
+    except ValueError:
+        raise UserError(f"{text!r} is not a date; give one such as 2026-03-31.", field) from None
+    return datetime.combine(min(max(day, _FIRST_DAY), _LAST_DAY), time(), UTC).timestamp()

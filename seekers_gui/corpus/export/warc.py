@@ -5,7 +5,7 @@ import re
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO
 
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
@@ -35,6 +35,12 @@ class Archived:
     digest: str
     record: Record | None
     """None for a redirect."""
+
+
+class _Head(StatusAndHeaders):  # type: ignore[misc]
+    def to_ascii_bytes(self, filter_func: object = None) -> bytes:
+        """warcio would percent-encode a whole value for one accent, and so break a Location."""
+        return f"{self.to_str(filter_func)}\r\n".encode()
 
 
 def write_warc(job: Job) -> None:
@@ -84,7 +90,7 @@ class _Warc:
         archived = Archived(response, offset, self._written - offset, digest, record)
         beside = {**date, "WARC-Concurrent-To": own_id}
         if is_web_url(url):
-            head = StatusAndHeaders(f"GET {path_of(url)} HTTP/1.1", _lines(response.request_headers), "", 0, True)
+            head = _Head(f"GET {path_of(url)} HTTP/1.1", _lines(response.request_headers), is_http_request=True)
             self._write(url, "request", b"", {"WARC-Record-ID": _record_id("request", own_id), **beside}, head=head)
         if record:
             block = json_line({name: getattr(record, name) for name in FIELDS_BESIDE_TEXT})
@@ -93,7 +99,7 @@ class _Warc:
         return archived
 
     def _write(
-        self, url: str, kind: str, body: bytes, names: dict[str, str], media_type: str = "", head: Any = None
+        self, url: str, kind: str, body: bytes, names: dict[str, str], media_type: str = "", head: _Head | None = None
     ) -> str:
         """Returns the body's digest."""
         packed = io.BytesIO()
@@ -108,7 +114,7 @@ class _Warc:
         return str(record.rec_headers.get_header("WARC-Payload-Digest") or "")
 
 
-def _response_head(response: Response) -> Any:
+def _response_head(response: Response) -> _Head:
     """The stored body has no transfer coding, so the headers that frame it are renamed where they no longer hold."""
     length = str(len(response.body))
     lines, renamed = [], False
@@ -119,19 +125,15 @@ def _response_head(response: Response) -> Any:
     if renamed and all(name.lower() != "content-length" for name, _ in lines):
         lines.append(("Content-Length", length))
     protocol = response.protocol if response.protocol == "HTTP/1.0" else "HTTP/1.1"
-    return StatusAndHeaders(f"{response.status} {_ascii(response.reason)}", lines, protocol)
+    return _Head(f"{response.status} {_one_line(response.reason)}", lines, protocol)
 
 
 def _lines(headers: Headers) -> list[tuple[str, str]]:
-    return [(_ascii(name), _one_line(value)) for name, value in headers]
+    return [(_one_line(name), _one_line(value)) for name, value in headers]
 
 
 def _one_line(text: str) -> str:
     return _BREAKS.sub(" ", text).encode(errors="replace").decode()
-
-
-def _ascii(text: str) -> str:
-    return _one_line(text).encode("ascii", "replace").decode()
 
 
 def _record_id(*parts: object) -> str:
