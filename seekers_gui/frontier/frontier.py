@@ -37,6 +37,7 @@ class HostQueue(Host):
     stamp: int = 0
     """Voids the host's older entries in the heaps."""
     best: float = NOT_QUEUED
+    best_id: int = 0
     leased_at: float = 0.0
 
 
@@ -85,8 +86,7 @@ class Frontier:
                 self._hosts[number].backlog.push(url_id, priority)
         for number in set(numbers):
             host = self._hosts[number]
-            before, host.best = host.best, host.backlog.head(self._priorities)[0]
-            if host.best != before and (host.place is not _Place.WAITING or host.best == NOT_QUEUED):
+            if self._find_best(host) and (host.place is not _Place.WAITING or host.best == NOT_QUEUED):
                 self.reschedule(host)
 
     def remove(self, ids: Ids) -> None:
@@ -102,7 +102,7 @@ class Frontier:
         bounds = np.searchsorted(numbers[order], np.arange(len(self._hosts) + 1)).tolist()
         for host, start, end in zip(self._hosts, bounds, bounds[1:], strict=False):
             host.backlog = Backlog(ids[start:end], priorities[start:end])
-            host.best = float(priorities[start]) if end > start else NOT_QUEUED
+            self._find_best(host)
         self._reschedule_all()
 
     def lease(self, now: float) -> Lease | None:
@@ -119,7 +119,7 @@ class Frontier:
             elif self._better_is_coming(host.best, now):
                 return None
             else:
-                return self._hand_out(host, host.backlog.head(self._priorities)[1], now)
+                return self._hand_out(host, host.best_id, now)
         return None
 
     def turn_of(self, url_id: int) -> float:
@@ -220,12 +220,17 @@ class Frontier:
             return HostState.READY
         return HostState.CAPPED if self.politeness.is_capped(host) else HostState.WAITING
 
+    def _find_best(self, host: HostQueue) -> bool:
+        """Returns whether it has changed."""
+        before = host.best, host.best_id
+        host.best, host.best_id = host.backlog.head(self._priorities)
+        return (host.best, host.best_id) != before
+
     def _wake(self, now: float) -> None:
         while (time := self.next_wake()) is not None and time <= now:
             host = self._hosts[heapq.heappop(self._waiting)[1]]
             host.place = _Place.READY
-            url_id = host.backlog.head(self._priorities)[1]
-            heapq.heappush(self._ready, (self._share(host), -host.best, url_id, host.number, host.stamp))
+            heapq.heappush(self._ready, (self._share(host), -host.best, host.best_id, host.number, host.stamp))
 
     def _share(self, host: HostQueue) -> int:
         """In a survey the sites take turns, however little they yield."""
@@ -233,7 +238,7 @@ class Frontier:
 
     def _hand_out(self, host: HostQueue, url_id: int, now: float) -> Lease:
         self._priorities[url_id] = NOT_QUEUED
-        host.best = host.backlog.head(self._priorities)[0]
+        self._find_best(host)
         host.place, host.leased_at = _Place.LEASED, now
         host.stamp += 1
         self._recent.add(host)
