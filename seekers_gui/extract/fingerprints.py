@@ -64,4 +64,5 @@ def _minima(letters: bytes) -> np.ndarray:
         hashes *= np.uint64(multiplier)
         hashes ^= hashes >> np.uint64(32)
     ordered = np.sort(hashes.astype("<u4"))
-    return ordered[np.searchsorted(ordered, _SLOT_STARTS) % len(ordered)]
+    minima: np.ndarray = ordered[np.searchsorted(ordered, _SLOT_STARTS) % len(ordered)]
+    return minima
