@@ -8,6 +8,8 @@ from collections.abc import Sequence
 
 from seekers_gui import __version__
 from seekers_gui.cli import (
+    accounting,
+    auditing,
     comparing,
     configuring,
     crawling,
@@ -32,6 +34,8 @@ _VERB_MODULES = (
     inspecting,
     searching,
     exporting,
+    auditing,
+    accounting,
     configuring,
     steering,
     comparing,

@@ -9,11 +9,14 @@ LEAST_VISITS = 200
 """Before this the model is still learning the topic, and the yield says little."""
 MEMORY = 4000
 """No visit further back than this is read."""
+TOO_EARLY = f"It is too early to tell what more crawling will bring; that takes {LEAST_VISITS} visits."
 
 _Z = 1.96
-_DECAY = 0.7
-_LEAST_DRIFT = 0.25
-_DRIFT = 0.4
+_WINDOW_SHARE = 0.4
+# Yield is taken to fall as a power of the number of visits. This is the exponent before any evidence, and its variance.
+_USUAL_DECAY, _DECAY_VARIANCE = 1.5, 1.0
+# What no trend foretells, such as a rich site just found, as a standard deviation of the count's logarithm.
+_SURPRISE = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,20 +32,35 @@ class Forecast:
     @property
     def sentence(self) -> str:
         return (
-            f"The next {HORIZON:,} fetches should bring about {self.expected:,} relevant pages "
-            f"(95% interval {self.low:,} to {self.high:,})."
+            f"The next {HORIZON:,} fetches should bring about {self.expected:,} relevant "
+            f"page{'s' * (self.expected != 1)} (95% interval {self.low:,} to {self.high:,})."
         )
+
+    @property
+    def grounds(self) -> str:
+        return f"The last {self.recent_visits:,} brought {self.recent_relevant:,}, as the model judges them."
 
 
 def forecast(latest: Sequence[bool], visits: int) -> Forecast | None:
     """`latest` says of the last visits, oldest first, whether each gave a page of the corpus; `visits` counts all."""
     if visits < LEAST_VISITS:
         return None
-    window = min(max(visits // 3, LEAST_VISITS // 2), MEMORY // 2)
-    recent = sum(latest[-window:])
-    # Yield falls roughly as a power of the number of visits, so distances are measured in its logarithm.
-    reach = math.log((visits + HORIZON / 2) / (visits - window / 2))
-    expected = HORIZON * (recent + 0.5) / window * math.exp(-_DECAY * reach)
-    spread = _Z * math.sqrt(1 / (recent + 0.5) + 1 / (expected + 0.5) + _LEAST_DRIFT**2 + (_DRIFT * reach) ** 2)
-    low, high = math.floor(expected / math.exp(spread)), math.ceil(expected * math.exp(spread))
-    return Forecast(round(expected), low, min(high, HORIZON), window, recent)
+    window = min(int(_WINDOW_SHARE * visits), MEMORY // 2)
+    found = sum(latest[-window:])
+    # Half a page is added to each count, since finding none does not show that there are none.
+    recent, earlier = found + 0.5, sum(latest[-2 * window : -window]) + 0.5
+    middle = visits - window / 2
+    decay, decay_variance = _decay(earlier, recent, math.log(middle / (middle - window)))
+    expected = recent / window * sum(((visits + ahead) / middle) ** -decay for ahead in range(HORIZON))
+    reach = math.log((visits + HORIZON / 2) / middle)
+    variance = 1 / recent + 1 / (expected + 1) + decay_variance * reach**2 + _SURPRISE**2
+    factor = math.exp(_Z * math.sqrt(variance))
+    low, high = math.floor((expected + 0.5) / factor - 0.5), math.ceil((expected + 0.5) * factor - 0.5)
+    return Forecast(min(round(expected), HORIZON), max(low, 0), min(high, HORIZON), window, found)
+
+
+def _decay(earlier: float, recent: float, distance: float) -> tuple[float, float]:
+    """The exponent that two windows show, drawn toward the usual one as far as their counts are small."""
+    seen, variance = math.log(earlier / recent) / distance, (1 / earlier + 1 / recent) / distance**2
+    trust = _DECAY_VARIANCE / (_DECAY_VARIANCE + variance)
+    return max(_USUAL_DECAY + trust * (seen - _USUAL_DECAY), 0.0), trust * variance

@@ -1,10 +1,36 @@
 """When to stop: what the next fetches will bring, and how many of the pages that the user knows have been found."""
 
+from pathlib import Path
+
+from seekers_gui.core.audits import KnownPages
+from seekers_gui.core.errors import UserError
 from seekers_gui.core.forecast import Forecast
+from seekers_gui.corpus.known_pages import found_in
 from seekers_gui.project.project import Project
-from seekers_gui.store import yields
+from seekers_gui.store import known_pages, yields
 
 
 def next_fetches(project: Project) -> Forecast | None:
     """None while there have been too few visits to tell."""
     return yields.next_fetches(project.db)
+
+
+def hold_back(project: Project, path: Path) -> list[str]:
+    """Keeps the file's URLs as the known pages, in place of any earlier list. Returns what was passed over."""
+    from seekers_gui.extract.url_lists import read_seed_file
+
+    listed = read_seed_file(path)
+    if not listed.urls:
+        raise UserError(f"{path} has no web address; list one known page a line.")
+    known_pages.replace(project.db, listed.urls)
+    return list(listed.problems)
+
+
+def forget_known_pages(project: Project) -> None:
+    known_pages.replace(project.db, ())
+
+
+def known_pages_found(project: Project) -> KnownPages | None:
+    """None without a list."""
+    with project.db.reading():
+        return found_in(project.db)

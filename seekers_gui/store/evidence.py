@@ -1,7 +1,7 @@
 """What the models read: each page's features and those of its links."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,6 +47,13 @@ def outdated(db: Database, space: str) -> list[int]:
 def links_of(db: Database, url_id: int) -> list[Link]:
     packed = db.value("SELECT link_texts FROM evidence WHERE id = ?", (url_id,))
     return [Link(*link) for link in json.loads(unpack_text(packed))]
+
+
+def blank_links(db: Database, url_id: int, targets: Container[int], blank: Link) -> None:
+    """Puts `blank` in place of the links to these targets, and has the features made again."""
+    own = np.frombuffer(db.value("SELECT targets FROM evidence WHERE id = ?", (url_id,)), _ID).tolist()
+    links = [blank if target in targets else link for link, target in zip(links_of(db, url_id), own, strict=True)]
+    db.execute("UPDATE evidence SET space = '', link_texts = ? WHERE id = ?", (pack_links(links), url_id))
 
 
 def renew(db: Database, url_id: int, space: str, page: bytes | None, links: bytes) -> None:

@@ -219,7 +219,7 @@ CREATE TABLE warnings (
     raised_at REAL NOT NULL
 );
 
--- How every page was judged at one moment. A snapshot is not `ready` until its texts and records are all stored.
+-- Every page as it stood at one moment. Captures and texts never change, so a snapshot needs no copy of them.
 CREATE TABLE snapshots (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL UNIQUE,
@@ -229,21 +229,53 @@ CREATE TABLE snapshots (
     last_visit INTEGER NOT NULL,
     membership TEXT NOT NULL,  -- as for an audit
     circumstances TEXT NOT NULL,  -- topic, settings and counts as JSON, for the datasheet
-    erased INTEGER NOT NULL DEFAULT 0,  -- pages of its corpus that were erased since
-    ready INTEGER NOT NULL DEFAULT 0
+    erased INTEGER NOT NULL DEFAULT 0  -- pages of its corpus that were erased since
 );
 CREATE TABLE snapshot_pages (
     snapshot_id INTEGER NOT NULL,
-    id INTEGER NOT NULL,  -- its URL's
+    id INTEGER NOT NULL,
+    visit_id INTEGER NOT NULL,
     capture_id INTEGER NOT NULL,
+    fetched_at REAL NOT NULL,
+    site TEXT NOT NULL,
+    title TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    language TEXT NOT NULL,
+    published TEXT NOT NULL,
+    licence TEXT NOT NULL,
+    flag TEXT NOT NULL,
+    opt_outs TEXT NOT NULL,
+    characters INTEGER NOT NULL,
+    excluded TEXT NOT NULL,
     score REAL NOT NULL,
     model_version INTEGER NOT NULL,
     label INTEGER,
-    relevant INTEGER NOT NULL,
-    excluded TEXT NOT NULL,
     duplicate_of INTEGER,
+    relevant INTEGER NOT NULL,
     PRIMARY KEY (snapshot_id, id)
 ) WITHOUT ROWID;
+CREATE UNIQUE INDEX snapshot_pages_by_visit ON snapshot_pages (snapshot_id, visit_id);
+
+-- Only a redirect that is found later changes what leads to a snapshot's pages, so it notes those and copies no links.
+CREATE TABLE late_links (
+    snapshot_id INTEGER NOT NULL,
+    source_id INTEGER NOT NULL,
+    target_id INTEGER NOT NULL,
+    PRIMARY KEY (snapshot_id, source_id, target_id)
+) WITHOUT ROWID;
+CREATE TRIGGER late_link AFTER UPDATE OF target_id ON links BEGIN
+    INSERT OR IGNORE INTO late_links SELECT s.id, new.source_id, p.id
+    FROM snapshots s CROSS JOIN snapshot_pages p ON p.snapshot_id = s.id AND p.id = new.target_id;
+END;
+CREATE TABLE late_redirects (
+    snapshot_id INTEGER NOT NULL,
+    url_id INTEGER NOT NULL,
+    PRIMARY KEY (snapshot_id, url_id)
+) WITHOUT ROWID;
+CREATE TRIGGER late_redirect AFTER UPDATE OF redirect_id ON urls BEGIN
+    INSERT OR IGNORE INTO late_redirects SELECT s.id, new.id
+    FROM snapshots s CROSS JOIN snapshot_pages p ON p.snapshot_id = s.id AND p.id = new.redirect_id;
+END;
 
 -- An audit's verdicts are kept apart from `labels`, so that no model learns from them.
 CREATE TABLE audits (

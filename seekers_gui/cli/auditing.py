@@ -1,0 +1,131 @@
+"""The verb that audits the corpus."""
+
+import argparse
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from seekers_gui.cli.terminal import counted, progress_bar, say, show, show_json, show_table
+from seekers_gui.cli.verbs import Options, Verbs, add_json, add_list, add_project_verb, count, user_path
+from seekers_gui.core.errors import UserError
+
+if TYPE_CHECKING:
+    from seekers_gui.core.audits import Audit, AuditReport
+    from seekers_gui.project.project import Project
+
+_MORE = """Draw a sample, write its sheet, have one or two coders fill it in, read each sheet back with `code`, and
+settle where they disagree. Without a step it reports. No model learns from an audit."""
+
+
+def register(verbs: Verbs) -> None:
+    summary = "estimate the corpus's precision from a blind random sample"
+    audit = add_project_verb(verbs, "audit", lambda project, options: options.step(project, options), summary, _MORE)
+    audit.add_argument("--number", type=count, metavar="N", help="an earlier audit, in place of the latest")
+    add_json(audit)
+    audit.set_defaults(step=_report)
+    steps = audit.add_subparsers(title="steps", metavar="[STEP]", prog="seekers audit PROJECT")
+
+    def add_step(name: str, step: Callable[["Project", Options], None], meaning: str) -> argparse.ArgumentParser:
+        parser = steps.add_parser(name, help=meaning, description=f"{meaning.capitalize()}.", allow_abbrev=False)
+        parser.set_defaults(step=step)
+        return parser
+
+    parser = add_step("draw", _draw, "draw a new sample")
+    parser.add_argument("--size", type=count, default=200, metavar="N", help="pages in the sample (default 200)")
+    parser.add_argument(
+        "--snapshot", default="", metavar="NAME", help="of this snapshot, not of the corpus as it stands"
+    )
+    parser = add_step("sheet", _sheet, "write the blind coding sheet")
+    parser.add_argument("out", type=user_path, metavar="OUT", help="ends in .xlsx or .csv")
+    parser = add_step("code", _code, "store a coder's verdicts")
+    parser.add_argument("--coder", required=True, metavar="NAME", help="who gave them")
+    parser.add_argument("--file", type=user_path, metavar="SHEET", help="a coding sheet that has been filled in")
+    _add_verdicts(parser)
+    _add_verdicts(add_step("settle", _settle, "decide pages on which the coders disagree"))
+
+
+def _add_verdicts(parser: argparse.ArgumentParser) -> None:
+    add_list(parser, "--relevant", "ITEM", "pages that are on the topic, by name (A1-017) or URL")
+    add_list(parser, "--irrelevant", "ITEM", "pages that are not")
+
+
+def _draw(project: "Project", options: Options) -> None:
+    from seekers_gui.project import auditing
+
+    audit = auditing.draw_audit(project, options.size, options.snapshot)
+    sample = counted(len(auditing.items_of(project, audit)), "page")
+    say(f"Audit {audit.number} has {sample}. `seekers audit PROJECT sheet OUT.xlsx` writes them out for coding.")
+
+
+def _sheet(project: "Project", options: Options) -> None:
+    from seekers_gui.project import auditing
+
+    with progress_bar() as report:
+        written = auditing.write_sheet(project, auditing.find_audit(project, options.number), options.out, report)
+    say(f"Wrote {counted(written, 'page')} to {options.out}. Write yes or no beside each.")
+    say("`seekers audit PROJECT code --coder NAME --file SHEET` reads it back.")
+
+
+def _code(project: "Project", options: Options) -> None:
+    from seekers_gui.project import auditing
+
+    if bool(options.file) == bool(options.relevant or options.irrelevant):
+        raise UserError("Give either --file, or pages with --relevant and --irrelevant.")
+    audit, verdicts = auditing.read_sheet(project, options.file) if options.file else _typed(project, options)
+    auditing.code(project, audit, options.coder, verdicts)
+    say(f"Stored {counted(len(verdicts), 'verdict')}.")
+    _show(auditing.report_on(project, audit), options)
+
+
+def _settle(project: "Project", options: Options) -> None:
+    from seekers_gui.project import auditing
+
+    if not (options.relevant or options.irrelevant):
+        raise UserError("Name pages with --relevant or --irrelevant; `seekers audit PROJECT` lists the disagreements.")
+    audit, verdicts = _typed(project, options)
+    auditing.settle(project, audit, verdicts)
+    _show(auditing.report_on(project, audit), options)
+
+
+def _typed(project: "Project", options: Options) -> "tuple[Audit, dict[int, bool]]":
+    from seekers_gui.project import auditing
+
+    audit = auditing.find_audit(project, options.number)
+    relevant, irrelevant = (
+        auditing.places_named(project, audit, names) for names in (options.relevant, options.irrelevant)
+    )
+    if relevant & irrelevant:
+        raise UserError("A page is given as both relevant and irrelevant; keep one. Nothing was stored.")
+    return audit, dict.fromkeys(relevant, True) | dict.fromkeys(irrelevant, False)
+
+
+def _report(project: "Project", options: Options) -> None:
+    from seekers_gui.project import auditing
+
+    _show(auditing.report_on(project, auditing.find_audit(project, options.number)), options)
+
+
+def _show(report: "AuditReport", options: Options) -> None:
+    if options.json:
+        disputes = [
+            {"item": one.item.name, "url": one.item.url, "codes": one.codes, "settled": one.settled}
+            for one in report.disagreements
+        ]
+        show_json(report.as_dict() | {"disputed_items": disputes})
+        return
+    show(f"Audit      {report.audit.number}: {report.sentence}")
+    if report.coders:
+        show(f"Coders     {', '.join(f'{coder} ({coded:,})' for coder, coded in report.coders.items())}")
+    if findings := report.findings:
+        show(f"Precision  {findings.precision.as_share}")
+        show(f"Left out   {findings.left_out.as_count} relevant pages, of those fetched")
+        if findings.recall:
+            show(f"Recall     {findings.recall.as_share} of the relevant pages fetched")
+    for agreement in report.agreements:
+        show(f"Agreement  {agreement.sentence}")
+    if report.caveat:
+        show(f"Note       {report.caveat}")
+    if report.unsettled:
+        show()
+        show_table(
+            ("item", "verdicts", "URL"), ((one.item.name, one.in_words, one.item.url) for one in report.unsettled)
+        )

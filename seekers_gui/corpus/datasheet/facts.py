@@ -1,0 +1,128 @@
+"""Everything that the datasheet says, as JSON. Its keys are public: add, but never change."""
+
+import time
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from seekers_gui import __version__
+from seekers_gui.core.audits import Snapshot
+from seekers_gui.core.filters import iso_time
+from seekers_gui.core.records import TopicExample
+from seekers_gui.corpus.audit_report import report_of
+from seekers_gui.corpus.datasheet.methods import methods_paragraph
+from seekers_gui.corpus.datasheet.seed_sites import seed_sites
+from seekers_gui.corpus.datasheet.statistics import statistics_of
+from seekers_gui.corpus.known_pages import found_in
+from seekers_gui.store import audits, examples, exports, figures, frames, models, yields
+from seekers_gui.store.database import Database
+
+Facts = dict[str, Any]
+
+_FORMAT = 1
+_OF_A_RUN = ("strategy", "delay")
+
+
+def facts_of(db: Database, name: str, snapshot: Snapshot | None, circumstances: Facts) -> Facts:
+    """`db` shows the project as it stood at the snapshot, if there is one."""
+    statistics, fates, frame = statistics_of(db), figures.fates(db), frames.frame_of(db)
+    growth, coming = statistics["growth"], yields.next_fetches(db)
+    first, last = figures.period(db)
+    facts = {
+        "seekers_datasheet": _FORMAT,
+        "project": name,
+        "written_at": iso_time(time.time()),
+        "seekers_version": __version__,
+        "snapshot": snapshot and _snapshot(snapshot),
+        "corpus": {
+            "pages": fates.get("corpus", 0),
+            "sites": sum(row["corpus"] > 0 for row in statistics["sites"]),
+            "fetched": sum(fates.values()),
+            "visited": growth[-1]["visits"] if growth else 0,
+            "queued": circumstances["queued"],
+            "opting_out": figures.opting_out(db),
+            "first_fetch": first and iso_time(first),
+            "last_fetch": last and iso_time(last),
+        },
+        "topic": _topic(db, circumstances),
+        "model": _model(db, frame, circumstances),
+        "seed_sites": seed_sites(db, circumstances["seeds"]),
+        "settings": circumstances["settings"],
+        "runs": _runs(db),
+        "excluded": {
+            "fetched": {fate: count for fate, count in fates.items() if fate != "corpus"},
+            "held": circumstances["held"],
+            "erased": figures.erased_pages(db),
+        },
+        "audits": [
+            report_of(db, audit).as_dict() | {"of_this_corpus": audit.membership == frame.membership}
+            for audit in audits.every(db)
+        ],
+        "next_fetches": coming and asdict(coming),
+        "known_pages": _known_pages(db),
+        "exports": [asdict(export) | {"at": iso_time(export.at)} for export in exports.every(db)],
+        "statistics": statistics,
+    }
+    return facts | {"methods": methods_paragraph(facts)}
+
+
+def _snapshot(snapshot: Snapshot) -> Facts:
+    return {"name": snapshot.name, "taken_at": iso_time(snapshot.taken_at), "erased_since": snapshot.erased}
+
+
+def _topic(db: Database, circumstances: Facts) -> Facts:
+    ids = set(circumstances["examples"])
+    entries = [entry for entry in examples.every(db) if entry.id in ids]
+    given = [entry for entry in entries if not entry.from_label]
+    return {
+        "keywords": circumstances["keywords"],
+        "drawn_terms": circumstances["drawn_terms"],
+        "examples": [_caption(entry) for entry in given if entry.relevant],
+        "counter_examples": [_caption(entry) for entry in given if not entry.relevant],
+        "inherited_labels": len(entries) - len(given),
+        "examples_removed_since": len(ids) - len(entries),
+    }
+
+
+def _caption(entry: TopicExample) -> str:
+    """Without a file's folder, which may tell who the user is."""
+    source = entry.example.source
+    return entry.example.title or (source if "://" in source else source.replace("\\", "/").rpartition("/")[2])
+
+
+def _model(db: Database, frame: frames.Frame, circumstances: Facts) -> Facts:
+    model = models.latest(db)
+    return {
+        "version": frame.model_version,
+        "trained_at": model and iso_time(model.trained_at),
+        "embedding_model": model and model.embedding_model,
+        "cutoff": frame.cutoff,
+        "labels": circumstances["labels"],
+    }
+
+
+def _runs(db: Database) -> list[Facts]:
+    folder = db.path.parent
+    return [
+        {
+            "started_at": iso_time(started),
+            "ended_at": ended and iso_time(ended),
+            "ending": reason.replace(str(folder), folder.name),
+            "seekers_version": version,
+            **{name: settings[name] for name in _OF_A_RUN},
+        }
+        for started, ended, reason, version, settings in figures.runs(db)
+    ]
+
+
+def _known_pages(db: Database) -> Facts | None:
+    known = found_in(db)
+    if known is None or known.share is None:
+        return None
+    whereabouts = dict(Counter(known.whereabouts.values()).most_common())
+    return {
+        "held_back": known.held_back,
+        "found": known.found,
+        "share": asdict(known.share),
+        "whereabouts": whereabouts,
+    }

@@ -1,0 +1,204 @@
+"""The datasheet as one HTML page, with no script and nothing to load."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from importlib import resources
+from xml.etree.ElementTree import Element, tostring
+
+from seekers_gui.core.forecast import Forecast
+from seekers_gui.core.settings import FIELDS
+from seekers_gui.core.states import RULE_WORDS, Rule
+from seekers_gui.corpus.datasheet.charts import charts
+from seekers_gui.corpus.datasheet.markup import Child, chips, table, tag, terms
+from seekers_gui.corpus.datasheet.methods import Facts, counted, day, leading_audit, period
+from seekers_gui.corpus.datasheet.quality import quality
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_FATES = {
+    "below-cutoff": "Scored below the cut-off",
+    "labelled-irrelevant": "Labelled irrelevant",
+    "duplicate": "A duplicate of another page",
+    "needs-javascript": "Shows its text only with JavaScript",
+    "consent-wall": "Behind a consent wall",
+    "paywall": "Behind a paywall",
+    "challenge": "A test for robots",
+    "parked": "A parked domain",
+    "keyword-stuffed": "Stuffed with keywords",
+    "soft-404": "The site's error page",
+    "noindex": "Asks not to be indexed",
+    "listing": "A list of other pages",
+    "no-text": "Has no text",
+    "language": "In an unwanted language",
+    "opt-out": "Opts out of text mining",
+}
+_TONES = {"found": ".for", "nothing found": "", "not tried": ""}
+
+
+def html_of(facts: Facts) -> str:
+    sections = {
+        "Methods": [tag("blockquote", facts["methods"])],
+        "Quality": quality(facts),
+        "Topic": _topic(facts),
+        "Seeds": _seed_sites(facts["seed_sites"]),
+        "Exclusions": _exclusions(facts),
+        "Statistics": charts(facts),
+        "Exports": _exports(facts["exports"]),
+        "Provenance": _provenance(facts),
+    }
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=_POLICY),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", f"{facts['project']}: datasheet"),
+        tag("style", (resources.files(__package__) / "style.css").read_text(encoding="utf-8")),
+    )
+    contents = tag("nav", *(tag("a", title, href=f"#{title.lower()}") for title in sections))
+    parts = (tag("section", tag("h2", title), *content, id=title.lower()) for title, content in sections.items())
+    footer = tag(
+        "footer", f"Written by Seekers {facts['seekers_version']} on {day(facts['written_at'])}. Times are UTC."
+    )
+    body = tag("body", _masthead(facts), contents, tag("main", *parts), footer)
+    return f"<!doctype html>\n{tostring(tag('html', head, body, lang='en'), 'unicode', method='html')}\n"
+
+
+def _masthead(facts: Facts) -> Element:
+    corpus, snapshot, audit = facts["corpus"], facts["snapshot"], leading_audit(facts)
+    state = (
+        f"The snapshot “{snapshot['name']}” of {day(snapshot['taken_at'])}"
+        if snapshot
+        else f"The corpus on {day(facts['written_at'])}"
+    )
+    if corpus["fetched"]:
+        state += f", from pages fetched {period(corpus)}"
+    loss = snapshot and snapshot["erased_since"] and f" Pages erased from it since: {snapshot['erased_since']:,}."
+    figures = [
+        (f"{corpus[key]:,}", words)
+        for key, words in (("pages", "pages in the corpus"), ("sites", "sites"), ("fetched", "pages fetched"))
+    ]
+    if audit and audit["of_this_corpus"]:
+        figures.append(
+            (f"{audit['precision']['value']:.0%}", "precision, {low:.0%} to {high:.0%}".format(**audit["precision"]))
+        )
+    else:
+        figures.append(("–", "precision not audited"))
+    tiles = tag("div.tiles", *(tag("div", tag("strong", figure), words) for figure, words in figures))
+    return tag(
+        "header",
+        tag("p.kicker", "Corpus datasheet"),
+        tag("h1", facts["project"]),
+        tag("p.lead", f"{state}.{loss or ''}"),
+        tiles,
+    )
+
+
+def _topic(facts: Facts) -> Iterator[Child]:
+    topic, model = facts["topic"], facts["model"]
+    yield terms(
+        {
+            "Keywords": chips(topic["keywords"]),
+            "Terms drawn from the examples": chips(topic["drawn_terms"]),
+            "Examples": _list(topic["examples"]),
+            "Counter-examples": _list(topic["counter_examples"]),
+            "Examples removed since": str(topic["examples_removed_since"] or ""),
+            "Labels": "{relevant:,} relevant, {irrelevant:,} irrelevant".format(**model["labels"]),
+            "Labels from a saved topic": str(topic["inherited_labels"] or ""),
+        }.items()
+    )
+
+
+def _list(entries: Iterable[str]) -> Element | None:
+    made = [tag("li", entry) for entry in entries]
+    return tag("ol", *made) if made else None
+
+
+def _seed_sites(sites: list[Facts]) -> Iterator[Child]:
+    outcomes = ", ".join(
+        f"{outcome} {count:,}" for outcome, count in Counter(site["outcome"] for site in sites).most_common()
+    )
+    yield tag("p", f"What came of {counted(len(sites), 'site')}: {outcomes}." if sites else "There are no seeds.")
+    rows = (
+        (
+            tag("div", site["site"], *(tag("small", seed) for seed in site["seeds"])),
+            tag(
+                "div",
+                tag(f"span.pill{_TONES.get(site['outcome'], '.against')}", site["outcome"]),
+                tag("small", site["detail"]),
+            ),
+            site["fetched"],
+            site["relevant"],
+        )
+        for site in sites
+    )
+    yield table(("Site and seeds", "Outcome", "Fetched", "Relevant"), rows) if sites else None
+
+
+def _exclusions(facts: Facts) -> Iterator[Child]:
+    excluded, corpus, statistics = facts["excluded"], facts["corpus"], facts["statistics"]
+    tables = {
+        "Fetched, but left out": {_FATES.get(fate, fate): count for fate, count in excluded["fetched"].items()},
+        "Not fetched, because": {RULE_WORDS[Rule(rule)]: count for rule, count in excluded["held"].items()},
+        "Failed, with the cause": {
+            cause.replace("http-", "HTTP "): count for cause, count in statistics["failures"].items()
+        },
+    }
+    yield from (table((title, "URLs"), counts.items()) for title, counts in tables.items() if counts)
+    yield terms(
+        {
+            "Dead links (404, 410, no host)": f"{statistics['dead_links']:,} of {corpus['visited']:,} URLs visited",
+            "Found, and still queued": counted(corpus["queued"], "URL"),
+            "Erased": counted(excluded["erased"], "page"),
+            "Opting out of text mining": f"{counted(corpus['opting_out'], 'page')} of the corpus",
+            "If the crawl went on": facts["next_fetches"] and Forecast(**facts["next_fetches"]).sentence,
+        }.items()
+    )
+
+
+def _exports(exports: list[Facts]) -> Iterator[Child]:
+    rows = (
+        (
+            tag("div", export["name"], tag("small", export["choice"])),
+            _moment(export["at"]),
+            tag("code", export["sha256"]),
+            export["pages"],
+        )
+        for export in reversed(exports)
+    )
+    yield (
+        table(("File", "Written", "SHA-256", "Pages"), rows) if exports else tag("p", "Nothing has been exported yet.")
+    )
+
+
+def _provenance(facts: Facts) -> Iterator[Child]:
+    model = facts["model"]
+    trained = model["trained_at"] and f"version {model['version']}, trained {_moment(model['trained_at'])}"
+    reading = model["embedding_model"] or "none: pages were judged by their words"
+    yield terms({"Model": trained, "Embedding model": reading, "Cut-off": f"{model['cutoff']:.4f}"}.items())
+    runs = (
+        (
+            _moment(run["started_at"]),
+            _moment(run["ended_at"]) if run["ended_at"] else "–",
+            run["seekers_version"],
+            tag("div", f"{run['strategy']}, {run['delay']:g} s between requests", tag("small", run["ending"])),
+        )
+        for run in facts["runs"]
+    )
+    yield table(("Run began", "Ended", "Seekers", "Strategy and ending"), runs) if facts["runs"] else None
+    settings = (
+        (tag("code", name), _value(value), tag("small", _meaning(name))) for name, value in facts["settings"].items()
+    )
+    yield table(("Setting", "Value", "Meaning"), settings)
+
+
+def _meaning(name: str) -> str:
+    return "Whether a proxy was set. Its address is not told." if name == "proxy" else FIELDS[name].metadata["meaning"]
+
+
+def _moment(at: str) -> Element:
+    return tag("time", at[:16].replace("T", " "))
+
+
+def _value(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return (", ".join(value) if isinstance(value, list | tuple) else str(value)) or "–"

@@ -1,0 +1,80 @@
+"""The datasheet's section on audits and known pages."""
+
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from seekers_gui.core.audits import STRATUM_WORDS, Agreement, Estimate, Stratum
+from seekers_gui.corpus.datasheet import plots
+from seekers_gui.corpus.datasheet.markup import Child, table, tag
+from seekers_gui.corpus.datasheet.methods import Facts, day, leading_audit
+
+
+def quality(facts: Facts) -> Iterator[Child]:
+    audit, known = leading_audit(facts), facts["known_pages"]
+    yield tag("p", _about(audit) if audit else "No audit has been finished, so the corpus's precision is unknown.")
+    cards = list(_findings(audit)) if audit else []
+    if known:
+        note = f"{known['found']:,} of {known['held_back']:,} pages that were held back are in the corpus"
+        cards.append(_share("Known pages found", known["share"], note))
+    yield tag("div.cards", *cards) if cards else None
+    if audit:
+        tallies = (
+            (STRATUM_WORDS[Stratum(one["stratum"])], one["pages"], one["sampled"], one["relevant"])
+            for one in audit["tallies"]
+        )
+        yield table(("Stratum", "Pages", "Sampled", "Judged relevant"), tallies)
+        yield from (tag("p", Agreement(**pair).sentence) for pair in audit["agreement"])
+    # Every draw is listed, so that a reader can see that the best one was not picked.
+    if others := [other for other in facts["audits"] if other is not audit]:
+        yield table(("Other audits", "Precision", "Corpus", "Sample"), map(_row, others))
+
+
+def _about(audit: Facts) -> str:
+    state = (
+        "It is of this very corpus"
+        if audit["of_this_corpus"]
+        else "It is of the corpus as it stood then, which is not this one"
+    )
+    open_points = f" Disagreements not settled: {audit['unsettled']:,}." if audit["unsettled"] else ""
+    return (
+        f"Audit {audit['number']} drew {audit['sample']:,} pages at random on {day(audit['drawn_at'])}, under model "
+        f"{audit['model_version']} with the cut-off {audit['cutoff']:.2f}. {state}. "
+        f"Coded blind by {', '.join(audit['coders'])}.{open_points}"
+    )
+
+
+def _findings(audit: Facts) -> Iterator[Element]:
+    yield _share("Precision", audit["precision"], "of the corpus's pages are relevant")
+    missed = Estimate(**audit["left_out"])
+    limits = tag("p", f"95% interval {missed.low:,.0f} to {missed.high:,.0f}")
+    yield tag(
+        "div",
+        tag("h3", "Relevant, but left out"),
+        tag("strong", f"{missed.value:,.0f}"),
+        limits,
+        tag("small", "among the pages that were fetched"),
+    )
+    if audit["recall"]:
+        yield _share("Recall", audit["recall"], "of the relevant pages that were fetched, not of the web")
+
+
+def _share(title: str, estimate: Facts, note: str) -> Element:
+    limits = tag("p", "95% interval {low:.1%} to {high:.1%}".format(**estimate))
+    return tag(
+        "div",
+        tag("h3", title),
+        tag("strong", f"{estimate['value']:.1%}"),
+        limits,
+        plots.interval(title, estimate),
+        tag("small", note),
+    )
+
+
+def _row(audit: Facts) -> tuple[str, str, int, int]:
+    precision = Estimate(**audit["precision"]).as_share if audit["precision"] else "not finished"
+    return (
+        f"{audit['number']}, drawn {day(audit['drawn_at'])}",
+        precision,
+        audit["population"]["corpus"],
+        audit["sample"],
+    )

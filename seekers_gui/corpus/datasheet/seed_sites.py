@@ -1,0 +1,50 @@
+"""What came of each seed's site, so that “nothing found” is not confused with “could not look”."""
+
+import re
+from collections import Counter, defaultdict
+from typing import Any
+
+from seekers_gui.core.documents import Flag
+from seekers_gui.core.states import RULE_WORDS, Outcome, Rule
+from seekers_gui.store import figures
+from seekers_gui.store.database import Database
+
+_RELEVANT = "relevant"
+_REFUSALS = (Flag.CHALLENGE, Flag.CONSENT_WALL, Flag.PAYWALL, "http-401", "http-403", "http-429", "http-451")
+_PAGES = (_RELEVANT, Outcome.PAGE, *Flag)
+_REFUSING = re.compile(r"refusing us|answered (?:401|403|429|451)")
+
+
+def seed_sites(db: Database, seed_ids: list[int]) -> list[dict[str, Any]]:
+    visits: dict[str, Counter[str]] = defaultdict(Counter)
+    for site, outcome, count in figures.outcomes_by_site(db):
+        visits[site][outcome] = count
+    seeds: dict[str, dict[str, str]] = defaultdict(dict)
+    for url, site, rule in figures.seed_sites(db, seed_ids):
+        seeds[site][url] = rule
+    troubles = figures.troubles_by_site(db)
+    sites = []
+    for site, rules in seeds.items():
+        outcome, detail = _outcome(visits[site], list(filter(None, rules.values())), troubles.get(site, ""))
+        counts = {"fetched": sum(visits[site][kind] for kind in _PAGES), "relevant": visits[site][_RELEVANT]}
+        sites.append({"site": site, "seeds": list(rules), "outcome": outcome, "detail": detail, **counts})
+    return sites
+
+
+def _outcome(visits: Counter[str], rules: list[str], trouble: str) -> tuple[str, str]:
+    """An obstacle counts where it met at least as many visits as gave a page that could be read."""
+    refused, scripted = sum(visits[kind] for kind in _REFUSALS), visits[Flag.NEEDS_JAVASCRIPT]
+    read = sum(visits[kind] for kind in _PAGES if kind not in (*_REFUSALS, Flag.NEEDS_JAVASCRIPT))
+    if visits[_RELEVANT]:
+        return "found", ""
+    if scripted and scripted >= max(read, refused):
+        return "needs JavaScript", ""
+    if (refused and refused >= read) or _REFUSING.search(trouble):
+        return "blocked", trouble or ", ".join(kind for kind in _REFUSALS if visits[kind])
+    if read:
+        return "nothing found", ""
+    if Rule.ROBOTS in rules:
+        return "forbidden", RULE_WORDS[Rule.ROBOTS]
+    if trouble or visits.keys() - {Outcome.INDEX}:
+        return "unreachable", trouble or ", ".join(sorted(visits.keys() - {Outcome.INDEX}))
+    return "not tried", RULE_WORDS[Rule(rules[0])] if rules else "it is still queued"

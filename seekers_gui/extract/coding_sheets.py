@@ -1,0 +1,71 @@
+"""An audit's coding sheet as a coder sends it back: sorted, saved in another format, or with columns added."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.extract import files
+from seekers_gui.extract.label_files import typed_label
+from seekers_gui.extract.tables import Row, column_named, find_header, read_table
+from seekers_gui.extract.text import one_line
+
+ITEM, RELEVANT, URL = "item", "relevant (yes/no)", "url"
+"""The headings that the sheet must keep."""
+
+_VERDICT_HEADERS = ("relevant yes no", "relevant", "label")
+_ITEM = re.compile(r"'?a(\d{1,9})\s?[-‐‑–]\s?(\d{1,9})", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Coded:
+    where: str
+    """The line and the file, to begin a message with."""
+    audit: int
+    place: int
+    url: str
+    relevant: bool
+
+
+def typed_item(text: str) -> tuple[int, int] | None:
+    """The audit and the place that a name such as A1-017 gives."""
+    match = _ITEM.fullmatch(text.strip())
+    return (int(match[1]), int(match[2])) if match else None
+
+
+def read_coding_sheet(path: Path) -> list[Coded]:
+    """The rows that have a verdict. Any row in doubt raises UserError, so that no verdict is silently lost."""
+    name = files.shown(path)
+    rows, columns = _filled_rows(path)
+    if not rows:
+        raise UserError(f"{name} has no verdict yet; write yes or no in its column '{RELEVANT}', and save it.")
+    return [_coded(row, *columns, f"Line {row.line} of {name}") for row in rows]
+
+
+def holds_verdicts(path: Path) -> bool:
+    try:
+        return bool(_filled_rows(path)[0])
+    except UserError:
+        return False
+
+
+def _filled_rows(path: Path) -> tuple[list[Row], tuple[int, int, int | None]]:
+    """With the columns of the item, the verdict and the URL."""
+    rows, name = read_table(path), files.shown(path)
+    found = find_header(rows, (ITEM,))
+    verdict_column = column_named(rows[found[0]], _VERDICT_HEADERS) if found else None
+    if found is None or verdict_column is None:
+        raise UserError(f"{name} lacks the columns '{ITEM}' and '{RELEVANT}'; use the coding sheet that Seekers wrote.")
+    header, item_column = rows[found[0]], found[1]
+    columns = (item_column, verdict_column, column_named(header, (URL,)))
+    body = [row for row in rows[found[0] + 1 :] if row.cells != header.cells and not row.cells[0].startswith("# ")]
+    return [row for row in body if row.cell(verdict_column)], columns
+
+
+def _coded(row: Row, item_column: int, verdict_column: int, url_column: int | None, where: str) -> Coded:
+    item, relevant = typed_item(row.cell(item_column)), typed_label(row.cell(verdict_column))
+    if item is None:
+        raise UserError(f"{where}: {one_line(row.cell(item_column), 40)!r} is no item; restore its name, like A1-017.")
+    if relevant is None:
+        raise UserError(f"{where}: {one_line(row.cell(verdict_column), 40)!r} is no verdict; write yes or no.")
+    return Coded(where, *item, "" if url_column is None else row.cell(url_column), relevant)

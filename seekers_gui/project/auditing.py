@@ -1,0 +1,161 @@
+"""Auditing a corpus: a blind random sample, its coders, and what it shows. No model ever learns from it."""
+
+import random
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from seekers_gui.core.audits import Audit, AuditReport, Item, Stratum
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report, no_report
+from seekers_gui.core.formats import format_of
+from seekers_gui.core.urls import normalize
+from seekers_gui.corpus import sampling
+from seekers_gui.corpus.export import tables
+from seekers_gui.corpus.export.places import check_place
+from seekers_gui.project.project import Project
+from seekers_gui.project.reading import prepare_texts
+from seekers_gui.project.snapshots import viewing
+from seekers_gui.store import audits, captures, frames
+from seekers_gui.store.files import replacing
+
+LEAST_SAMPLE = 20
+_SHEET_WRITERS: dict[str, Callable[[Path, Sequence[str], tables.Rows], int]] = {
+    ".xlsx": tables.write_xlsx,
+    ".csv": tables.write_csv,
+}
+
+
+def draw_audit(project: Project, size: int, snapshot: str = "") -> Audit:
+    """Of the corpus as it stands, or of a snapshot. A project with fewer pages than `size` is audited whole."""
+    db = project.db
+    if size < LEAST_SAMPLE:
+        raise UserError(f"A sample of {size} pages tells next to nothing; draw {LEAST_SAMPLE} or more.", "size")
+    with viewing(project, snapshot) as view:
+        frame = frames.frame_of(view)
+        strata = sampling.stratify(frames.side(view, relevant=True), frames.side(view, relevant=False))
+    if not strata[Stratum.CORPUS]:
+        raise UserError("The corpus is empty, so there is nothing to audit; crawl first.")
+    sample = sampling.draw(strata, size, random.SystemRandom())
+    return find_audit(project, audits.add(db, frame, {name: len(pages) for name, pages in strata.items()}, sample))
+
+
+def all_audits(project: Project) -> list[Audit]:
+    """Oldest first."""
+    return audits.every(project.db)
+
+
+def find_audit(project: Project, number: int | None = None) -> Audit:
+    """Without a number, the latest."""
+    every = all_audits(project)
+    if not every:
+        raise UserError("There is no audit yet; `seekers audit PROJECT draw` draws a sample.")
+    found = [audit for audit in every if number in (None, audit.number)]
+    if not found:
+        raise UserError(f"There is no audit {number}; the latest is {every[-1].number}.")
+    return found[-1]
+
+
+def report_on(project: Project, audit: Audit) -> AuditReport:
+    from seekers_gui.corpus.audit_report import report_of
+
+    return report_of(project.db, audit)
+
+
+def items_of(project: Project, audit: Audit) -> list[Item]:
+    return audits.items(project.db, audit.number)
+
+
+def places_named(project: Project, audit: Audit, names: Sequence[str]) -> set[int]:
+    """Each is an item's name, such as A1-017, or its URL."""
+    from seekers_gui.extract.coding_sheets import typed_item
+
+    places = {key: item.place for item in items_of(project, audit) for key in ((item.audit, item.place), item.url)}
+    keys = {typed: typed_item(typed) or normalize(typed) or "" for typed in names}
+    for typed, key in keys.items():
+        if key not in places:
+            raise UserError(
+                f"{typed} is not in the sample of audit {audit.number}; name an item of its sheet, or a URL."
+            )
+    return {places[key] for key in keys.values()}
+
+
+def text_of_item(project: Project, item: Item) -> str:
+    prepare_texts(project, [item.capture_id])
+    careful = captures.careful_text(project.db, item.capture_id)
+    return careful.text if careful else ""
+
+
+def codes_by(project: Project, audit: Audit, coder: str) -> dict[int, bool]:
+    """By place."""
+    return audits.codes(project.db, audit.number).get(_coder(project, audit, coder), {})
+
+
+def code(project: Project, audit: Audit, coder: str, verdicts: Mapping[int, bool]) -> None:
+    """By place. A coder's later verdict replaces their earlier one."""
+    audits.add_codes(project.db, audit.number, _coder(project, audit, coder), verdicts)
+
+
+def settle(project: Project, audit: Audit, verdicts: Mapping[int, bool]) -> None:
+    """By place. It decides the findings, and leaves kappa as it is."""
+    disputed = {disagreement.item.place for disagreement in report_on(project, audit).disagreements}
+    for item in items_of(project, audit):
+        if item.place in verdicts and item.place not in disputed:
+            raise UserError(f"The coders do not disagree on {item.name}, so nothing was settled; code it instead.")
+    audits.settle(project.db, audit.number, verdicts)
+
+
+def write_sheet(project: Project, audit: Audit, out: Path, report: Report = no_report) -> int:
+    """With neither scores nor anyone's verdicts. Returns the number of pages."""
+    from seekers_gui.extract.coding_sheets import ITEM, RELEVANT, URL
+
+    ending = out.suffix.lower()
+    if ending not in _SHEET_WRITERS:
+        raise UserError(f"A coding sheet is a table; let {out} end in .xlsx or .csv.", "out")
+    check_place(out, format_of(out), project.folder)
+    _spare_filled_sheet(out)
+    items = items_of(project, audit)
+    prepare_texts(project, [item.capture_id for item in items], report)
+    rows = ((item.name, "", item.title, item.url, text_of_item(project, item)) for item in items)
+    with replacing(out) as draft:
+        _SHEET_WRITERS[ending](draft, (ITEM, RELEVANT, "title", URL, "text"), rows)
+    return len(items)
+
+
+def read_sheet(project: Project, path: Path) -> tuple[Audit, dict[int, bool]]:
+    """The audit that a filled sheet belongs to, and its verdicts by place. One mistake refuses them all."""
+    from seekers_gui.extract.coding_sheets import read_coding_sheet
+
+    rows = read_coding_sheet(path)
+    audit = find_audit(project, rows[0].audit)
+    items = {(item.audit, item.place): item for item in items_of(project, audit)}
+    verdicts: dict[int, bool] = {}
+    for row in rows:
+        item = items.get((row.audit, row.place))
+        if item is None:
+            raise UserError(f"{row.where}: this item is not in audit {audit.number}, or was erased; delete the row.")
+        if normalize(row.url) not in (None, item.url):
+            raise UserError(
+                f"{row.where}: {item.name} is {item.url} in this project. The sheet is another project's, or one of "
+                "its columns was sorted without the others."
+            )
+        if verdicts.setdefault(item.place, row.relevant) != row.relevant:
+            raise UserError(f"{row.where}: an earlier line gives {item.name} the other verdict; delete one of them.")
+    return audit, verdicts
+
+
+def _spare_filled_sheet(out: Path) -> None:
+    from seekers_gui.extract.coding_sheets import holds_verdicts
+
+    if holds_verdicts(out):
+        raise UserError(f"{out} holds a coder's verdicts, which would be lost; choose another name.", "out")
+
+
+def _coder(project: Project, audit: Audit, typed: str) -> str:
+    """Keeps to a name's first spelling, so that one person does not become two coders who agree."""
+    name = " ".join(unicodedata.normalize("NFC", typed).split())
+    if not name or not name.isprintable():
+        raise UserError("A verdict needs its coder; give a name or initials.", "coder")
+    return next(
+        (known for known in audits.codes(project.db, audit.number) if known.casefold() == name.casefold()), name
+    )

@@ -1,0 +1,43 @@
+"""Writing the datasheet."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.formats import Format
+from seekers_gui.corpus.datasheet.circumstances import circumstances_of
+from seekers_gui.corpus.datasheet.facts import Facts, facts_of
+from seekers_gui.corpus.datasheet.page import html_of
+from seekers_gui.corpus.export.places import check_place
+from seekers_gui.project.project import Project
+from seekers_gui.project.snapshots import snapshot_named, viewing
+from seekers_gui.store import snapshots
+from seekers_gui.store.files import replacing
+
+
+def _json_of(facts: Facts) -> str:
+    return json.dumps(facts, indent=1) + "\n"
+
+
+_WRITERS: dict[str, Callable[[Facts], str]] = {".html": html_of, ".json": _json_of}
+
+
+def datasheet_of(project: Project, snapshot: str = "") -> Facts:
+    """Of the corpus as it stands, or of a snapshot."""
+    frozen = snapshot_named(project, snapshot) if snapshot else None
+    circumstances = snapshots.circumstances(project.db, frozen) if frozen else circumstances_of(project.folder)
+    with viewing(project, snapshot) as view:
+        return facts_of(view, project.name, frozen, circumstances)
+
+
+def write_datasheet(project: Project, outs: list[Path], snapshot: str = "") -> None:
+    """Each name's ending chooses its form. All of them tell of the same moment."""
+    for out in outs:
+        if out.suffix.lower() not in _WRITERS:
+            raise UserError(f"A datasheet is a web page or JSON; let {out} end in .html or .json.", "out")
+        check_place(out, Format("datasheet", out.suffix, "Datasheet", ""), project.folder)
+    facts = datasheet_of(project, snapshot)
+    for out in outs:
+        with replacing(out) as draft:
+            draft.write_bytes(_WRITERS[out.suffix.lower()](facts).encode())

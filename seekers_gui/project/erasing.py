@@ -1,0 +1,130 @@
+"""Erasing a page or a site from everything in the project, as a data subject may ask."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from filelock import Timeout
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report, no_report
+from seekers_gui.core.urls import host_of, site_of
+from seekers_gui.project.project import Project
+from seekers_gui.store import erased, erasing, examples
+from seekers_gui.store.erasing import Reach
+from seekers_gui.store.files import replacing
+
+BEYOND_REACH = (
+    "Files that you have exported, and backups of the project, are not changed. "
+    "What other pages say about it stays in those pages."
+)
+_TRAINING_PATIENCE = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    """What erasing takes. With no URL, it is gone already and only the clearing up is done again."""
+
+    name: str
+    urls: list[str]
+    pages: int
+    examples: int
+    snapshots: list[str]
+    """Those whose corpus loses a page."""
+
+    @property
+    def sentence(self) -> str:
+        if not self.urls:
+            return f"{self.name} has been erased already; only the clearing up is done again."
+        counts = {"Fetched pages": self.pages, "addresses": len(self.urls), "examples of the topic": self.examples}
+        taken = "; ".join(f"{noun}: {count:,}" for noun, count in counts.items() if count or noun == "Fetched pages")
+        frozen = (
+            f" These snapshots will no longer export the same: {', '.join(self.snapshots)}." if self.snapshots else ""
+        )
+        return f"{self.name} will be erased for good, and never fetched again. {taken}.{frozen}"
+
+
+def plan_erasure(project: Project, typed: str, *, site: bool) -> Erasure:
+    """Changes nothing. A page takes its copies along, and a site its subdomains."""
+    return _plan(project, typed, site)[0]
+
+
+def erase(project: Project, typed: str, *, site: bool, report: Report = no_report) -> Erasure:
+    from seekers_gui.project.learning import catch_up
+
+    if project.is_crawling():
+        raise UserError("Nothing can be erased while the crawl runs; stop it first.")
+    db = project.db
+    with project.folder.crawl_lock():
+        report("Erasing", 0, 0)
+        with _no_training(project), db.transaction(durable=True):
+            erasure, reach, example_ids = _plan(project, typed, site)
+            if reach.urls:
+                # First, since after the commit nothing says what to look for.
+                _clear_logs(project, reach)
+                erasing.erase(db, reach, example_ids)
+        try:
+            catch_up(project, report)
+        finally:
+            _purge(project)
+    return erasure
+
+
+def _plan(project: Project, typed: str, site: bool) -> tuple[Erasure, Reach, list[int]]:
+    from seekers_gui.extract.addresses import typed_url
+
+    db, url = project.db, typed_url(typed.strip().removeprefix("*.") if site else typed)
+    if url is None:
+        example = "example.org" if site else "https://example.org/page"
+        raise UserError(f"{typed!r} is not {'a site' if site else 'a web address'}; write it like {example}.", "target")
+    reach = erasing.site_reach(db, _domain(project, url)) if site else erasing.page_reach(db, url)
+    entries = examples.every(db)
+    example_ids = [entry.id for entry in entries if reach.urls and reach.holds(entry.example.source)]
+    if not reach.urls and not erased.stand_in(db, url):
+        raise UserError(f"The crawl has not met {typed}, so there is nothing to erase; check the spelling.", "target")
+    if not any(entry.relevant and not entry.from_label and entry.id not in example_ids for entry in entries):
+        raise UserError("This would erase the topic's last example; add another example first.", "target")
+    erasure = Erasure(
+        name=reach.domain or url,
+        urls=sorted(reach.urls.values()),
+        pages=erasing.fetched_pages(db, reach),
+        examples=len(example_ids),
+        snapshots=erasing.snapshots_holding(db, reach),
+    )
+    return erasure, reach, example_ids
+
+
+def _domain(project: Project, url: str) -> str:
+    host = host_of(url)
+    domain = site_of(host) if host == f"www.{site_of(host)}" else host
+    if set(erasing.hosts_within(project.db, domain).values()) - {site_of(domain)}:
+        raise UserError(f"{domain} is shared by many sites; name one of them, such as example.{domain}.", "target")
+    return domain
+
+
+@contextlib.contextmanager
+def _no_training(project: Project) -> Iterator[None]:
+    """A model that is being trained would be stored with what it has learnt from the page."""
+    try:
+        held = project.folder.training_lock().acquire(timeout=_TRAINING_PATIENCE)
+    except Timeout:
+        raise UserError("Nothing was erased, since the model is being trained; try again in a minute.") from None
+    with held:
+        yield
+
+
+def _clear_logs(project: Project, reach: Reach) -> None:
+    mention, log = reach.mentions(), project.folder.log_path
+    for path in log.parent.glob(f"{log.name}*"):
+        with replacing(path) as draft:
+            lines = path.read_text("utf-8", "replace").splitlines(keepends=True)
+            draft.write_text("".join(line for line in lines if not mention.search(line)), "utf-8")
+
+
+def _purge(project: Project) -> None:
+    try:
+        project.db.purge()
+    except UserError as error:
+        raise UserError(
+            f"It is erased, but traces are left in the project's file. {error} Then erase it again."
+        ) from error

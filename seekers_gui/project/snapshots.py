@@ -1,0 +1,82 @@
+"""Named snapshots: a corpus that can be exported again, the same, whatever happens to the project."""
+
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from seekers_gui.core.audits import Snapshot
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report, no_report
+from seekers_gui.core.filters import PageFilter
+from seekers_gui.corpus.datasheet.circumstances import circumstances_of
+from seekers_gui.project.project import Project
+from seekers_gui.project.reading import prepare_texts
+from seekers_gui.store import pages, snapshots
+from seekers_gui.store.database import Database
+
+_LONGEST_NAME = 80
+_CORPUS = PageFilter(corpus=True)
+
+
+def all_snapshots(project: Project) -> list[Snapshot]:
+    """Oldest first."""
+    return snapshots.every(project.db)
+
+
+def snapshot_named(project: Project, name: str) -> Snapshot:
+    if found := _find(project, name):
+        return found
+    names = ", ".join(snapshot.name for snapshot in all_snapshots(project))
+    remedy = f"the project has: {names}." if names else "`seekers snapshot PROJECT NAME` takes one."
+    raise UserError(f"There is no snapshot {name!r}; {remedy}", "name")
+
+
+def take_snapshot(project: Project, name: str, report: Report = no_report) -> Snapshot:
+    """A crawl may go on meanwhile."""
+    db, name = project.db, _tidy(name)
+    _check_new(project, name)
+    if not pages.count(db, _CORPUS):
+        raise UserError("The corpus is empty, so there is nothing to freeze; crawl first.")
+    # Before the pages are frozen, since the careful reading also finds their dates.
+    prepare_texts(project, (page.capture_id for page in pages.each(db, _CORPUS)), report)
+    circumstances = circumstances_of(project.folder)
+    with db.transaction(durable=True):
+        _check_new(project, name)
+        snapshots.add(db, name, circumstances)
+    prepare_frozen_texts(project, name, _CORPUS, no_report)
+    return snapshot_named(project, name)
+
+
+def delete_snapshot(project: Project, name: str) -> None:
+    snapshots.delete(project.db, snapshot_named(project, name))
+
+
+def prepare_frozen_texts(project: Project, name: str, choice: PageFilter, report: Report) -> None:
+    with viewing(project, name) as view:
+        capture_ids = [page.capture_id for page in pages.each(view, choice)]
+    prepare_texts(project, capture_ids, report)
+
+
+@contextmanager
+def viewing(project: Project, name: str = "") -> Iterator[Database]:
+    """The project as it stood at a snapshot, or else as it stands now, through a connection of its own."""
+    with closing(Database(project.db.path)) as view:
+        if name:
+            snapshots.turn_back(view, snapshot_named(project, name))
+        with view.reading():
+            yield view
+
+
+def _find(project: Project, name: str) -> Snapshot | None:
+    return next((one for one in all_snapshots(project) if one.name.casefold() == _tidy(name).casefold()), None)
+
+
+def _tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def _check_new(project: Project, name: str) -> None:
+    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable():
+        raise UserError(f"A snapshot needs a name of up to {_LONGEST_NAME} characters, such as paper-2027.", "name")
+    if _find(project, name):
+        raise UserError(f"There is already a snapshot {name!r}, and it never changes; choose another name.", "name")

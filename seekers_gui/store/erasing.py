@@ -1,0 +1,200 @@
+"""Takes pages out of every table. A new table that holds anything of a page must be added here."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from seekers_gui.core.documents import Link
+from seekers_gui.core.events import Phase
+from seekers_gui.core.urls import host_of, normalize
+from seekers_gui.store import board, erased, evidence, labels, pages, search, state, warnings
+from seekers_gui.store.database import Database
+
+_IDS = "(SELECT value FROM json_each(:ids))"
+_DELETIONS = (
+    f"texts WHERE capture_id IN (SELECT id FROM captures WHERE url_id IN {_IDS})",
+    f"captures WHERE url_id IN {_IDS}",
+    f"audit_codes WHERE (audit, place) IN (SELECT audit, place FROM audit_items WHERE page_id IN {_IDS})",
+    f"audit_items WHERE page_id IN {_IDS}",
+    f"snapshot_pages WHERE id IN {_IDS}",
+    f"labels WHERE page_id IN {_IDS}",
+    f"links WHERE source_id IN {_IDS} OR target_id IN {_IDS}",
+    f"bands WHERE page_id IN {_IDS}",
+    f"fingerprints WHERE id IN {_IDS}",
+    f"evidence WHERE id IN {_IDS}",
+    f"pages WHERE id IN {_IDS}",
+)
+_AFTERWARDS = "Pages were erased. The crawl can go on at any time."
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """What one erasure takes."""
+
+    urls: dict[int, str]
+    domain: str = ""
+    """Where it takes a site: this domain and those below it."""
+
+    def holds(self, url: str) -> bool:
+        known = normalize(url)
+        return known is not None and (self._on_site(known) or erased.key_of(known) in self.keys())
+
+    def keys(self) -> dict[str, int]:
+        """What is not to be fetched again, each with the id that stands in for it."""
+        keys = {erased.key_of(url): url_id for url_id, url in self.urls.items() if not self._on_site(url)}
+        return keys | ({self.domain: min(self.urls)} if self.domain else {})
+
+    def mentions(self) -> re.Pattern[str]:
+        """Finds it in running text, but not a longer name or path that contains it."""
+        ends = {key: r"(?![\w-]|\.\w)" if key == self.domain else r"(?![\w/%&=?-]|\.\w)" for key in self.keys()}
+        return re.compile("|".join(rf"(?<![\w-]){re.escape(key)}{end}" for key, end in ends.items()))
+
+    def _on_site(self, url: str) -> bool:
+        return bool(self.domain) and f".{host_of(url)}".endswith(f".{self.domain}")
+
+
+def page_reach(db: Database, url: str) -> Reach:
+    """The URL over either scheme, where it leads, the copies of that page, and whatever redirects to one of these."""
+    spellings = (url, *(f"{scheme}://{erased.key_of(url)}" for scheme in ("http", "https")))
+    ids = db.column("SELECT coalesce(redirect_id, id) FROM urls WHERE url IN (?, ?, ?)", spellings)
+    originals = db.column(f"SELECT coalesce(duplicate_of, id) FROM pages WHERE id IN {_IDS}", _ids(ids))
+    copies = db.column(f"SELECT id FROM pages WHERE duplicate_of IN {_IDS}", _ids(originals))
+    return Reach(_with_redirects(db, ids + originals + copies))
+
+
+def site_reach(db: Database, domain: str) -> Reach:
+    ids = db.column(f"SELECT id FROM urls WHERE host_id IN {_IDS}", _ids(hosts_within(db, domain)))
+    return Reach(_with_redirects(db, ids), domain)
+
+
+def hosts_within(db: Database, domain: str) -> dict[int, str]:
+    """Each one's id and site."""
+    rows = db.rows("SELECT id, name, site FROM hosts WHERE instr(name, ?)", (domain,))
+    return {host_id: site for host_id, name, site in rows if f".{host_of(f'://{name}')}".endswith(f".{domain}")}
+
+
+def fetched_pages(db: Database, reach: Reach) -> int:
+    return int(db.value(f"SELECT count(*) FROM pages WHERE id IN {_IDS}", _ids(reach.urls)))
+
+
+def snapshots_holding(db: Database, reach: Reach) -> list[str]:
+    return db.column(
+        f"""SELECT name FROM snapshots WHERE id IN (SELECT snapshot_id FROM snapshot_pages p
+            WHERE id IN {_IDS} AND {pages.IN_CORPUS}) ORDER BY id""",
+        _ids(reach.urls),
+    )
+
+
+def erase(db: Database, reach: Reach, example_ids: Iterable[int]) -> None:
+    """Call it within a transaction, while no crawl runs. The models must be trained again after it."""
+    ids = _ids(reach.urls)
+    _forget_models(db, ids, _ids(example_ids))
+    _unlink(db, reach)
+    _regroup_copies(db, ids)
+    db.execute(
+        f"""UPDATE snapshots SET erased = erased + (SELECT count(*) FROM snapshot_pages p
+            WHERE snapshot_id = snapshots.id AND id IN {_IDS} AND {pages.IN_CORPUS})""",
+        ids,
+    )
+    for deletion in _DELETIONS:
+        db.execute(f"DELETE FROM {deletion}", ids)
+    db.execute(f"DELETE FROM examples WHERE id IN {_IDS}", _ids(example_ids))
+    db.execute_many(
+        "DELETE FROM known_pages WHERE url = ?", zip(filter(reach.holds, db.column("SELECT url FROM known_pages")))
+    )
+    search.clear(db)
+    _leave_stand_ins(db, reach)
+    _forget_site(db, reach.domain)
+    _forget_mentions(db, reach)
+    state.advance_lesson(db)
+
+
+def _ids(ids: Iterable[int]) -> dict[str, str]:
+    return {"ids": json.dumps(list(ids))}
+
+
+def _with_redirects(db: Database, ids: list[int]) -> dict[int, str]:
+    query = f"SELECT id, url FROM urls WHERE (id IN {_IDS} OR redirect_id IN {_IDS}) AND state != 'erased'"
+    return dict(db.rows(query, _ids(ids)))
+
+
+def _forget_models(db: Database, ids: dict[str, str], example_ids: dict[str, str]) -> None:
+    """Any model that could have learnt from them loses its arrays. Its record, and the scores in snapshots, stay."""
+    since = db.value(f"SELECT min(fetched_at) FROM pages WHERE id IN {_IDS}", ids)
+    if db.value(f"SELECT 1 FROM examples WHERE id IN {_IDS}", example_ids):
+        since = 0
+    db.execute("UPDATE models SET arrays = x'', space = '' WHERE trained_at >= ?", (since,))
+
+
+def _unlink(db: Database, reach: Reach) -> None:
+    """Blanks the links to them. Features that were made from those, or from their anchors, are made again."""
+    ids = _ids(reach.urls)
+    for source_id in db.column(f"SELECT DISTINCT source_id FROM links WHERE target_id IN {_IDS}", ids):
+        if source_id not in reach.urls:
+            evidence.blank_links(db, source_id, reach.urls, Link(f"https://{erased.HOST}/"))
+    db.execute(
+        f"UPDATE evidence SET space = '' WHERE id IN (SELECT target_id FROM links WHERE source_id IN {_IDS})", ids
+    )
+    db.execute(f"UPDATE pages SET canonical_id = NULL WHERE canonical_id IN {_IDS}", ids)
+
+
+def _regroup_copies(db: Database, ids: dict[str, str]) -> None:
+    """A site's page may have copies on other sites. The first of them stands for the rest from now on."""
+    groups = db.column(f"SELECT DISTINCT coalesce(duplicate_of, id) FROM pages WHERE id IN {_IDS}", ids)
+    for original_id in groups:
+        left = db.column(
+            f"""SELECT id FROM pages WHERE (id = :id OR duplicate_of = :id) AND id NOT IN {_IDS}
+            ORDER BY duplicate_of, visit_id""",
+            ids | {"id": original_id},
+        )
+        if left:
+            db.execute("UPDATE pages SET duplicate_of = NULL WHERE duplicate_of = ?", (original_id,))
+            db.execute_many("UPDATE pages SET duplicate_of = ? WHERE id = ?", ((left[0], copy) for copy in left[1:]))
+            labels.settle_group(db, left[0])
+
+
+def _leave_stand_ins(db: Database, reach: Reach) -> None:
+    db.execute("INSERT OR IGNORE INTO hosts (name, site) VALUES (:host, :host)", {"host": erased.HOST})
+    db.execute(
+        f"""UPDATE urls SET url = 'https://' || :host || '/' || id, host_id = (SELECT id FROM hosts WHERE name = :host),
+            state = 'erased', rule = '', detail = '', pinned = 0, redirect_id = NULL WHERE id IN {_IDS}""",
+        _ids(reach.urls) | {"host": erased.HOST},
+    )
+    db.execute(f"UPDATE visits SET outcome = 'erased', status = NULL WHERE url_id IN {_IDS}", _ids(reach.urls))
+    erased.remember(db, reach.keys().items())
+
+
+def _forget_site(db: Database, domain: str) -> None:
+    if domain:
+        host_ids = _ids(hosts_within(db, domain))
+        db.execute(f"DELETE FROM robots WHERE host_id IN {_IDS}", host_ids)
+        db.execute(f"DELETE FROM hosts WHERE id IN {_IDS}", host_ids)
+        db.execute("DELETE FROM site_days WHERE site = ?", (domain,))
+
+
+def _forget_mentions(db: Database, reach: Reach) -> None:
+    """In what the engine wrote for people to read."""
+    mention = reach.mentions()
+    for warning in warnings.every(db):
+        alarm = warning.alarm
+        samples = [sample for sample in alarm.samples if not mention.search(sample)]
+        db.execute("UPDATE warnings SET samples = ? WHERE id = ?", (json.dumps(samples), warning.id))
+        if mention.search(f"{alarm.pattern} {alarm.site} {alarm.evidence}"):
+            db.execute("DELETE FROM warnings WHERE id = ?", (warning.id,))
+    for table, column in (("urls", "detail"), ("runs", "reason"), ("hosts", "trouble")):
+        texts = db.rows(f"SELECT id, {column} FROM {table} WHERE {column} != ''")
+        db.execute_many(
+            f"UPDATE {table} SET {column} = '' WHERE id = ?", [(at,) for at, text in texts if mention.search(text)]
+        )
+    db.execute("DELETE FROM commands")
+    db.execute("DELETE FROM state WHERE name IN ('queues', 'hosts')")
+    if progress := board.progress(db):
+        counts = pages.counts(db)
+        board.publish_progress(
+            db,
+            dataclasses.replace(
+                progress, phase=Phase.ENDED, sentence=_AFTERWARDS, fetched=counts.fetched, relevant=counts.relevant
+            ),
+        )

@@ -1,0 +1,112 @@
+"""The counts that a datasheet is made of."""
+
+import json
+from typing import Any
+
+from seekers_gui.store.database import Database
+from seekers_gui.store.pages import IN_CORPUS
+
+_GROUPS = {
+    "site": "p.site",
+    "language": "p.language",
+    "type": "p.media_type",
+    "depth": "u.depth",
+    "licence": "p.licence",
+}
+_FATE = f"""CASE WHEN {IN_CORPUS} THEN 'corpus' WHEN duplicate_of NOT NULL THEN 'duplicate'
+    WHEN label NOT NULL THEN 'labelled-irrelevant' WHEN excluded != '' THEN excluded ELSE 'below-cutoff' END"""
+
+
+def pages_by(db: Database, group: str) -> list[tuple[Any, int, int]]:
+    """Each value with its fetched pages and those in the corpus, the largest in the corpus first."""
+    return db.rows(
+        f"""SELECT {_GROUPS[group]}, count(*), sum({IN_CORPUS}) FROM judged p CROSS JOIN urls u ON u.id = p.id
+        GROUP BY 1 ORDER BY 3 DESC, 2 DESC, 1"""
+    )
+
+
+def fates(db: Database) -> dict[str, int]:
+    """Each fetched page once: in the corpus, or by the first reason why it is not."""
+    return dict(db.rows(f"SELECT {_FATE}, count(*) FROM judged p GROUP BY 1 ORDER BY 2 DESC, 1"))
+
+
+def measures(db: Database) -> list[tuple[bool, float, int, int]]:
+    """For each page: whether it is in the corpus, its score, its characters, and its response's bytes."""
+    return db.rows(
+        f"SELECT {IN_CORPUS}, p.score, p.characters, c.size FROM judged p CROSS JOIN captures c ON c.id = p.capture_id"
+    )
+
+
+def corpus_degrees(db: Database) -> list[tuple[int, int]]:
+    """The links to and from each page of the corpus, among its pages."""
+    members = f"SELECT id FROM judged p WHERE {IN_CORPUS}"
+    degrees = {page_id: [0, 0] for page_id in db.column(members)}
+    for source, target in db.execute(f"SELECT source_id, target_id FROM links WHERE source_id IN ({members})"):
+        if target in degrees:
+            degrees[target][0] += 1
+            degrees[source][1] += 1
+    return [(incoming, outgoing) for incoming, outgoing in degrees.values()]
+
+
+def history(db: Database) -> list[tuple[float, str, str | None, bool]]:
+    """Each visit in order: its time, its outcome, its page's site, and whether that page is in the corpus."""
+    return db.rows(
+        f"""SELECT v.at, v.outcome, p.site, coalesce({IN_CORPUS}, 0)
+        FROM visits v LEFT JOIN judged p ON p.visit_id = v.id WHERE v.counted ORDER BY v.id"""
+    )
+
+
+def runs(db: Database) -> list[tuple[float, float | None, str, str, dict[str, Any]]]:
+    """Each one's start, end, reason for ending, version of Seekers and settings."""
+    rows = db.rows("SELECT started_at, ended_at, reason, app_version, settings FROM runs ORDER BY id")
+    return [(started, ended, reason, version, json.loads(given)) for started, ended, reason, version, given in rows]
+
+
+def opting_out(db: Database) -> int:
+    """Of the corpus."""
+    return int(db.value(f"SELECT count(*) FROM judged p WHERE {IN_CORPUS} AND opt_outs != ''"))
+
+
+def seeds(db: Database) -> list[int]:
+    """Those that the user gave, without where they redirect to."""
+    return db.column("SELECT id FROM urls WHERE depth = 0 AND seed_id IS NULL AND state != 'erased' ORDER BY id")
+
+
+def seed_sites(db: Database, ids: list[int]) -> list[tuple[str, str, str]]:
+    """Each seed's URL, the site that it leads to, and the rule that holds it there."""
+    return db.rows(
+        """SELECT u.url, h.site, iif(t.state = 'held', t.rule, '') FROM urls u
+        JOIN urls t ON t.id = coalesce(u.redirect_id, u.id)
+        JOIN hosts h ON h.id = t.host_id
+        WHERE u.id IN (SELECT value FROM json_each(?)) AND u.state != 'erased' ORDER BY u.id""",
+        (json.dumps(ids),),
+    )
+
+
+def outcomes_by_site(db: Database) -> list[tuple[str, str, int]]:
+    """How many visits to each site ended how: as `relevant`, with a page's flag, as another `page`, or with a cause."""
+    return db.rows(
+        """SELECT h.site,
+            CASE WHEN p.relevant THEN 'relevant' WHEN p.flag != '' THEN p.flag ELSE v.outcome END, count(*)
+        FROM visits v CROSS JOIN urls u ON u.id = v.url_id CROSS JOIN hosts h ON h.id = u.host_id
+        LEFT JOIN judged p ON p.visit_id = v.id WHERE v.counted GROUP BY 1, 2"""
+    )
+
+
+def troubles_by_site(db: Database) -> dict[str, str]:
+    """Why a host was last put off. Its URLs stay queued, so no visit tells of this."""
+    return dict(db.rows("SELECT site, trouble FROM hosts WHERE trouble != ''"))
+
+
+def period(db: Database) -> tuple[float | None, float | None]:
+    """When the first and the last page were fetched."""
+    first, last = db.row("SELECT min(fetched_at), max(fetched_at) FROM pages")
+    return first, last
+
+
+def queued(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM urls WHERE state = 'queued'"))
+
+
+def erased_pages(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM visits WHERE counted AND outcome = 'erased'"))

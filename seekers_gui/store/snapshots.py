@@ -1,0 +1,68 @@
+"""Snapshots, and reading the project as it stood at one."""
+
+import json
+import time
+from typing import Any
+
+from seekers_gui.core.audits import Snapshot
+from seekers_gui.store.database import Database
+from seekers_gui.store.frames import frame_of
+from seekers_gui.store.pages import IN_CORPUS
+
+_COLUMNS = """id, visit_id, capture_id, fetched_at, site, title, media_type, language, published, licence, flag,
+    opt_outs, characters, excluded, score, model_version, label, duplicate_of, relevant"""
+_PAGES = f"SELECT {_COLUMNS} FROM snapshot_pages WHERE snapshot_id = {{id}}"
+_AS_IT_STOOD = {
+    "pages": _PAGES,
+    "judged": _PAGES,
+    "links": """SELECT * FROM main.links l WHERE NOT EXISTS (SELECT 1 FROM late_links
+        WHERE snapshot_id = {id} AND source_id = l.source_id AND target_id = l.target_id)""",
+    "captures": """SELECT * FROM main.captures c
+        WHERE NOT EXISTS (SELECT 1 FROM late_redirects WHERE snapshot_id = {id} AND url_id = c.url_id)""",
+    "visits": "SELECT * FROM main.visits WHERE id <= (SELECT last_visit FROM snapshots WHERE id = {id})",
+    "runs": "SELECT * FROM main.runs WHERE started_at <= (SELECT taken_at FROM snapshots WHERE id = {id})",
+    "models": "SELECT * FROM main.models WHERE version <= (SELECT model_version FROM snapshots WHERE id = {id})",
+    "state": """SELECT 'cutoff' AS name, CAST(cutoff AS TEXT) AS value FROM snapshots WHERE id = {id}
+        UNION ALL SELECT 'membership', json_quote(membership) FROM snapshots WHERE id = {id}""",
+}
+
+
+def add(db: Database, name: str, circumstances: dict[str, Any]) -> None:
+    """Call it within a transaction."""
+    frame = frame_of(db)
+    snapshot_id = db.insert(
+        """INSERT INTO snapshots (name, taken_at, model_version, cutoff, membership, circumstances, last_visit)
+        SELECT ?, ?, ?, ?, ?, ?, coalesce(max(id), 0) FROM visits""",
+        (name, time.time(), frame.model_version, frame.cutoff, frame.membership, json.dumps(circumstances)),
+    )
+    db.execute(f"INSERT INTO snapshot_pages (snapshot_id, {_COLUMNS}) SELECT ?, {_COLUMNS} FROM judged", (snapshot_id,))
+
+
+def every(db: Database) -> list[Snapshot]:
+    """Oldest first."""
+    rows = db.rows(
+        f"""SELECT id, name, taken_at, model_version, cutoff, erased,
+            (SELECT count(*) FROM snapshot_pages p WHERE snapshot_id = s.id AND {IN_CORPUS})
+        FROM snapshots s ORDER BY id"""
+    )
+    return [Snapshot(*row) for row in rows]
+
+
+def circumstances(db: Database, snapshot: Snapshot) -> dict[str, Any]:
+    return dict(json.loads(db.value("SELECT circumstances FROM snapshots WHERE id = ?", (snapshot.id,))))
+
+
+def delete(db: Database, snapshot: Snapshot) -> None:
+    with db.transaction(durable=True):
+        db.execute("DELETE FROM snapshots WHERE id = ?", (snapshot.id,))
+        for table in ("snapshot_pages", "late_links", "late_redirects"):
+            db.execute(f"DELETE FROM {table} WHERE snapshot_id = ?", (snapshot.id,))
+
+
+def turn_back(view: Database, snapshot: Snapshot) -> None:
+    """From now on, this thread's queries through `view` see the project as it stood.
+
+    SQLite looks a name up among the temporary views first, so every reader of pages works on a snapshot unchanged.
+    """
+    for table, query in _AS_IT_STOOD.items():
+        view.execute(f"CREATE TEMP VIEW {table} AS {query.format(id=int(snapshot.id))}")
