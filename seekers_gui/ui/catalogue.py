@@ -27,6 +27,7 @@ VIEWS: tuple[Entry, ...] = (
     Entry("frontier", "Frontier", "views.frontier:FrontierView"),
     Entry("hosts", "Hosts", "views.hosts:HostsView"),
     Entry("traps", "Traps", "views.traps:TrapsView"),
+    Entry("graph", "Graph", "graph.view:GraphView"),
 )
 
 DIALOGS: tuple[Entry, ...] = (
@@ -35,5 +36,7 @@ DIALOGS: tuple[Entry, ...] = (
     Entry("add-seeds", "&Add seeds…", "dialogs.seeds:AddSeedsDialog", "Crawl", "Ctrl+L"),
     Entry("find-seeds", "&Find seeds…", "dialogs.find_seeds:FindSeedsDialog", "Crawl", "Ctrl+Shift+F"),
     Entry("why", "&What became of a URL…", "dialogs.why:WhyDialog", "Crawl"),
+    Entry("compare", "&Compare strategies…", "dialogs.compare:CompareDialog", "Crawl"),
     Entry("settings", "Se&ttings…", "dialogs.settings:SettingsDialog", "Crawl", "Ctrl+,"),
+    Entry("export", "&Export…", "dialogs.export:ExportDialog", "Corpus", "Ctrl+E"),
 )

@@ -1,0 +1,1 @@
+"""Turns pages and their links into a map."""

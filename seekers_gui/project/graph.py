@@ -1,0 +1,79 @@
+"""The map of the topical pages and their links. It takes a moment, so call it off the GUI thread."""
+
+from pathlib import Path
+
+import numpy as np
+
+from seekers_gui.core.graph import Graph, Indexes, Level, Node
+from seekers_gui.core.pagerank import pagerank
+from seekers_gui.corpus.mapping.layout import lay_out
+from seekers_gui.project.project import Project
+from seekers_gui.store import graph as stored
+from seekers_gui.store.database import Database
+from seekers_gui.store.files import replacing
+
+FOLD_ABOVE = 2000
+MOST_PAGES = 5000
+MOST_SITES = 500
+
+_LEAST_SITES = 8
+_SOURCES = 3000
+"""The links between sites are counted on about this many of their pages."""
+
+_Reading = tuple[list[Node], Indexes, int]
+
+
+def graph_of(project: Project, level: Level | None = None, site: str = "", before: Graph | None = None) -> Graph:
+    """Without a level it folds to sites when the corpus is large. What `before` has drawn stays about in place."""
+    db = project.db
+    with db.reading():
+        folds = level is None and not site and stored.has_more_than(db, FOLD_ABOVE)
+        sites = _sites(db) if folds or level == Level.SITES else None
+        if sites and (level == Level.SITES or len(sites[0]) >= _LEAST_SITES):
+            level, (nodes, links, left_out) = Level.SITES, sites
+        else:
+            level = level or Level.TOPIC
+            nodes, links, left_out = _pages(db, site, level)
+    places = {node.key: place for place, node in enumerate(nodes)}
+    found = [(places[node.parent], place) for place, node in enumerate(nodes) if node.parent in places]
+    links = links[links[:, 0] != links[:, 1]]
+    if before and (before.level, before.site) != (level, site):
+        before = None
+    if before and before.places == places and np.array_equal(before.links, links):
+        return Graph(level, site, nodes, places, before.links, before.ranks, before.layout, left_out)
+    ranks = pagerank(links[:, 0], links[:, 1], len(nodes))
+    # A page that a sitemap gave may have no link at all.
+    tied = np.concatenate([links, np.array(found, np.int64).reshape(-1, 2)])
+    earlier = np.array([before.places.get(key, -1) for key in places], np.int64) if before else None
+    layout = lay_out(tied, ranks, before.layout if before else None, earlier)
+    return Graph(level, site, nodes, places, links, ranks, layout, left_out)
+
+
+def save_picture(out: Path, picture: bytes) -> None:
+    with replacing(out) as draft:
+        draft.write_bytes(picture)
+
+
+def _pages(db: Database, site: str, level: Level) -> _Reading:
+    wanted = stored.page_ids(db, site, topical=level == Level.TOPIC)
+    nodes = stored.page_nodes(db, wanted[:MOST_PAGES])
+    ids = [int(node.key) for node in nodes]
+    return nodes, _links(db, ids, np.array(ids, np.int64), np.arange(len(ids))), len(set(wanted).difference(ids))
+
+
+def _sites(db: Database) -> _Reading:
+    nodes, members, left_out = stored.site_nodes(db, MOST_SITES)
+    ids = np.concatenate([np.zeros(0, np.int64), *members])
+    share = min(1.0, _SOURCES / max(len(ids), 1))
+    sources = [page for pages in members for page in np.sort(pages)[: max(1, round(share * len(pages)))].tolist()]
+    owners = np.repeat(np.arange(len(members)), [len(pages) for pages in members])
+    return nodes, _links(db, sources, ids, owners), left_out
+
+
+def _links(db: Database, sources: list[int], ids: Indexes, owners: Indexes) -> Indexes:
+    """Those that end at one of `ids`, as pairs of their ends' owners."""
+    ends = np.column_stack(stored.links_from(db, sources))
+    owner = np.full(max(ends.max(initial=0), ids.max(initial=0)) + 1, -1)
+    owner[ids] = owners
+    links = owner[ends]
+    return links[links[:, 1] >= 0]

@@ -1,0 +1,64 @@
+"""Replays the strategies over the stored pages, and shows which finds the good ones first."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtSvgWidgets import QSvgWidget
+from PySide6.QtWidgets import QWidget
+
+from seekers_gui.core.comparison import Comparison
+from seekers_gui.core.events import Report
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.theme import colour
+from seekers_gui.ui.widgets.basics import label, say
+from seekers_gui.ui.widgets.dialog import Dialog, choose_target
+
+_INTRO = (
+    "Would another strategy have found your corpus sooner? Each is replayed over the stored pages, which can take "
+    "some minutes. Nothing is fetched or changed, so a replay sees only what was fetched."
+)
+_PLOT_WIDTH = 960
+
+
+class CompareDialog(Dialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, session.jobs, "Compare strategies", _INTRO)
+        self._session = session
+        self.comparison: Comparison | None = None
+        self.verdict, self.plot = label(role="strong", wrap=True), QSvgWidget()
+        self.plot.setAccessibleName("The three measures for each strategy")
+        self.body.addWidget(self.verdict)
+        self.body.addWidget(self.plot, alignment=Qt.AlignmentFlag.AlignHCenter)
+        self.dismiss.setText("Close")
+        self.save = self.add_button("Save the plot…", self._save, primary=False)
+        self.start = self.add_button("Compare", lambda: self.work("Reading the pages", self._compare, self._show))
+        self._is_dark = colour("surface").lightnessF() < 0.5
+        for later in (self.verdict, self.plot, self.save):
+            later.hide()
+
+    def _compare(self, report: Report) -> tuple[Comparison, str]:
+        from seekers_gui.project import comparing
+
+        comparison = comparing.compare(self._session.project, report=report)
+        return comparison, comparing.plot(comparison, dark=self._is_dark)
+
+    def _show(self, found: tuple[Comparison, str]) -> None:
+        self.comparison = comparison = found[0]
+        shares = [f"{result.strategy} {result.at_stop['with_threshold']:.0%}" for result in comparison.results]
+        say(self.verdict, f"Of your corpus, found within {comparison.stop:,} visits: {', '.join(shares)}.")
+        self.plot.load(found[1].encode())
+        size = self.plot.renderer().defaultSize()
+        self.plot.setFixedSize(size * (_PLOT_WIDTH / size.width()))
+        self.intro.hide()
+        self.start.hide()
+        self.plot.show()
+        self.save.show()
+        self.adjustSize()
+        if parent := self.parentWidget():
+            self.move(parent.window().geometry().center() - self.rect().center())
+
+    def _save(self) -> None:
+        from seekers_gui.project.comparing import save_plot
+
+        project, comparison = self._session.project, self.comparison
+        out = choose_target(self, "Save the plot", project.path.with_name(f"{project.name} strategies.svg"), "*.svg")
+        if out and comparison:
+            self.work("Saving", lambda _: save_plot(comparison, out), lambda _: self._session.tell(f"Saved {out}."))
