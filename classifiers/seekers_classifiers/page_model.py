@@ -16,10 +16,11 @@ from seekers_classifiers.profile import Floats, Linear, Profiler, chance
 from seekers_classifiers.records import Explanation, PageText, Quality, TrainingSet
 from seekers_classifiers.words import BUCKETS, split_words, word_buckets
 
-# The profile gives a typical example 1. A page has even odds at this value, however many of the crawl's are relevant.
-_EVEN_ODDS = 0.86
-_EVEN_ODDS_BY_WORDS = 0.82
-_SLOPE = 6.5
+# The profile gives a typical example 1. Until there are pages to look at, a page has even odds at this value.
+_EVEN_ODDS = 0.85
+_SLOPE = 5.6
+# A page whose words are this like an example's is that example, found on the web.
+_COPY = 0.7
 # F1 is best where pages are kept at less than even odds. Labels make the model surer, and that gain smaller.
 _CUTOFF = 0.38
 _CUTOFF_RISE = 0.08
@@ -116,37 +117,46 @@ def train_page_model(featuriser: Featuriser, training: TrainingSet) -> PageModel
     profiler = Profiler(words, meaning, sure, slice(len(positives), None))
     taught = bool(training.labelled or negatives)
 
+    fresh = places[unlabelled][~_are_copies(words[unlabelled], words[: 1 + len(training.examples)])]
+
     def fit() -> tuple[Linear, Floats]:
         profile, values = profiler.profile(shares)
-        slope = _SLOPE / _reach(values[unlabelled])
-        shift = -_SLOPE * (_EVEN_ODDS if featuriser.vectors else _EVEN_ODDS_BY_WORDS)
-        function, verdicts = profile.scaled(slope, shift), values * slope + shift
+        slope = _SLOPE / _even_odds(values[fresh])
+        function = profile.scaled(slope, -_SLOPE)
         if taught:
-            pages = words[judged], meaning[judged]
-            function = corrected(function, verdicts[judged], pages, sure[judged], profiler.rarity)
+            verdicts, pages = values[judged] * slope - _SLOPE, (words[judged], meaning[judged])
+            function = corrected(function, verdicts, pages, sure[judged], profiler.rarity)
         return function, function(words, meaning)
 
     function, log_odds = fit()
-    if len(training.unlabelled) >= _ENOUGH_UNLABELLED:
-        shares[unlabelled] = _votes(log_odds[unlabelled])
+    if len(fresh) >= _ENOUGH_UNLABELLED:
+        shares[fresh] = _votes(log_odds[fresh])
         function, _ = fit()
     titles = _title_profile(featuriser.vectors, positives, shares[: len(positives)])
     cutoff = _CUTOFF + _CUTOFF_RISE * min(len(training.labelled) / 20, 1)
     return PageModel(function, titles, tuple(training.examples), cutoff)
 
 
-def _reach(values: Floats) -> float:
-    """Where even the best pages fall short of the examples, as web pages do of reports, less is asked of them."""
+def _are_copies(words: Any, examples: Any) -> NDArray[np.bool_]:
+    return np.asarray((words @ examples.T > _COPY).sum(axis=1) > 0)
+
+
+def _even_odds(values: Floats) -> float:
+    """Judged by the crawl's best and worst pages, so that it does not hang on how many are relevant.
+
+    Where even the best fall short of the examples, as web pages do of long reports, less is asked of them.
+    """
     if len(values) < _ENOUGH_UNLABELLED:
-        return 1.0
-    return float(np.clip(np.sort(values)[-5:].mean(), 0.3, 1) ** 0.7)
+        return _EVEN_ODDS
+    best, worst = np.clip(np.sort(values)[-5:].mean(), 0.3, 1.6), np.clip(np.quantile(values, 0.1), 0, 1)
+    return float(0.675 * best**0.7 + 0.22 * worst)
 
 
 def _votes(log_odds: Floats) -> Floats:
     """The likeliest unlabelled pages join the profile. They are picked anew each time, so it cannot drift."""
     excess = np.maximum(log_odds - max(float(np.quantile(log_odds, 0.7)), -1.5), 0)
     excess[np.argsort(-excess, kind="stable")[_MOST_VOTERS:]] = 0
-    return np.asarray(_VOTES * excess / max(float(excess.sum()), _SLOPE), dtype=np.float32)
+    return np.asarray(_VOTES * excess / max(float(excess.sum()), _VOTES), dtype=np.float32)
 
 
 def _title_profile(vectors: TokenVectors | None, pages: Sequence[bytes], shares: Floats) -> Linear:

@@ -90,4 +90,4 @@ def _typical(included: Floats, left_out: Floats) -> float:
     if not len(included):
         return 1.0
     own = max(float(included.mean()), 1e-6)
-    return max(float(left_out.mean()), 0.2 * own) if len(included) > 1 else 0.35 * own
+    return max(float(left_out.mean()), 0.2 * own) if len(included) > 1 else 0.45 * own
