@@ -1,6 +1,37 @@
 """Queries for the window's views."""
 
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from seekers_gui.core.filters import PageFilter
+from seekers_gui.store import pages
 from seekers_gui.store.database import Database
+
+Order = Literal["title", "verdict", "score", "fetched"]
+Place = tuple[object, int]
+"""A page's sort key and id: the next batch starts after it, however many pages have come meanwhile."""
+
+_KEYS: dict[Order, str] = {
+    "title": "lower(p.title)",
+    "score": "p.score",
+    "fetched": "p.visit_id",
+    "verdict": """CASE WHEN p.label NOT NULL THEN 5 * p.label WHEN p.duplicate_of THEN 3 WHEN p.excluded != '' THEN 2
+        WHEN p.relevant THEN 4 ELSE 1 END""",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class HostFigures:
+    mode: str
+    own_delay: float
+    has_rules: bool | None
+    """Whether it has a robots.txt; None until that has been read."""
+    forbidden: int
+    errors: int
+    fetched: int
+    relevant: int
 
 
 def revision(db: Database) -> int:
@@ -10,3 +41,82 @@ def revision(db: Database) -> int:
 
 def open_warnings(db: Database) -> int:
     return int(db.value("SELECT count(*) FROM warnings WHERE state = 'open'"))
+
+
+def places(
+    db: Database, choice: PageFilter, order: Order, after: Place | None, count: int, *, descending: bool
+) -> list[Place]:
+    condition, parameters = pages.where(choice)
+    key, direction = _KEYS[order], "DESC" if descending else "ASC"
+    if after:
+        condition += f" AND ({key}, p.id) {'<' if descending else '>'} (:key, :id)"
+        parameters |= {"key": after[0], "id": after[1]}
+    return db.rows(
+        f"SELECT {key}, p.id FROM judged p WHERE {condition} ORDER BY 1 {direction}, 2 {direction} LIMIT :count",
+        parameters | {"count": count},
+    )
+
+
+def score_counts(db: Database, bins: int) -> list[int]:
+    """Of the pages that the cut-off decides about, in bins of equal width from 0 to 1."""
+    counts = dict(
+        db.rows(
+            """SELECT max(0, min(CAST(score * :bins AS INTEGER), :bins - 1)), count(*) FROM pages
+            WHERE label IS NULL AND excluded = '' AND duplicate_of IS NULL GROUP BY 1""",
+            {"bins": bins},
+        )
+    )
+    return [counts.get(at, 0) for at in range(bins)]
+
+
+def harvest(db: Database) -> str:
+    """A digit for each page in the order of fetching: 1 if it is in the corpus, else 0."""
+    digits = f"SELECT {pages.IN_CORPUS} AS digit FROM judged p ORDER BY p.visit_id LIMIT -1"
+    return str(db.value(f"SELECT group_concat(digit, '') FROM ({digits})") or "")
+
+
+def corpus_by_site(db: Database) -> dict[str, int]:
+    """The largest first."""
+    # The plus has the table read straight through, which is quicker than going by the index of sites.
+    return dict(
+        db.rows(f"SELECT site, count(*) FROM judged p WHERE {pages.IN_CORPUS} GROUP BY +site ORDER BY 2 DESC, 1")
+    )
+
+
+def queued(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM urls WHERE state = 'queued'"))
+
+
+def still_queued(db: Database, ids: Sequence[int]) -> dict[int, bool]:
+    """Whether each is pinned."""
+    query = "SELECT id, pinned FROM urls WHERE id IN (SELECT value FROM json_each(?)) AND +state = 'queued'"
+    return {url_id: bool(pinned) for url_id, pinned in db.rows(query, (json.dumps(ids),))}
+
+
+def label_counts(db: Database) -> tuple[int, int]:
+    """Relevant and irrelevant."""
+    counts = dict(db.rows("SELECT relevant, count(*) FROM current_labels GROUP BY relevant"))
+    return counts.get(1, 0), counts.get(0, 0)
+
+
+def host_count(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM hosts"))
+
+
+def host_figures(db: Database, names: Sequence[str]) -> dict[str, HostFigures]:
+    of_host = "FROM urls u INDEXED BY urls_by_state"
+    rows = db.rows(
+        f"""SELECT h.name, h.mode, h.delay, (SELECT max(length(body) > 0) FROM robots WHERE host_id = h.id),
+            (SELECT count(*) {of_host} WHERE u.state = 'held' AND u.host_id = h.id AND u.rule = 'robots'),
+            (SELECT count(*) {of_host} WHERE u.state = 'failed' AND u.host_id = h.id),
+            (SELECT json_array(count(*), total({pages.IN_CORPUS})) {of_host} CROSS JOIN judged p ON p.id = u.id
+            WHERE u.state = 'fetched' AND u.host_id = h.id)
+        FROM hosts h WHERE h.name IN (SELECT value FROM json_each(?))""",
+        (json.dumps(names),),
+    )
+    return {
+        name: HostFigures(
+            mode, delay, None if rules is None else bool(rules), forbidden, errors, *map(int, json.loads(found))
+        )
+        for name, mode, delay, rules, forbidden, errors, found in rows
+    }

@@ -43,8 +43,9 @@ class Job:
     def __init__(self, owner: QObject) -> None:
         self.owner = owner
         self.cancelled = False
-        self.running = True
-        """Until its end has been heard of on the GUI thread."""
+        self.began = time.monotonic()
+        self.ended: float | None = None
+        """When its end was heard of on the GUI thread."""
 
     def cancel(self) -> None:
         """Nothing more is heard of it, and its work ends at its next report."""
@@ -125,7 +126,7 @@ class Jobs(QObject):
         return report
 
     def _end(self, job: Job, ending: Callable[[], object] | None) -> None:
-        job.running = False
+        job.ended = time.monotonic()
         del self._open[job]
         if ending and _is_wanted(job):
             ending()
@@ -147,7 +148,13 @@ class Reader:
 
     @property
     def busy(self) -> bool:
-        return self._job is not None and self._job.running
+        return self._job is not None and self._job.ended is None
+
+    @property
+    def rested(self) -> bool:
+        """Has been idle for longer than its last question took, so that live views leave the crawl its share."""
+        job = self._job
+        return job is None or (job.ended is not None and time.monotonic() > job.ended + 2 * (job.ended - job.began))
 
     def ask(self, work: Callable[[], T], done: Callable[[T], Any], failed: Failed | None = None) -> None:
         self.drop()

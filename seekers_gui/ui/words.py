@@ -1,9 +1,35 @@
 """Numbers, times and addresses as the window writes them."""
 
 import time
+from collections.abc import Sequence
+from http.client import responses
 from urllib.parse import unquote
 
+from seekers_gui.core.errors import UserError
 from seekers_gui.core.records import Page
+
+_FEW = 3
+_SENTENCE_CHARACTERS = 300
+_CAUSES = {
+    "dns": "Unknown host",
+    "connection": "No connection",
+    "tls": "Bad certificate or encryption",
+    "timeout": "No answer in time",
+    "robots": "Forbidden by robots.txt",
+    "protocol": "Unused protocol",
+    "domain": "Domain out of scope",
+    "pattern": "URL out of scope",
+    "file-type": "Unwanted file type",
+    "language": "Unwanted language",
+    "depth": "Too far from a seed",
+    "site-budget": "Site has had its share",
+    "survey": "Outside the survey",
+    "publisher": "Scholarly publisher",
+    "action": "Log-in, reply or cart",
+    "nofollow": "Marked nofollow",
+    "index-budget": "Enough sitemaps and feeds",
+    "trap": "Likely trap",
+}
 
 
 def counted(count: int, noun: str) -> str:
@@ -42,3 +68,20 @@ def verdict(page: Page) -> tuple[str, str]:
     if page.excluded:
         return "Left out", ""
     return ("In corpus", "accent") if page.relevant else ("Off topic", "")
+
+
+def cause(name: str) -> str:
+    """Why a URL failed or is held."""
+    if name.startswith("http-") and name[5:].isdecimal():
+        return f"{responses.get(int(name[5:]), 'Server error')} ({name[5:]})"
+    return _CAUSES.get(name) or name.replace("-", " ").capitalize()
+
+
+def beside_field(error: UserError) -> str:
+    """A setting's name in the project's file means nothing beside its field."""
+    return str(error).replace(f"The setting {error.field} must", "This must")
+
+
+def first_few(sentences: Sequence[str]) -> str:
+    more = [f"And {len(sentences) - _FEW:,} more like these."] if len(sentences) > _FEW else []
+    return "\n".join([*(sentence[:_SENTENCE_CHARACTERS] for sentence in sentences[:_FEW]), *more])

@@ -34,7 +34,7 @@ class View(QWidget):
     def _catch_up(self) -> None:
         if not self.isVisible() or self.window().isMinimized():
             return
-        if self.reader.busy:
-            self._retry.start()
-        else:
+        if self.reader.rested:
             self.refresh()
+        else:
+            self._retry.start()

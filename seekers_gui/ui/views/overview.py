@@ -1,8 +1,136 @@
-"""How the crawl goes."""
+"""How the crawl goes, and what would help it."""
 
-from seekers_gui.ui.views.base import View
+from PySide6.QtWidgets import QFrame
+
+from seekers_gui.core.events import Phase
+from seekers_gui.project import watching
+from seekers_gui.project.watching import Overview
+from seekers_gui.ui import words
+from seekers_gui.ui.crawl_bar import sentence_of
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.views.base import GAP, MARGIN, View
+from seekers_gui.ui.widgets.basics import Line, button, card, column, frame, label, row, set_tone
+from seekers_gui.ui.widgets.charts import BarList, LineChart
+from seekers_gui.ui.widgets.feedback import OrEmpty
+
+_POOR_HARVEST = 0.1
+_ENOUGH_LABELS = 10
+
+
+class Figure(QFrame):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.value, self.detail = Line(role="figure"), Line(role="small")
+        self.value.setAccessibleDescription(title)
+        layout = column(Line(title, "muted"), self.value, self.detail, gap=1)
+        layout.setContentsMargins(16, 12, 10, 12)
+        self.setLayout(layout)
+
+    def tell(self, value: str, detail: str) -> None:
+        self.value.setText(value)
+        self.detail.setText(detail)
 
 
 class OverviewView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.advice = label(wrap=True)
+        self.review = button("Review pages", lambda: session.show("review"), "link")
+        self.find_seeds = button("Find seeds…", lambda: session.show("find-seeds"), "link")
+        self._note = frame(row(4, self.advice, self.review, self.find_seeds, margin=10, grow=self.advice), "note")
+        self._note.setMinimumHeight(44)
+        self.relevant, self.fetched, self.queued = Figure("Relevant pages"), Figure("Fetched"), Figure("Queued")
+        self.speed, self.labels = Figure("Speed"), Figure("Your labels")
+        self.growth = LineChart("Relevant pages", lambda x, y: f"{y:,.0f} relevant of {x:,.0f} fetched")
+        self.harvest = LineChart("Harvest rate", lambda x, y: f"{y:.0%} relevant at {x:,.0f} fetched", shares=True)
+        self._harvest_note, self._sites_title = Line(role="small"), label(role="heading")
+        self.sites = BarList("Relevant sites", "None yet.", "accent_soft")
+        self.failures = BarList("Errors", "No errors.", "against_soft")
+        self.held = BarList("Held back", "No URL is held back.", "hover")
+        self._start = button("Start crawl…", lambda: session.show("start"), "primary", "play")
+        actions = (self._start, button("Find seeds…", lambda: session.show("find-seeds")))
+        self.content = OrEmpty(self._lay_out(), "overview", "", "", *actions)
+        self.setLayout(column(self.content))
+        self.content.hide()
+        self._shown: Overview | None = None
+        session.pulsed.connect(self._show_state)
+
     def refresh(self) -> None:
-        self.update()
+        self.reader.ask(lambda: watching.overview(self.project), self._show)
+
+    def _lay_out(self) -> QFrame:
+        figures = row(self.relevant, self.fetched, self.queued, self.speed, self.labels, gap=GAP)
+        growth = column(label("Corpus", "heading"), Line("Relevant pages against pages fetched", "small"), gap=2)
+        harvest = column(label("Harvest rate", "heading"), self._harvest_note, gap=2)
+        charts = row(
+            frame(column(growth, self.growth, margin=16), "card"),
+            frame(column(harvest, self.harvest, margin=16), "card"),
+            gap=GAP,
+        )
+        sites = frame(column(self._sites_title, self.sites, margin=16), "card")
+        lists = row(sites, card("Errors", self.failures), card("Held back", self.held), gap=GAP)
+        for equals in (figures, charts, lists):
+            for at in range(equals.count()):
+                equals.setStretch(at, 1)
+        whole = column(self._note, figures, charts, lists, gap=GAP, margin=MARGIN)
+        whole.setStretchFactor(charts, 4)
+        whole.setStretchFactor(lists, 3)
+        return frame(whole)
+
+    def _show(self, now: Overview) -> None:
+        self._shown, taught = now, now.lessons
+        self.content.fill(now.fetched > 0 or bool(now.failures))
+        self.content.show()
+        self.relevant.tell(f"{now.relevant:,}", f"{now.relevant / max(now.fetched, 1):.0%} of the pages fetched")
+        self.fetched.tell(f"{now.fetched:,}", f"and {words.counted(sum(now.failures.values()), 'error')}")
+        self.queued.tell(f"{now.key_queue + now.url_queue:,}", f"{now.key_queue:,} in the KeyQueue")
+        self.labels.tell(
+            f"{taught.relevant + taught.irrelevant:,}", f"{taught.relevant:,} relevant, {taught.irrelevant:,} not"
+        )
+        self.growth.plot(now.growth)
+        self.harvest.plot(now.harvest, now.retrains)
+        self._harvest_note.setText(f"The relevant share of the last {now.window:,} pages; ▲ marks a retraining")
+        self._sites_title.setText(words.counted(len(now.sites), "relevant site") if now.sites else "Relevant sites")
+        self.sites.plot(list(now.sites.items()))
+        self.failures.plot([(words.cause(name), count) for name, count in now.failures.items()])
+        self.held.plot([(words.cause(name), count) for name, count in now.held.items()])
+        self._show_state()
+
+    def _show_state(self) -> None:
+        now, progress, running = self._shown, self.session.progress, self.session.running
+        if now is None or not self.isVisible():
+            return
+        if progress and running:
+            rate = f"{progress.pages_a_second * 60:,.0f}"
+            self.speed.tell(rate, f"pages a minute, {progress.under_way:,} under way")
+        else:
+            self.speed.tell("–", "no crawl is running")
+        self._start.setVisible(not running)
+        self.content.title.setText("The first pages are on their way" if running else "Ready to crawl")
+        waiting = "Start the crawl, and watch the corpus grow here."
+        said = [sentence_of(self.session)] if progress else []
+        self.content.advice.setText("\n\n".join(said if running else said + now.advice) or waiting)
+        self._advise(now)
+
+    def _advise(self, now: Overview) -> None:
+        progress, running = self.session.progress, self.session.running
+        trouble = bool(self.session.failure and not running) or bool(progress and progress.phase == Phase.WAITING)
+        poor = now.fetched >= now.window and now.harvest[-1][1] < _POOR_HARVEST
+        dry = not running and now.key_queue + now.url_queue == 0
+        untaught = now.fetched > 0 and now.lessons.relevant + now.lessons.irrelevant < _ENOUGH_LABELS
+        if trouble:
+            advice = sentence_of(self.session)
+        elif dry:
+            advice = "No URL is left to fetch. New seeds would let the crawl go on."
+        elif poor:
+            advice = "Few of the latest pages were relevant. New seeds or some labels would help."
+        elif untaught:
+            advice = "Label a dozen pages, and the crawl learns what you mean."
+        else:
+            advice = "" if now.forecast else "Each label that you give steers the rest of the crawl."
+        forecast = now.forecast.sentence if now.forecast and not (trouble or dry) else ""
+        self.advice.setText(f"{advice} {forecast}".strip())
+        set_tone(self._note, "against" if trouble or dry or poor else "")
+        self.review.setVisible(now.fetched > 0 and not trouble)
+        self.find_seeds.setVisible(poor or dry or (trouble and running))

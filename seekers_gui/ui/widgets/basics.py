@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from seekers_gui.core.urls import is_web_url
+from seekers_gui.ui.theme import icon as icon_of
 from seekers_gui.ui.theme import set_icon
 
 Part = QWidget | QLayout | int | None
@@ -79,6 +81,14 @@ def button(text: str, act: Callable[[], object], role: str = "", icon: str = "",
     if icon:
         made.setIconSize(QSize(16, 16))
         set_icon(made, icon, _INKS.get(role, "muted"))
+    return made
+
+
+def search_box(prompt: str) -> QLineEdit:
+    made = QLineEdit(placeholderText=prompt)
+    made.setAccessibleName(prompt)
+    made.addAction(icon_of("search", "faint"), QLineEdit.ActionPosition.LeadingPosition)
+    shortcut(made, "Esc", made.clear)
     return made
 
 

@@ -1,5 +1,8 @@
 """How a table's cells are drawn."""
 
+import itertools
+from collections.abc import Sequence
+
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter
 
@@ -9,15 +12,23 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 _MOST_CHARACTERS = 400
+_LEAD_CHARACTERS = 16
 _FIGURE_WIDTH = 36
 
 
-def draw_lines(painter: QPainter, area: QRect, text: str, below: str, *, right: bool = False) -> None:
-    side = RIGHT if right else LEFT
-    draw_text(painter, area.translated(0, -9) if below else area, text, "text", side)
-    if below:
-        set_small(painter)
-        draw_text(painter, area.translated(0, 9), below, "muted", side)
+def draw_lines(painter: QPainter, area: QRect, text: str, below: str, marks: Sequence[tuple[int, int]]) -> None:
+    draw_text(painter, area.translated(0, -9), text, "text")
+    rest = area.translated(0, 9)
+    start = below.rfind(" ", 0, max(marks[0][0] - _LEAD_CHARACTERS, 0)) + 1 if marks else 0
+    edges = [start, *(edge for span in marks for edge in span), len(below)]
+    for at, (begin, end) in enumerate(itertools.pairwise(edges)):
+        piece = below[begin:end][:_MOST_CHARACTERS].replace("\n", " ")
+        set_small(painter, QFont.Weight.DemiBold if at % 2 else QFont.Weight.Normal)
+        painter.setPen(colour("accent" if at % 2 else "muted"))
+        painter.drawText(rest, LEFT, painter.fontMetrics().elidedText(piece, Qt.TextElideMode.ElideRight, rest.width()))
+        rest.setLeft(rest.left() + painter.fontMetrics().horizontalAdvance(piece))
+        if rest.width() <= 0:
+            break
 
 
 def draw_pill(painter: QPainter, area: QRect, text: str, tone: str) -> None:

@@ -153,8 +153,8 @@ class PagePreview(QFrame):
         self._stack.fill(reading is not None)
         if reading:
             self.article.show_reading(reading)
-            steps = [step.title or words.address(step.url) for step in reading.path[:-1]]
-            self.path.setText(f"Found by way of {' › '.join(steps)}" if steps else "This page is a seed.")
+            steps = [step.title or words.address(step.url) for step in reversed(reading.path[:-1])]
+            self.path.setText(f"Found on {' ‹ '.join(steps)}" if steps else "This page is a seed.")
             self._reasons.ask(lambda: views.reasons_for(self._session.project, reading.page), self.article.mark)
 
     def _update(self) -> None:

@@ -45,6 +45,8 @@ class Column(Generic[T]):
     """0 shares what the other columns leave."""
     below: Callable[[T], str] | None = None
     """A second, quieter line."""
+    marks: Callable[[T], Sequence[tuple[int, int]]] | None = None
+    """Spans of the second line that stand out."""
     tone: Callable[[T], str] | None = None
     """Draws the text as a pill of this tone, or colours the bar."""
     bar: Callable[[T], float] | None = None
@@ -114,8 +116,10 @@ class _Painter(QStyledItemDelegate, Generic[T]):
             cells.draw_bar(painter, area, text, shown.bar(record), tone)
         elif shown.tone:
             cells.draw_pill(painter, area, text, tone)
+        elif shown.below and (below := shown.below(record)):
+            cells.draw_lines(painter, area, text, below, shown.marks(record) if shown.marks else ())
         else:
-            cells.draw_lines(painter, area, text, shown.below(record) if shown.below else "", right=shown.number)
+            cells.draw_text(painter, area, text, "text", cells.RIGHT if shown.number else cells.LEFT)
         painter.restore()
 
 
@@ -165,6 +169,9 @@ class Table(QTableView, Generic[T]):
         self.viewport().update()
         if len(self.selected()) != len(before):
             self._selection_changed()
+
+    def select_first(self, count: int) -> None:
+        self._select([self._key(record) for record in self.rows[:count]], None)
 
     def act_on_selection(self, *commands: QPushButton) -> None:
         """These buttons are in use while rows are selected, and make up the context menu."""

@@ -1,0 +1,127 @@
+"""The figures of a crawl, its queues and its hosts."""
+
+import dataclasses
+import itertools
+import math
+from dataclasses import dataclass
+
+from seekers_gui.core.events import HostState, HostStatus, QueuedUrl
+from seekers_gui.core.forecast import Forecast
+from seekers_gui.core.states import HostMode
+from seekers_gui.project import crawling, outlook, status
+from seekers_gui.project.project import Project
+from seekers_gui.store import listing, models, urls
+from seekers_gui.store.listing import HostFigures
+
+_POINTS = 240
+_LEAST_WINDOW = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Lessons:
+    relevant: int
+    irrelevant: int
+    change: tuple[int, int] | None
+    """Pages that entered and left the corpus when the model last took in labels or a change of topic."""
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    fetched: int
+    relevant: int
+    growth: list[tuple[float, float]]
+    """Relevant pages against pages fetched."""
+    harvest: list[tuple[float, float]]
+    """The relevant share of the last `window` pages, against pages fetched."""
+    window: int
+    retrains: list[int]
+    """By pages fetched."""
+    key_queue: int
+    url_queue: int
+    sites: dict[str, int]
+    failures: dict[str, int]
+    held: dict[str, int]
+    lessons: Lessons
+    forecast: Forecast | None
+    advice: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Queues:
+    key_head: list[QueuedUrl]
+    url_head: list[QueuedUrl]
+    key_queue: int
+    url_queue: int
+
+
+@dataclass(frozen=True, slots=True)
+class Host:
+    status: HostStatus
+    figures: HostFigures
+
+
+def overview(project: Project) -> Overview:
+    db = project.db
+    digits = listing.harvest(db)
+    fetched, window = len(digits), max(_LEAST_WINDOW, round(len(digits) // 20, -2))
+    marks = [*range(0, fetched, math.ceil(fetched / _POINTS) or 1), fetched]
+    totals = itertools.accumulate((digits.count("1", *span) for span in itertools.pairwise(marks)), initial=0)
+    settled = [at for at in marks if at >= min(10, fetched) and at]
+    key_queue, url_queue = _queue_lengths(project)
+    return Overview(
+        fetched=fetched,
+        relevant=digits.count("1"),
+        growth=list(zip(marks, totals, strict=True)),
+        harvest=[(at, digits.count("1", max(at - window, 0), at) / min(at, window)) for at in settled],
+        window=window,
+        retrains=sorted({model.pages for model in models.every(db) if model.pages}),
+        key_queue=key_queue,
+        url_queue=url_queue,
+        sites=listing.corpus_by_site(db),
+        failures=urls.failed_by_cause(db),
+        held=urls.held_by_rule(db),
+        lessons=lessons(project),
+        forecast=outlook.next_fetches(project),
+        advice=[] if fetched else status.advice_for(project),
+    )
+
+
+def lessons(project: Project) -> Lessons:
+    taught = [now for before, now in itertools.pairwise(models.every(project.db)) if now.lesson > before.lesson]
+    return Lessons(*listing.label_counts(project.db), (taught[-1].entered, taught[-1].departed) if taught else None)
+
+
+def queues(project: Project) -> Queues:
+    """As last published, but with the pins, drops and fetches since then."""
+    heads = crawling.queue_heads(project)
+    pinned = listing.still_queued(project.db, [entry.id for head in heads for entry in head])
+    key_head, url_head = (
+        [dataclasses.replace(entry, pinned=pinned[entry.id]) for entry in head if entry.id in pinned] for head in heads
+    )
+    return Queues(key_head, url_head, *_queue_lengths(project))
+
+
+def hosts(project: Project) -> tuple[list[Host], int]:
+    """The most active, with the user's latest decisions, and how many hosts there are in all."""
+    statuses = crawling.host_queues(project)
+    figures = listing.host_figures(project.db, [one.name for one in statuses])
+    known = [Host(_decided(one, figures[one.name]), figures[one.name]) for one in statuses if one.name in figures]
+    return known, listing.host_count(project.db)
+
+
+def _decided(published: HostStatus, figures: HostFigures) -> HostStatus:
+    state = published.state
+    if figures.mode != HostMode.OPEN:
+        state = HostState(figures.mode)
+    elif state in (HostState.PAUSED, HostState.BLOCKED):
+        state = HostState.READY if published.queued else HostState.EMPTY
+    return dataclasses.replace(published, state=state, delay=max(published.delay, figures.own_delay))
+
+
+def _queue_lengths(project: Project) -> tuple[int, int]:
+    progress = crawling.last_progress(project)
+    if progress and progress.key_queue + progress.url_queue and project.is_crawling():
+        return progress.key_queue, progress.url_queue
+    queued = listing.queued(project.db)
+    key_queue = min(progress.key_queue, queued) if progress else queued
+    return key_queue, queued - key_queue

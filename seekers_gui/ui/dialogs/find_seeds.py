@@ -1,0 +1,178 @@
+"""Finding places to start from."""
+
+import functools
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QTabBar, QWidget
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report
+from seekers_gui.project import queries, seed_finding, steering
+from seekers_gui.project.project import Project
+from seekers_gui.project.seed_finding import Candidate, Found, Search
+from seekers_gui.ui import words
+from seekers_gui.ui.jobs import Reader
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.widgets.basics import Line, button, column, frame, label, open_in_browser, row, say
+from seekers_gui.ui.widgets.dialog import Dialog
+from seekers_gui.ui.widgets.feedback import OrEmpty
+from seekers_gui.ui.widgets.table import Column, Table
+
+CITED, WIKIPEDIA, SEARXNG, BROWSER = range(4)
+
+_SOURCES = ("Cited in the examples", "Wikipedia", "SearXNG", "Your browser")
+_CHOSEN_AT_FIRST = 10
+_COLUMNS: list[Column[Candidate]] = [
+    Column("Fit", lambda one: f"{one.score:.2f}", 92, bar=lambda one: one.score),
+    Column(
+        "Page", lambda one: one.title or one.snippet or words.address(one.url), below=lambda one: words.address(one.url)
+    ),
+    Column("Source", lambda one: one.source, 220),
+]
+
+
+class FindSeedsDialog(Dialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, session.jobs, "Find seeds", "Nothing is sent anywhere until you search.", 840)
+        self._session, self._project = session, session.project
+        self._planner = Reader(session.jobs, self)
+        self._plan: Search | None = None
+        self.sources = QTabBar(expanding=False, drawBase=False)
+        self.sources.setAccessibleName("Where to look")
+        self.query = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self.query.setCompleter(None)
+        self.edition = QLineEdit(placeholderText="As the examples")
+        self.address = QLineEdit(session.preferences.get("searxng", ""), placeholderText="https://searx.example.org")
+        self.sending, self.problems = Line(role="small"), label(role="error", wrap=True)
+        self.search = button("Search", self._search, icon="search")
+        self.paste = button("Paste results", self._paste, icon="add")
+        self.engines = [
+            button(name, functools.partial(self._browse, name), "link") for name in queries.browser_links("")
+        ]
+        self.table = Table("Candidates", _COLUMNS, lambda one: one.url)
+        self.results = OrEmpty(self.table, "search", "", "")
+        self._lay_out()
+        self.dismiss.setText("Close")
+        self.add = self.add_button("Add as seeds", self._add)
+        self.add.setDefault(False)
+        self.table.chosen.connect(self._count)
+        self.sources.currentChanged.connect(self._switch)
+        for typed in (self.query.editTextChanged, self.edition.textChanged, self.address.textChanged):
+            typed.connect(self._replan)
+        self.resize(840, 640)
+        session.jobs.run(self, lambda _: _queries(self._project), self.query.addItems)
+        self._switch()
+
+    def _lay_out(self) -> None:
+        for source in _SOURCES:
+            self.sources.addTab(source)
+        query = self.field("query", "Query", self.query)
+        self._edition = self.field("edition", "Language", self.edition)
+        self._address = self.field("address", "Your SearXNG", self.address)
+        self._edition.setFixedWidth(200)
+        self._address.setFixedWidth(280)
+        self._sending = frame(row(self.sending, self.search, grow=self.sending))
+        copy = label("then select the results there, copy them, and", "muted")
+        self._by_hand = frame(row(label("Search with", "muted"), *self.engines, copy, None, self.paste, gap=2))
+        asked = row(column(query, None), column(self._edition, self._address, None), gap=12)
+        asked.setStretch(0, 1)
+        self._form = frame(column(asked, self._sending, self._by_hand))
+        results = frame(column(self.results), "zone")
+        self.body.addLayout(column(self.sources, self._form, results, self.problems, gap=14, grow=results))
+
+    def _switch(self) -> None:
+        source = self.sources.currentIndex()
+        self.cancel_work()
+        self._form.setVisible(source != CITED)
+        self._edition.setVisible(source == WIKIPEDIA)
+        self._address.setVisible(source == SEARXNG)
+        self._sending.setVisible(source in (WIKIPEDIA, SEARXNG))
+        self._by_hand.setVisible(source == BROWSER)
+        self.search.setDefault(source in (WIKIPEDIA, SEARXNG))
+        self._show(Found([]))
+        self._say_empty("Nothing found yet", "What you find is listed here, the best fit to your topic first.")
+        self._replan()
+        if source == CITED:
+            self._look("Reading the examples", lambda report: seed_finding.cited(self._project, report))
+
+    def _replan(self) -> None:
+        """The user sees what will be sent, and where, before they can send it."""
+
+        def planned(search: Search) -> None:
+            self._plan = search
+            self.sending.setText(f"Sends “{search.query}” to {search.host}, with your contact.")
+            self.search.setEnabled(True)
+
+        project, query, source = self._project, self.query.currentText(), self.sources.currentIndex()
+        edition, address = self.edition.text(), self.address.text().strip()
+        self._plan = None
+        self._planner.drop()
+        self.clear_mistakes()
+        self.search.setEnabled(False)
+        self.sending.setText(
+            "Give the address of a SearXNG that allows JSON." if source == SEARXNG and not address else ""
+        )
+        if source == WIKIPEDIA:
+            self._planner.ask(lambda: seed_finding.plan_wikipedia(project, query, edition), planned, self.complain)
+        elif source == SEARXNG and address:
+            self._planner.ask(lambda: seed_finding.plan_searxng(project, address, query), planned, self.complain)
+
+    def reveal(self, editor: QWidget) -> None:
+        """Mistakes are found during typing, so the focus stays where it is."""
+
+    def _search(self) -> None:
+        if search := self._plan:
+            self._session.preferences.put("searxng", self.address.text().strip())
+            self._look("Searching", lambda report: seed_finding.run_search(self._project, search, report))
+
+    def _browse(self, engine: str) -> None:
+        open_in_browser(queries.browser_links(self.query.currentText())[engine])
+
+    def _paste(self) -> None:
+        data = QApplication.clipboard().mimeData()
+        copied = data.html() if data and "href" in data.html() else QApplication.clipboard().text()
+        if copied.strip():
+            self._look("Reading", lambda report: seed_finding.pasted(self._project, copied, report))
+        else:
+            self.complain(UserError("The clipboard is empty; copy the results in your browser first."))
+
+    def _look(self, doing: str, work: Callable[[Report], Found]) -> None:
+        def found(result: Found) -> None:
+            cited = self.sources.currentIndex() == CITED
+            advice = "Your examples cite no page that is new. Try Wikipedia." if cited else "Try other words."
+            self._say_empty("Nothing new here", advice)
+            self._show(result)
+
+        self.work(doing, work, found)
+
+    def _show(self, found: Found) -> None:
+        self.table.set_rows(found.candidates)
+        self.table.select_first(_CHOSEN_AT_FIRST)
+        self.results.fill(bool(found.candidates))
+        say(self.problems, words.first_few(found.problems))
+        self._count()
+
+    def _say_empty(self, title: str, advice: str) -> None:
+        self.results.title.setText(title)
+        self.results.advice.setText(advice)
+
+    def _count(self) -> None:
+        count = len(self.table.selected())
+        self.add.setText(f"Add {words.counted(count, 'seed')}" if count else "Add as seeds")
+        self.add.setEnabled(count > 0)
+
+    def _add(self) -> None:
+        def added(count: int) -> None:
+            session.tell(f"Added {words.counted(count, 'seed')}.")
+            if session.progress is None:
+                session.show("start")
+
+        session, urls = self._session, [candidate.url for candidate in self.table.selected()]
+        session.change(lambda: steering.add_seeds(session.project, urls), added)
+        self.accept()
+
+
+def _queries(project: Project) -> list[str]:
+    """Once there is a corpus, its own words come first, since the topic's have had their turn."""
+    learnt = queries.from_relevant_pages(project) if project.counts().relevant else []
+    return list(dict.fromkeys([*learnt, *queries.from_topic(project)]))

@@ -1,0 +1,184 @@
+"""From examples to a running crawl, in three steps."""
+
+import dataclasses
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QWidget
+
+from seekers_gui.core.documents import Example
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.records import TopicExample
+from seekers_gui.core.settings import Settings
+from seekers_gui.core.urls import is_web_url
+from seekers_gui.project import creating, topic
+from seekers_gui.project.preferences import Preferences
+from seekers_gui.project.project import Project
+from seekers_gui.ui import words
+from seekers_gui.ui.dialogs.examples import STANCE, ExampleBoard
+from seekers_gui.ui.jobs import Jobs
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.widgets.basics import button, column, frame, label, row, say, set_tone
+from seekers_gui.ui.widgets.dialog import Dialog, choose_file, choose_folder
+from seekers_gui.ui.widgets.limits import Limits
+from seekers_gui.ui.widgets.seed_box import SeedBox, seeds_in
+
+_STEPS = (
+    ("Examples", "What are you looking for?", STANCE),
+    ("Seeds", "Where should the crawl start?", "Seeds are pages on or near your topic. Lists of links make good ones."),
+    ("Crawl", "Ready to crawl", "The crawl obeys robots.txt, and asks each server once a second at most."),
+)
+_UNFIT_FOR_A_NAME = set('<>:"/\\|?*')
+
+
+class NewProjectDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, jobs: Jobs, preferences: Preferences, adopt: Callable[[Project], Session]
+    ) -> None:
+        super().__init__(parent, jobs, "New project", width=820)
+        self._preferences, self._adopt = preferences, adopt
+        self._labelled: list[tuple[Example, bool]] = []
+        self._seeds: list[str] = []
+        self._offered: set[str] = set()
+        self.board = ExampleBoard(self, lambda: Settings().changed({"contact": preferences.get("contact", "")}))
+        self.steps = QStackedWidget()
+        for step in (self.board, self._seed_step(), self._crawl_step()):
+            self.steps.addWidget(step)
+        self.body.addWidget(self.steps)
+        self._marks = [label(f"{number}  {step[0]}", "pill") for number, step in enumerate(_STEPS, 1)]
+        for mark in self._marks:
+            self.head.addWidget(mark)
+        self.saved_topic = button("Start from a saved topic…", self._load_topic, "link")
+        self.footer.insertWidget(0, self.saved_topic)
+        self.back = self.add_button("Back", lambda: self._go(self.steps.currentIndex() - 1), primary=False)
+        self.next = self.add_button("Next", self._advance)
+        self.resize(820, 640)
+        self._go(0)
+
+    def complain(self, error: UserError) -> None:
+        super().complain(UserError(words.beside_field(error), error.field))
+
+    def _seed_step(self) -> QWidget:
+        self.seeds = SeedBox(self)
+        self.find = QCheckBox("Help me find seeds before the crawl starts")
+        self.private = QCheckBox("Crawl my own network")
+        find = self.field("find", "", self.find, "In what your examples cite, on Wikipedia, or with a search engine.")
+        private = self.field("private", "", self.private, "Private and loopback addresses are refused without this.")
+        return frame(column(self.seeds, row(find, private, gap=24), gap=18, grow=self.seeds))
+
+    def _crawl_step(self) -> QWidget:
+        preferences = self._preferences
+        self.name = QLineEdit()
+        self.place = QLineEdit(preferences.get("place", str(platformdirs.user_documents_path() / "Seekers")))
+        self.contact = QLineEdit(preferences.get("contact", ""), placeholderText="you@university.example")
+        self.limits = Limits(preferences)
+        self.meaning = QCheckBox("Judge pages by meaning as well as by words")
+        self.meaning.setChecked(Settings().use_embeddings)
+        name = self.field("name", "Name", self.name)
+        place = self.field("folder", "Keep it in", self.place, "", button("Choose…", self._choose_place))
+        names = row(column(name, None), column(place, None), gap=16)
+        names.setStretch(0, 2)
+        names.setStretch(1, 3)
+        seen = "An e-mail address or a web page. Every site will see it, and can write to you rather than block you."
+        return frame(
+            column(
+                names,
+                self.field("contact", "Your contact", self.contact, seen),
+                self.field("limits", "Stop", self.limits),
+                self.field(
+                    "meaning", "", self.meaning, "Downloads a small language model, once. It runs on this computer."
+                ),
+                None,
+                gap=18,
+            )
+        )
+
+    def _go(self, step: int) -> None:
+        self.clear_mistakes()
+        self.steps.setCurrentIndex(step)
+        self.heading.setText(_STEPS[step][1])
+        say(self.intro, _STEPS[step][2])
+        for at, mark in enumerate(self._marks):
+            set_tone(mark, "accent" if at == step else "")
+        self.saved_topic.setVisible(step == 0)
+        self.back.setVisible(step > 0)
+        last = "Create and find seeds" if self._wants_seeds() else "Create and start"
+        self.next.setText(last if step == len(_STEPS) - 1 else "Next")
+        self.next.setAccessibleName(self.next.text())
+        (self.board, self.seeds, self.name)[step].setFocus()
+
+    def _wants_seeds(self) -> bool:
+        return self.find.isChecked() or not self._seeds
+
+    def _advance(self) -> None:
+        step, text = self.steps.currentIndex(), self.seeds.editor.toPlainText()
+        if step == 0 and self.board.check():
+            sources = [example.source for example in self.board.side(relevant=True)]
+            self.seeds.add([source for source in sources if is_web_url(source) and source not in self._offered])
+            self._offered.update(sources)
+            self._go(1)
+        elif step == 1:
+            self.work("Checking", lambda _: seeds_in(text), self._take_seeds)
+        elif step == 2:
+            self._create()
+
+    def _take_seeds(self, seeds: list[str]) -> None:
+        self._seeds = seeds
+        keywords, drawn = self.board.typed_terms()
+        if not self.name.text() and (terms := keywords + drawn):
+            self.name.setText("".join(letter for letter in terms[0] if letter not in _UNFIT_FOR_A_NAME).capitalize())
+        self._go(2)
+        self.name.selectAll()
+
+    def _load_topic(self) -> None:
+        def load(saved: topic.SavedTopic) -> None:
+            sides = ((saved.examples, True), (saved.counter_examples, False))
+            entries = [TopicExample(example, relevant) for side, relevant in sides for example in side]
+            self._labelled = saved.labelled
+            self.board.load(entries, saved.keywords, saved.drawn_terms)
+
+        if path := choose_file(self, "Start from a saved topic", "Topics (*.json)"):
+            self.work("Reading", lambda _: topic.read_topic(path), load)
+
+    def _choose_place(self) -> None:
+        if folder := choose_folder(self, "Where to keep the project"):
+            self.place.setText(str(folder))
+
+    def _create(self) -> None:
+        def create() -> Path:
+            path = _folder(place, name)
+            creating.create_project(path, dataclasses.replace(draft, settings=Settings().changed(typed))).close()
+            return path
+
+        board, name, place = self.board, self.name.text().strip(), self.place.text().strip()
+        keywords, drawn = board.typed_terms()
+        terms = drawn if board.terms.document().isModified() or not board.drawing.busy else None
+        draft = creating.Draft(
+            board.side(relevant=True), board.side(relevant=False), keywords, terms, self._labelled, self._seeds
+        )
+        typed = {
+            "contact": self.contact.text(),
+            "allow_private": self.private.isChecked(),
+            "use_embeddings": self.meaning.isChecked(),
+        }
+        self.work("Making the project", lambda _: create(), self._begin)
+
+    def _begin(self, path: Path) -> None:
+        self._preferences.put("contact", self.contact.text().strip())
+        self._preferences.put("place", str(path.parent))
+        options = self.limits.settle()
+        self.accept()
+        session = self._adopt(Project(path))
+        if self._wants_seeds():
+            session.show("find-seeds")
+        else:
+            session.start(options)
+
+
+def _folder(place: str, name: str) -> Path:
+    if not name.strip(". ") or not name.isprintable() or _UNFIT_FOR_A_NAME & set(name):
+        raise UserError('Give it a name that can also name a folder: without < > : " / \\ | ? or *.', "name")
+    if not Path(place).expanduser().is_absolute():
+        raise UserError("Choose a folder to keep the project in.", "folder")
+    return Path(place).expanduser() / name

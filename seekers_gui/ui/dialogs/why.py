@@ -1,0 +1,38 @@
+"""What became of a URL."""
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from seekers_gui.project import why
+from seekers_gui.ui import words
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.widgets.basics import column, frame, label
+from seekers_gui.ui.widgets.dialog import Dialog
+
+_LAST_STEPS = 5
+
+
+class WhyDialog(Dialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        intro = "If you miss a page in the corpus, this tells you why. Nothing is fetched."
+        super().__init__(parent, session.jobs, "What became of a URL", intro, 620)
+        self._project = session.project
+        self.url = QLineEdit(placeholderText="https://example.org/page")
+        self.answer, self._path = label(wrap=True), label(role="small", wrap=True)
+        self._note = frame(column(self.answer, self._path, margin=14), "note")
+        self.body.addWidget(self.field("url", "Web address", self.url))
+        self.body.addWidget(self._note)
+        self._note.hide()
+        self.dismiss.setText("Close")
+        self.look_up = self.add_button("Look up", self._look_up)
+
+    def _look_up(self) -> None:
+        typed = self.url.text()
+        self.work("Looking", lambda _: why.fate_of(self._project, typed), self._show)
+
+    def _show(self, fate: why.Fate) -> None:
+        steps = [(step.title or words.address(step.url))[:60] for step in fate.path[:-1]]
+        self.answer.setText(" ".join(fate.sentences))
+        self._path.setText(f"Found by way of {' › '.join(steps[-_LAST_STEPS:])}" if steps else "")
+        self._path.setVisible(bool(steps))
+        self._note.show()
+        self.adjustSize()

@@ -1,0 +1,136 @@
+"""Each host's queue."""
+
+import time
+
+from seekers_gui.core.events import HostState
+from seekers_gui.core.states import HostMode
+from seekers_gui.project import steering, watching
+from seekers_gui.project.watching import Host
+from seekers_gui.ui import words
+from seekers_gui.ui.dialogs.asking import AskDialog
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.views.base import MARGIN, View
+from seekers_gui.ui.widgets.basics import Line, button, column, frame, row, search_box, shortcut
+from seekers_gui.ui.widgets.feedback import OrEmpty
+from seekers_gui.ui.widgets.table import Column, Table
+
+_STATES = {
+    HostState.FETCHING: ("Fetching", "accent"),
+    HostState.READY: ("Ready", "accent"),
+    HostState.WAITING: ("Waiting", ""),
+    HostState.CAPPED: ("Daily cap", "against"),
+    HostState.PARKED: ("Resting", "against"),
+    HostState.PAUSED: ("Paused", "against"),
+    HostState.BLOCKED: ("Blocked", "against"),
+    HostState.EMPTY: ("Done", ""),
+}
+
+
+def _next_fetch(host: Host) -> str:
+    if host.status.state in (HostState.PAUSED, HostState.BLOCKED, HostState.EMPTY):
+        return "–"
+    wait = host.status.next_fetch - time.time()
+    return f"in {words.span(wait)}" if wait > 0.05 else "any time"
+
+
+def _robots(host: Host) -> str:
+    if host.figures.forbidden:
+        return f"Forbids {words.counted(host.figures.forbidden, 'URL')}"
+    return {None: "Not read yet", True: "Obeyed", False: "No rules"}[host.figures.has_rules]
+
+
+def _yield(host: Host) -> float:
+    return host.figures.relevant / max(host.figures.fetched, 1)
+
+
+_COLUMNS: list[Column[Host]] = [
+    Column(
+        "Host",
+        lambda host: " – ".join(filter(None, (host.status.name, host.status.trouble))),
+        order=lambda host: host.status.name,
+    ),
+    Column(
+        "State",
+        lambda host: _STATES[host.status.state][0],
+        100,
+        tone=lambda host: _STATES[host.status.state][1],
+        order=lambda host: host.status.state,
+    ),
+    Column("Next fetch", _next_fetch, 104, order=lambda host: host.status.next_fetch),
+    Column("Delay", lambda host: words.span(host.status.delay), 72, order=lambda host: host.status.delay),
+    Column("robots.txt", _robots, 140, order=lambda host: (host.figures.forbidden, bool(host.figures.has_rules))),
+    Column("Queued", lambda host: f"{host.status.queued:,}", 84, number=True, order=lambda host: host.status.queued),
+    Column("Errors", lambda host: f"{host.figures.errors:,}", 76, number=True, order=lambda host: host.figures.errors),
+    Column("Pages", lambda host: f"{host.figures.fetched:,}", 76, number=True, order=lambda host: host.figures.fetched),
+    Column(
+        "Relevant", lambda host: f"{host.figures.relevant:,}", 90, number=True, order=lambda host: host.figures.relevant
+    ),
+    Column("Yield", lambda host: f"{_yield(host):.0%}" if host.figures.fetched else "", 112, bar=_yield, order=_yield),
+]
+
+
+class HostsView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._hosts: list[Host] = []
+        self._total = 0
+        self._places: dict[str, int] = {}
+        self.table = Table("Hosts", _COLUMNS, lambda host: host.status.name)
+        self.search, self.count = search_box("Find a host"), Line(role="muted")
+        self.search.setFixedWidth(280)
+        self.search.textChanged.connect(self._list)
+        self.resume = button("Resume", lambda: self._set(HostMode.OPEN), icon="play", hint="Lift a pause or a block")
+        self.pause = button("Pause", lambda: self._set(HostMode.PAUSED), icon="pause", hint="Its URLs wait")
+        self.slow = button("Slow down…", self._ask_delay, icon="clock")
+        self.block = button(
+            "Block", lambda: self._set(HostMode.BLOCKED), icon="block", hint="Its URLs leave the queues"
+        )
+        controls = (self.resume, self.pause, self.slow, self.block)
+        self.table.act_on_selection(*controls)
+        head = row(self.search, 6, self.count, *controls, grow=self.count)
+        whole = frame(column(head, self.table, gap=10, margin=MARGIN, grow=self.table))
+        advice = "Each server that the crawl meets gets a queue of its own, and is asked one thing at a time."
+        self.content = OrEmpty(whole, "hosts", "No hosts yet", advice)
+        self.setLayout(column(self.content))
+        self.content.hide()
+        shortcut(self, "Ctrl+F", self.search.setFocus)
+        self.setFocusProxy(self.table)
+        session.pulsed.connect(self.table.viewport().update)
+
+    def refresh(self) -> None:
+        self.session.rank_queues()
+        self.reader.ask(lambda: watching.hosts(self.project), self._show)
+
+    def _show(self, news: tuple[list[Host], int]) -> None:
+        hosts, self._total = news
+        # They come by latest activity, which would shuffle the rows under the pointer. Each keeps its first place.
+        for host in sorted(hosts, key=lambda host: (-host.figures.relevant, -host.status.queued)):
+            self._places.setdefault(host.status.name, len(self._places))
+        self._hosts = sorted(hosts, key=lambda host: self._places[host.status.name])
+        self._list()
+        self.content.fill(bool(hosts))
+        self.content.show()
+
+    def _list(self) -> None:
+        wanted = self.search.text().strip().lower()
+        self.table.set_rows([host for host in self._hosts if wanted in host.status.name])
+        known = words.counted(self._total, "host")
+        self.count.setText(known if len(self.table.rows) == self._total else f"{len(self.table.rows):,} of {known}")
+
+    def _names(self) -> list[str]:
+        return [host.status.name for host in self.table.selected()]
+
+    def _set(self, mode: HostMode) -> None:
+        names = self._names()
+        self.session.change(lambda: steering.set_host_mode(self.project, names, mode))
+
+    def _ask_delay(self) -> None:
+        def slow(typed: str) -> None:
+            steering.slow_hosts(self.project, names, self.project.settings().changed({"delay": typed}).delay)
+
+        names = self._names()
+        which = names[0] if len(names) == 1 else words.counted(len(names), "host")
+        intro = f"For {which}. 0 goes back to the project's delay."
+        dialog = AskDialog(self, self.session.jobs, "Slow down", intro, "Seconds between requests")
+        dialog.editor.setText("10")
+        dialog.ask("Slow down", slow, lambda _: self.session.touch())

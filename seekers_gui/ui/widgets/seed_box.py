@@ -1,0 +1,64 @@
+"""Where seeds are typed, pasted or dropped."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, Signal
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.project import inputs
+from seekers_gui.project.inputs import Gathered
+from seekers_gui.ui import words
+from seekers_gui.ui.widgets.basics import button, column, label, row, say
+from seekers_gui.ui.widgets.dialog import Dialog, choose_files
+
+
+def files_in(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+
+
+def seeds_in(text: str) -> list[str]:
+    """Refuses a line that is not understood, since the user can mend it on the spot."""
+    gathered = inputs.pasted_seeds(text) if text.strip() else Gathered[str]()
+    if gathered.problems or (text.strip() and not gathered.items):
+        raise UserError(words.first_few(gathered.problems) or "There is no web address here; list one a line.", "seeds")
+    return gathered.items
+
+
+class _Editor(QPlainTextEdit):
+    dropped = Signal(list)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if files := files_in(source):
+            self.dropped.emit(files)
+        else:
+            super().insertFromMimeData(source)
+
+
+class SeedBox(QWidget):
+    def __init__(self, dialog: Dialog) -> None:
+        super().__init__()
+        self._dialog = dialog
+        self.editor = _Editor(placeholderText="https://example.org/a-page-on-your-topic", tabChangesFocus=True)
+        self.editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.editor.dropped.connect(self.read)
+        self.browse = button("Read a list…", lambda: self.read(choose_files(self, "Read lists of URLs")), icon="folder")
+        self.problems = label(role="error", wrap=True)
+        field = dialog.field("seeds", "Web addresses, one a line", self.editor)
+        kinds = label("Text, Markdown, CSV, Excel, or your browser's bookmarks.", "small")
+        self.setLayout(column(field, self.problems, row(self.browse, kinds, None), grow=field))
+        self.problems.hide()
+        self.setFocusProxy(self.editor)
+
+    def add(self, urls: list[str]) -> None:
+        present = set(self.editor.toPlainText().split())
+        if new := [url for url in urls if url not in present]:
+            self.editor.appendPlainText("\n".join(new))
+
+    def read(self, files: list[Path]) -> None:
+        def show(gathered: Gathered[str]) -> None:
+            self.add(gathered.items)
+            say(self.problems, words.first_few(gathered.problems))
+
+        if files:
+            self._dialog.work("Reading", lambda _: inputs.gather_seeds([str(file) for file in files]), show)
