@@ -19,6 +19,7 @@ def register(verbs: Verbs) -> None:
     parser = add_project_verb(verbs, "export", _export, "write the corpus to a file", _MORE)
     parser.add_argument("out", metavar="OUT", help="the file or folder to write")
     parser.add_argument("--all", action="store_true", help="every page fetched with success, not only the corpus")
+    parser.add_argument("--snapshot", default="", metavar="NAME", help="the pages as they stood at this snapshot")
     parser.add_argument("--by-site", action="store_true", help="in a graph, a node for each site and not each page")
     add_filters(parser).add_argument("--search", default="", metavar="WORDS", help="only pages that this search finds")
 
@@ -29,7 +30,7 @@ def _export(project: "Project", options: Options) -> None:
     target = Target(user_path(options.out), options.out.endswith(("/", os.sep)), options.by_site)
     choice = filter_of(options, corpus=not options.all, search=options.search)
     with progress_bar() as report:
-        exported = export(project, target, choice, report)
+        exported = export(project, target, choice, report, options.snapshot)
     say(f"Wrote {counted(exported.pages, 'page')} to {target.path}.")
     warn(exported.notes)
     if not exported.pages:

@@ -19,7 +19,8 @@ from seekers_gui.corpus.export.writers import WRITERS
 from seekers_gui.project.project import Project
 from seekers_gui.project.records import Selection, prepare, selecting
 from seekers_gui.project.searching import update_index
-from seekers_gui.store import exports, pages
+from seekers_gui.project.snapshots import snapshot_named
+from seekers_gui.store import exports
 from seekers_gui.store.database import WriteError
 from seekers_gui.store.files import replacing
 
@@ -46,10 +47,11 @@ class Exported:
     """What the user should know about it."""
 
 
-def count_pages(project: Project, choice: PageFilter, report: Report = no_report) -> int:
+def count_pages(project: Project, choice: PageFilter, report: Report = no_report, snapshot: str = "") -> int:
     if choice.search.strip():
         update_index(project, report)
-    return pages.count(project.db, choice)
+    with selecting(project, choice, snapshot) as selection:
+        return selection.count
 
 
 def check_target(project: Project, target: Target) -> None:
@@ -58,12 +60,15 @@ def check_target(project: Project, target: Target) -> None:
     check_place(target.path, target.format, project.folder)
 
 
-def export(project: Project, target: Target, choice: PageFilter, report: Report = no_report) -> Exported:
+def export(
+    project: Project, target: Target, choice: PageFilter, report: Report = no_report, snapshot: str = ""
+) -> Exported:
     """`report` may raise to cancel, which leaves nothing behind."""
     check_target(project, target)
-    prepare(project, choice, report)
-    with selecting(project, choice) as selection:
-        return write(project, target, selection, choice.in_words(), report)
+    what = choice.in_words() + (f", at the snapshot “{snapshot_named(project, snapshot).name}”" if snapshot else "")
+    prepare(project, choice, report, snapshot)
+    with selecting(project, choice, snapshot) as selection:
+        return write(project, target, selection, what, report)
 
 
 def write(project: Project, target: Target, selection: Selection, what: str, report: Report = no_report) -> Exported:

@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from seekers_gui.core.events import Report, no_report
@@ -13,6 +13,7 @@ from seekers_gui.corpus.export.record import Record, RecordMaker
 from seekers_gui.project.project import Project
 from seekers_gui.project.reading import prepare_texts
 from seekers_gui.project.searching import update_index
+from seekers_gui.project.snapshots import prepare_frozen_texts, viewing
 from seekers_gui.store import captures, pages
 from seekers_gui.store.database import Database
 
@@ -27,24 +28,24 @@ class Selection:
     """The project as the records show it."""
 
 
-def prepare(project: Project, choice: PageFilter, report: Report = no_report) -> None:
+def prepare(project: Project, choice: PageFilter, report: Report = no_report, snapshot: str = "") -> None:
     """Does the slow work ahead of `selecting`, during which SQLite's log cannot be emptied."""
     if choice.search.strip():
         update_index(project, report)
     # The careful text decides what a search finds in the corpus, so all of the corpus needs it.
     wanted = dataclasses.replace(choice, search="") if choice.corpus else choice
-    prepare_texts(project, (page.capture_id for page in pages.each(project.db, wanted)), report)
+    prepare_frozen_texts(project, snapshot, wanted, report)
     if choice.search.strip():
         update_index(project, report)
 
 
 @contextmanager
-def selecting(project: Project, choice: PageFilter) -> Iterator[Selection]:
-    """The pages as they stand now, in the order of fetching, whatever a crawl or the user does meanwhile.
+def selecting(project: Project, choice: PageFilter, snapshot: str = "") -> Iterator[Selection]:
+    """The pages as they stand now or stood at a snapshot, in the order of fetching, whatever changes meanwhile.
 
     It reads through a connection of its own, so the caller may write to `project.db` between records.
     """
-    with closing(Database(project.db.path)) as view, view.reading():
+    with viewing(project, snapshot) as view:
         yield Selection(pages.count(view, choice), _records(project, view, choice), view)
 
 

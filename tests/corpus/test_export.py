@@ -15,6 +15,7 @@ from seekers_gui.corpus.export.record import FIELDS, from_dict
 from seekers_gui.project.exporting import Target, export, write
 from seekers_gui.project.labelling import label_pages
 from seekers_gui.project.records import Selection, selecting
+from seekers_gui.project.snapshots import take_snapshot
 from seekers_gui.store import exports, models
 
 ALL = PageFilter()
@@ -181,3 +182,15 @@ def test_the_manual_defines_every_field_and_format():
     manual = (Path(__file__).parents[2] / "docs" / "corpus.md").read_text(encoding="utf-8")
     assert [name for name in FIELDS if f"| `{name}` |" not in manual] == []
     assert [known.ending for known in FORMATS if known.ending and f"`{known.ending}`" not in manual] == []
+
+
+def test_a_snapshot_is_exported_as_it_stood(owls, out, page_at, capsys):
+    label_pages(owls, {page_at("/barn").id: True, page_at("/kettle").id: False})
+    take_snapshot(owls, "Paper")
+    before = exported(owls, out)
+    label_pages(owls, {page_at("/barn").id: False, page_at("/kettle").id: True})
+    assert exported(owls, out, "--snapshot paper") == before != exported(owls, out)
+    assert set(exported(owls, out, "--snapshot paper --search heartfaced")) == {"/barn"}
+    assert "the snapshot “Paper”" in exports.every(owls.db)[-1].choice
+    assert main(["export", str(owls.path), str(out / "b.csv"), "--snapshot", "thesis"]) == 2
+    assert "no snapshot" in capsys.readouterr().err

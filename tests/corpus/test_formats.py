@@ -136,7 +136,8 @@ def test_warc_has_the_responses_as_received_after_their_redirects(owls, out):
         None,
         str(len(body)),
     )
-    assert json.loads(records[7][1])["content_sha256"] == hashlib.sha256(body).hexdigest()
+    assert records[7][0].content_type == "application/warc-fields"
+    assert f"content_sha256: {hashlib.sha256(body).hexdigest()}" in records[7][1].decode().split("\r\n")
     assert records[6][0].rec_headers["WARC-Concurrent-To"] == barn.rec_headers["WARC-Record-ID"]
     assert len({record.rec_headers["WARC-Record-ID"] for record, _ in records}) == len(records)
 

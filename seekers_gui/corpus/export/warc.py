@@ -3,7 +3,7 @@
 import io
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO
 
@@ -16,12 +16,14 @@ from seekers_gui.core.filters import iso_time
 from seekers_gui.core.urls import is_web_url, path_of
 from seekers_gui.corpus.export.job import Job, erased
 from seekers_gui.corpus.export.record import FIELDS_BESIDE_TEXT, Record
-from seekers_gui.corpus.export.text import json_line
+from seekers_gui.corpus.export.rows import cells
 from seekers_gui.store import captures, exports
 
 SOFTWARE = f"Seekers {__version__}"
 
 _BREAKS = re.compile("[\r\n\0]+")
+# Indexers pass over metadata of this type alone. Any other, they would replay in place of the page.
+_FIELDS = "application/warc-fields"
 _NO_DATE = "1970-01-01T00:00:00Z"
 
 
@@ -74,9 +76,9 @@ class _Warc:
     def begin(self, date: str) -> None:
         if not self._written:
             fields = {"software": SOFTWARE, "format": "WARC File Format 1.1", "isPartOf": self._title, "robots": "obey"}
-            block = "".join(f"{name}: {_one_line(value)}\r\n" for name, value in fields.items()).encode()
+            block = _fields(fields.items())
             names = {"WARC-Record-ID": _record_id("warcinfo", block.hex(), date), "WARC-Date": date}
-            self._write("", "warcinfo", block, names, "application/warc-fields")
+            self._write("", "warcinfo", block, names, _FIELDS)
 
     def add(self, response: Response, record: Record | None) -> Archived:
         url, offset = response.url, self._written
@@ -93,9 +95,9 @@ class _Warc:
             head = _Head(f"GET {path_of(url)} HTTP/1.1", _lines(response.request_headers), is_http_request=True)
             self._write(url, "request", b"", {"WARC-Record-ID": _record_id("request", own_id), **beside}, head=head)
         if record:
-            block = json_line({name: getattr(record, name) for name in FIELDS_BESIDE_TEXT})
+            block = _fields(zip(FIELDS_BESIDE_TEXT, cells(record, FIELDS_BESIDE_TEXT), strict=True))
             names = {"WARC-Record-ID": _record_id("metadata", own_id, block.hex()), **beside}
-            self._write(url, "metadata", block, names, "application/json")
+            self._write(url, "metadata", block, names, _FIELDS)
         return archived
 
     def _write(
@@ -126,6 +128,10 @@ def _response_head(response: Response) -> _Head:
         lines.append(("Content-Length", length))
     protocol = response.protocol if response.protocol == "HTTP/1.0" else "HTTP/1.1"
     return _Head(f"{response.status} {_one_line(response.reason)}", lines, protocol)
+
+
+def _fields(pairs: Iterable[tuple[str, object]]) -> bytes:
+    return "".join(f"{name}: {_one_line(str(value))}\r\n" for name, value in pairs if value not in (None, "")).encode()
 
 
 def _lines(headers: Headers) -> list[tuple[str, str]]:

@@ -1,0 +1,207 @@
+"""Exporting pages."""
+
+import itertools
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QTimer, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.formats import FOLDER, FORMATS, Format
+from seekers_gui.project import exporting, snapshots
+from seekers_gui.project.exporting import Exported, Target
+from seekers_gui.ui.dialogs.export_filters import FilterFields
+from seekers_gui.ui.jobs import Job, Reader
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.widgets.basics import Line, button, column, frame, label, rule, say
+from seekers_gui.ui.widgets.dialog import Dialog, choose_target
+from seekers_gui.ui.words import counted
+
+_TYPING_MILLISECONDS = 250
+_PREFERENCE = "export_format"
+
+
+class ExportDialog(Dialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, session.jobs, "Export", "Each page comes with where, when and how it was found.", 620)
+        self._session, self._project = session, session.project
+        self._counting: Job | None = None
+        self._replaceable: Path | None = None
+        self._written = Path()
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
+        self._typing.timeout.connect(self._count)
+        self.form = QWidget()
+        self.form.setLayout(column(*self._page_fields(), rule(), *self._file_fields(), None, gap=12))
+        self.outcome, self.notes = label(role="heading", wrap=True), label(wrap=True)
+        self.place_written = Line(role="muted")
+        self._summary = frame(column(self.outcome, self.place_written, self.notes, margin=16), "note")
+        self.body.addWidget(self.form)
+        self.body.addWidget(self._summary)
+        self.show_folder = self.add_button("Show in its folder", self._show_folder, primary=False)
+        self.go = self.add_button("Export", self._export)
+        self.strip.cancel.clicked.connect(lambda: self._typing.start())
+        self._summary.hide()
+        self.show_folder.hide()
+        keys = [known.key for known in FORMATS]
+        last = session.preferences.get(_PREFERENCE, "")
+        self.format.setCurrentIndex(keys.index(last) if last in keys else 0)
+        self._follow_format()
+        Reader(self.jobs, self).ask(lambda: [one.name for one in snapshots.all_snapshots(self._project)], self._offer)
+        self._count()
+
+    def _page_fields(self) -> list[QWidget]:
+        self.pages, self.source, self.count = QComboBox(), QComboBox(), label("Counting…", "pill")
+        self.pages.addItems(["The corpus", "Every fetched page"])
+        self.source.addItem("As it is now", "")
+        self.source.setAccessibleName("Snapshot")
+        self.source.hide()
+        for box in (self.pages, self.source):
+            box.currentIndexChanged.connect(lambda _: self._typing.start())
+        self.filters = FilterFields(self, self._typing.start)
+        return [self.field("pages", "Pages", self.pages, "", self.source, self.count), self.filters]
+
+    def _file_fields(self) -> list[QWidget]:
+        self.format, self.by_site, self.out = QComboBox(), QCheckBox("A node for each site"), QLineEdit()
+        self._use = label(role="small", wrap=True)
+        for known in FORMATS:
+            self.format.addItem(f"{known.name} ({known.ending})" if known.ending else known.name)
+        self.format.setMaxVisibleItems(len(FORMATS))
+        self.format.currentIndexChanged.connect(lambda _: self._follow_format())
+        self.out.textEdited.connect(self._follow_name)
+        self.out.textChanged.connect(lambda _: self._forget_consent())
+        self.browse = button("Choose…", self._browse)
+        kind = QWidget()
+        kind.setLayout(column(self.field("format", "Format", self.format, "", self.by_site), self._use, gap=5))
+        return [kind, self.field("out", "Save as", self.out, "", self.browse)]
+
+    @property
+    def _format(self) -> Format:
+        return FORMATS[self.format.currentIndex()]
+
+    def _choice(self) -> PageFilter:
+        return self.filters.choice(corpus=self.pages.currentIndex() == 0)
+
+    def _offer(self, names: list[str]) -> None:
+        for name in reversed(names):
+            self.source.addItem(f"Snapshot “{name}”", name)
+        self.source.setVisible(bool(names))
+
+    def _count(self) -> None:
+        if self._counting:
+            self._counting.cancel()
+        try:
+            choice, snapshot = self._choice(), self.source.currentData()
+        except UserError:
+            # It may be half typed. Export names the mistake.
+            self.count.setText("? pages")
+            return
+        self._counting = self.jobs.run(
+            self,
+            lambda report: exporting.count_pages(self._project, choice, report, snapshot),
+            lambda count: self.count.setText(counted(count, "page")),
+            self.complain,
+            lambda _, done, total: self.count.setText(f"Counting… {done / total:.0%}" if total else "Counting…"),
+        )
+
+    def _path(self) -> Path:
+        """With the format's ending. A bare name is beside the project."""
+        typed = self.out.text().strip().rstrip("/" + os.sep)
+        # Path.expanduser would raise for a name that begins with a tilde and is no user's.
+        return self._project.path.parent / os.path.expanduser(_stem(typed) + self._format.ending)  # noqa: PTH111
+
+    def _follow_format(self) -> None:
+        self._use.setText(self._format.use)
+        self.by_site.setVisible(self._format.is_graph)
+        if not self.out.text().strip():
+            self.out.setText(str(_free_name(self._project.path.parent, f"{self._project.name} corpus", self._format)))
+        elif not self.out.text().lower().endswith(self._format.ending) or self._format is FOLDER:
+            self.out.setText(_stem(self.out.text()) + self._format.ending)
+
+    def _follow_name(self, name: str) -> None:
+        for place, known in enumerate(FORMATS):
+            if known.ending and name.lower().endswith(known.ending):
+                self.format.setCurrentIndex(place)
+
+    def _browse(self) -> None:
+        kinds = f"{self._format.name} (*{self._format.ending})"
+        if path := choose_target(self, "Export as", self._path(), kinds):
+            self.out.setText(str(path))
+            self._follow_name(path.name)
+            self._follow_format()
+            # The system's dialog has asked about this name.
+            self._replaceable = path
+
+    def _forget_consent(self) -> None:
+        self._replaceable = None
+        self.go.setText("Export")
+        self.clear_mistakes()
+
+    def _target(self) -> Target:
+        if not self.out.text().strip():
+            raise UserError("Give the export a name.", "out")
+        target = Target(self._path(), self._format is FOLDER, self._format.is_graph and self.by_site.isChecked())
+        exporting.check_target(self._project, target)
+        if target.path.is_file() and target.path != self._replaceable:
+            self._replaceable = target.path
+            self.go.setText("Replace")
+            raise UserError(f"{target.path.name} is there already. Replace it, or give another name.", "out")
+        return target
+
+    def _export(self) -> None:
+        self.clear_mistakes()
+        try:
+            choice, snapshot, target = self._choice(), self.source.currentData(), self._target()
+        except UserError as error:
+            self.complain(error)
+            return
+        if self._counting:
+            self._counting.cancel()
+        self._session.preferences.put(_PREFERENCE, self._format.key)
+        self.work(
+            "Exporting",
+            lambda report: exporting.export(self._project, target, choice, report, snapshot),
+            lambda exported: self._finish(target, exported),
+        )
+
+    def complain(self, error: UserError) -> None:
+        super().complain(error)
+        QTimer.singleShot(0, self, self._fit)
+
+    def _fit(self) -> None:
+        """Qt does not make room for a text that wraps."""
+        self.resize(self.width(), self.heightForWidth(self.width()))
+
+    def _finish(self, target: Target, exported: Exported) -> None:
+        self._written = target.path
+        self.outcome.setText(f"Exported {counted(exported.pages, 'page')}")
+        self.place_written.setText(str(target.path))
+        say(self.notes, "\n".join(exported.notes))
+        for part in (self.form, self.go, self.intro):
+            part.hide()
+        self._summary.show()
+        self.show_folder.show()
+        self.dismiss.setText("Close")
+        self.dismiss.setFocus()
+        QTimer.singleShot(0, self, self._fit)
+
+    def _show_folder(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(self._written if self._written.is_dir() else self._written.parent))
+
+    def done(self, result: int) -> None:
+        self._typing.stop()
+        if self._counting:
+            self._counting.cancel()
+        super().done(result)
+
+
+def _stem(name: str) -> str:
+    ending = next((known.ending for known in FORMATS if known.ending and name.lower().endswith(known.ending)), "")
+    return name[: len(name) - len(ending)]
+
+
+def _free_name(folder: Path, stem: str, kind: Format) -> Path:
+    stems = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
+    return next(path for name in stems if not os.path.lexists(path := folder / f"{name}{kind.ending}"))
