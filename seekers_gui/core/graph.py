@@ -60,7 +60,7 @@ class Graph:
     links: Indexes
     """All of them, as source and target."""
     ranks: Floats
-    """PageRank among these nodes, with a mean of 1."""
+    """PageRank among the pages that are shown, with a mean of 1. A site has the sum of its pages'."""
     layout: Layout
     left_out: int
     """Pages or sites for which there was no room."""

@@ -1,5 +1,6 @@
 """The map of the topical pages and their links. It takes a moment, so call it off the GUI thread."""
 
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -20,33 +21,35 @@ _LEAST_SITES = 8
 _SOURCES = 3000
 """The links between sites are counted on about this many of their pages."""
 
-_Reading = tuple[list[Node], Indexes, int]
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    level: Level
+    nodes: list[Node]
+    page_links: Indexes
+    owners: Indexes
+    """Each page's node."""
+    left_out: int
 
 
 def graph_of(project: Project, level: Level | None = None, site: str = "", before: Graph | None = None) -> Graph:
     """Without a level it folds to sites when the corpus is large. What `before` has drawn stays about in place."""
-    db = project.db
-    with db.reading():
-        folds = level is None and not site and stored.has_more_than(db, FOLD_ABOVE)
-        sites = _sites(db) if folds or level == Level.SITES else None
-        if sites and (level == Level.SITES or len(sites[0]) >= _LEAST_SITES):
-            level, (nodes, links, left_out) = Level.SITES, sites
-        else:
-            level = level or Level.TOPIC
-            nodes, links, left_out = _pages(db, site, level)
-    places = {node.key: place for place, node in enumerate(nodes)}
-    found = [(places[node.parent], place) for place, node in enumerate(nodes) if node.parent in places]
+    read = _read(project.db, level, site)
+    nodes, links = read.nodes, read.owners[read.page_links]
     links = links[links[:, 0] != links[:, 1]]
-    if before and (before.level, before.site) != (level, site):
+    places = {node.key: place for place, node in enumerate(nodes)}
+    if before and (before.level, before.site) != (read.level, site):
         before = None
     if before and before.places == places and np.array_equal(before.links, links):
-        return Graph(level, site, nodes, places, before.links, before.ranks, before.layout, left_out)
-    ranks = pagerank(links[:, 0], links[:, 1], len(nodes))
+        return replace(before, nodes=nodes, left_out=read.left_out)
+    page_ranks = pagerank(read.page_links[:, 0], read.page_links[:, 1], len(read.owners))
+    ranks = np.bincount(read.owners, page_ranks, len(nodes)) * (len(nodes) / max(len(read.owners), 1))
     # A page that a sitemap gave may have no link at all.
+    found = [(places[node.parent], place) for place, node in enumerate(nodes) if node.parent in places]
     tied = np.concatenate([links, np.array(found, np.int64).reshape(-1, 2)])
     earlier = np.array([before.places.get(key, -1) for key in places], np.int64) if before else None
     layout = lay_out(tied, ranks, before.layout if before else None, earlier)
-    return Graph(level, site, nodes, places, links, ranks, layout, left_out)
+    return Graph(read.level, site, nodes, places, links, ranks, layout, read.left_out)
 
 
 def save_picture(out: Path, picture: bytes) -> None:
@@ -54,11 +57,21 @@ def save_picture(out: Path, picture: bytes) -> None:
         draft.write_bytes(picture)
 
 
+def _read(db: Database, level: Level | None, site: str) -> _Reading:
+    with db.reading():
+        if level == Level.SITES:
+            return _sites(db)
+        if level is None and stored.has_more_than(db, FOLD_ABOVE) and len((sites := _sites(db)).nodes) >= _LEAST_SITES:
+            return sites
+        return _pages(db, site, level or Level.TOPIC)
+
+
 def _pages(db: Database, site: str, level: Level) -> _Reading:
     wanted = stored.page_ids(db, site, topical=level == Level.TOPIC)
     nodes = stored.page_nodes(db, wanted[:MOST_PAGES])
     ids = [int(node.key) for node in nodes]
-    return nodes, _links(db, ids, np.array(ids, np.int64), np.arange(len(ids))), len(set(wanted).difference(ids))
+    links = _links(db, ids, np.array(ids, np.int64))
+    return _Reading(level, nodes, links, np.arange(len(ids)), len(set(wanted).difference(ids)))
 
 
 def _sites(db: Database) -> _Reading:
@@ -67,13 +80,13 @@ def _sites(db: Database) -> _Reading:
     share = min(1.0, _SOURCES / max(len(ids), 1))
     sources = [page for pages in members for page in np.sort(pages)[: max(1, round(share * len(pages)))].tolist()]
     owners = np.repeat(np.arange(len(members)), [len(pages) for pages in members])
-    return nodes, _links(db, sources, ids, owners), left_out
+    return _Reading(Level.SITES, nodes, _links(db, sources, ids), owners, left_out)
 
 
-def _links(db: Database, sources: list[int], ids: Indexes, owners: Indexes) -> Indexes:
-    """Those that end at one of `ids`, as pairs of their ends' owners."""
+def _links(db: Database, sources: list[int], ids: Indexes) -> Indexes:
+    """Those that end at one of `ids`, as pairs of places among them."""
     ends = np.column_stack(stored.links_from(db, sources))
-    owner = np.full(max(ends.max(initial=0), ids.max(initial=0)) + 1, -1)
-    owner[ids] = owners
-    links = owner[ends]
+    places = np.full(max(ends.max(initial=0), ids.max(initial=0)) + 1, -1)
+    places[ids] = np.arange(len(ids))
+    links = places[ends]
     return links[links[:, 1] >= 0]

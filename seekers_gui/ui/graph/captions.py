@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from seekers_gui.core.graph import Floats, Indexes
+from seekers_gui.core.graph import Floats
 from seekers_gui.ui.graph.scene import Camera, Scene, title_of
 
 _WIDTH, _LINE = 124, 13
@@ -18,7 +19,8 @@ _AIR = np.array([-7, -4, 7, 4])
 _INK = 0.075
 """The share of the picture that captions may cover."""
 _PIXELS_A_LEADER = 36_000
-_TRIES = 150
+_RIVALS = 4
+_TRIES = 120
 _SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1)])
 _PARTS = re.compile(r" [|–—·»:-]{1,2} ")
 
@@ -54,31 +56,55 @@ def paint(painter: QPainter, scene: Scene, camera: Camera, pixels: Floats, radii
 
 
 def arrange(scene: Scene, camera: Camera, pixels: Floats, radii: Floats) -> list[Caption]:
-    """Each takes the side of its node where it hides least. Only those of the chosen path may hide much."""
-    shown, room = camera.sees(pixels) & scene.lit(), camera.width * camera.height
-    weights = _weights(scene) * shown
-    ranked = np.argsort(-weights, kind="stable")[: shown.sum()]
+    """The chosen node's path stands out, or else one node of each large group. Others follow by rank."""
+    shown, groups = camera.sees(pixels) & scene.lit(), scene.graph.layout.groups
+    ranked = np.argsort(-_weights(scene) * shown, kind="stable")[: shown.sum()]
     path = [place for place in reversed(scene.path) if shown[place]]
-    leading = path or _leaders(scene.graph.layout.groups, ranked)[: round(room / _PIXELS_A_LEADER)]
-    wanted = list(dict.fromkeys(leading + ranked[:_TRIES].tolist()))
-    titles = _shortened([title_of(scene.graph.nodes[place]) for place in wanted])
-    discs, masses = np.hstack([pixels - radii[:, None], pixels + radii[:, None]])[shown], radii[shown] ** 2
-    metrics = {strong: QFontMetricsF(_font(scene, strong)) for strong in (False, True)}
-    taken, captions = np.zeros((0, 4)), list[Caption]()
-    for place, title in zip(wanted, titles, strict=True):
-        strong = place in leading
-        lines = _wrapped(title, metrics[strong])
-        size = max(map(metrics[strong].horizontalAdvance, lines)) + 6, _LINE * len(lines) + 3
-        boxes = _sides(pixels[place], radii[place] + 3, np.array(size))
-        free = camera.sees(boxes[:, :2]) & camera.sees(boxes[:, 2:]) & ~_overlaps(boxes + _AIR, taken).any(axis=1)
-        hidden = np.where(free, _overlaps(boxes, discs) @ masses, np.inf)
-        if hidden.min() < (np.inf if place in path else (4 if strong else 0.5) * max(radii[place], 3) ** 2):
-            box = boxes[hidden.argmin()]
-            captions.append(Caption(place, lines, QRectF(*box[:2], *size), strong))
-            taken = np.vstack([taken, box])
-            if (taken[:, 2:] - taken[:, :2]).prod(axis=1).sum() > _INK * room:
-                break
-    return captions
+    sizes = np.bincount(groups[ranked])
+    largest = np.argsort(-sizes, kind="stable")[: 0 if path else round(camera.width * camera.height / _PIXELS_A_LEADER)]
+    rivals = [ranked[groups[ranked] == group][:_RIVALS].tolist() for group in largest]
+    others = ranked[:_TRIES].tolist()
+    sheet = _Sheet(scene, camera, pixels, radii, shown, list({*path, *others, *chain(*rivals)}))
+    for place in path:
+        sheet.add(place, strong=True, cover=np.inf)
+    for places in rivals:
+        any(sheet.add(place, strong=True, cover=cover) for cover in (0.7, 4) for place in places)
+    for place in others:
+        sheet.add(place, strong=False, cover=0.3)
+    return list(sheet.captions.values())
+
+
+class _Sheet:
+    def __init__(
+        self, scene: Scene, camera: Camera, pixels: Floats, radii: Floats, shown: NDArray[np.bool_], places: list[int]
+    ) -> None:
+        self.captions: dict[int, Caption] = {}
+        self._camera, self._pixels, self._radii = camera, pixels, radii
+        self._titles = dict(zip(places, _shortened([title_of(scene.graph.nodes[at]) for at in places]), strict=True))
+        self._metrics = {strong: QFontMetricsF(_font(scene, strong)) for strong in (False, True)}
+        self._shown = np.flatnonzero(shown)
+        self._discs = np.hstack([pixels - radii[:, None] - 1, pixels + radii[:, None] + 1])[shown]
+        self._taken = np.zeros((0, 4))
+        self._ink = _INK * camera.width * camera.height
+
+    def add(self, place: int, *, strong: bool, cover: float) -> bool:
+        """On the side where it hides least, if that is less than `cover` times its own node."""
+        if place in self.captions or self._ink < 0:
+            return False
+        lines, radius = _wrapped(self._titles[place], self._metrics[strong]), self._radii[place]
+        size = np.array([max(map(self._metrics[strong].horizontalAdvance, lines)) + 6, _LINE * len(lines) + 3])
+        boxes = _sides(self._pixels[place], radius + 2, size)
+        inside = self._camera.sees(boxes[:, :2]) & self._camera.sees(boxes[:, 2:])
+        free = inside & ~_overlaps(boxes + _AIR, self._taken).any(axis=1)
+        masses = self._radii[self._shown] ** 2 * (self._shown != place)
+        hidden = np.where(free, _overlaps(boxes, self._discs) @ masses, np.inf)
+        if hidden.min() >= cover * max(radius, 4) ** 2:
+            return False
+        box = boxes[hidden.argmin()]
+        self.captions[place] = Caption(place, lines, QRectF(*box[:2], *size), strong)
+        self._taken = np.vstack([self._taken, box])
+        self._ink -= size.prod()
+        return True
 
 
 def _font(scene: Scene, strong: bool) -> QFont:
@@ -87,12 +113,6 @@ def _font(scene: Scene, strong: bool) -> QFont:
 
 def _weights(scene: Scene) -> Floats:
     return scene.graph.ranks * np.array([0.5 + node.score if node.relevant else 0.5 for node in scene.graph.nodes])
-
-
-def _leaders(groups: Indexes, ranked: Indexes) -> list[int]:
-    """The first of each group, the largest group's first."""
-    _, firsts, sizes = np.unique(groups[ranked], return_index=True, return_counts=True)
-    return list(ranked[firsts][np.argsort(-sizes, kind="stable")].tolist())
 
 
 def _shortened(titles: Sequence[str]) -> list[str]:

@@ -67,7 +67,7 @@ def paint_hover(painter: QPainter, scene: Scene, camera: Camera, place: int) -> 
 def paint_legend(painter: QPainter, scene: Scene, area: QRectF) -> None:
     colours, nodes = scene.colours, scene.graph.nodes
     ramp = [(scene.shade(score), 4.5) for score in (0.0, 0.75, 1.0)]
-    grey = QColor(colours.outline)
+    grey = scene.grey
     entries = [("Share that is relevant" if scene.graph.level == Level.SITES else "Relevant, by score", ramp)]
     if any(not node.relevant and node.label is None for node in nodes):
         entries.append(("Off topic", [(grey, 4.5)]))
@@ -126,7 +126,7 @@ def _paint_nodes(painter: QPainter, scene: Scene, pixels: Floats, radii: Floats,
     for place, (x, y), radius in zip(places.tolist(), pixels[places].tolist(), radii[places].tolist(), strict=True):
         node = scene.graph.nodes[place]
         if (kind := (node.relevant, node.label, round(node.score, 2))) not in inks:
-            inks[kind] = mixed(scene.colours.surface, scene.ink(node), 0.28 if faded else 1)
+            inks[kind] = mixed(scene.colours.surface, scene.ink(node), 0.34 if faded else 1)
         painter.setPen(rim if radius > _OUTLINED_FROM else none)
         painter.setBrush(inks[kind])
         painter.drawEllipse(QPointF(x, y), radius, radius)

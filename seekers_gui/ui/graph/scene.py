@@ -11,7 +11,7 @@ from seekers_gui.core.graph import Floats, Graph, Level, Node
 from seekers_gui.ui import words
 from seekers_gui.ui.theme import Colours
 
-CLOSEST = 46.0
+CLOSEST = 64.0
 """Pixels for the length of a link, in a picture that is fitted to a few nodes."""
 
 _PIXELS = (1.3, 20.0)
@@ -55,6 +55,10 @@ class Scene:
     def path(self) -> list[int]:
         return [] if self.chosen is None else self.graph.path_to(self.chosen)
 
+    @property
+    def grey(self) -> QColor:
+        return mixed(self.colours.outline, self.colours.faint, 0.6)
+
     def lit(self) -> NDArray[np.bool_]:
         """The other nodes step back."""
         lit = np.full(len(self.points), self.chosen is None and self.matches is None)
@@ -72,12 +76,12 @@ class Scene:
 
     def ink(self, node: Node) -> QColor:
         if not node.relevant:
-            return QColor(self.colours.against if node.label is False else self.colours.outline)
+            return QColor(self.colours.against) if node.label is False else self.grey
         return self.shade(1.0 if node.label else node.score)
 
     def shade(self, score: float) -> QColor:
         depth = score if self.graph.level == Level.SITES else max(2 * score - 1, 0)
-        return mixed(self.colours.surface, self.colours.accent, 0.42 + 0.58 * round(depth * _SHADES) / _SHADES)
+        return mixed(self.colours.surface, self.colours.accent, 0.5 + 0.5 * round(depth * _SHADES) / _SHADES)
 
 
 def extent(points: Floats) -> QRectF:

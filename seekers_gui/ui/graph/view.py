@@ -29,6 +29,7 @@ _FORMATS = {".png": pictures.png, ".svg": pictures.svg}
 _LISTED = 200
 _REST = 3
 """During a crawl it rests this many times as long as the last map took."""
+_ENTER = "Show a site's pages"
 _LOADING = ("Drawing the map…", "")
 _NO_PAGES = ("No pages to draw yet", "Start a crawl, and the relevant pages grow here along their links.")
 _NO_TOPIC = ("No relevant pages yet", "Choose “All pages” to see where the crawl has been, or label some pages.")
@@ -88,7 +89,7 @@ class GraphView(View):
         self.table.chosen.connect(self._pick_row)
         self.table.clicked.connect(self._show_preview)
         self.table.activated.connect(self._open)
-        self.enter = button("Show its pages", self._open, hint="Or double-click the site")
+        self.enter = button(_ENTER, self._open, hint="Or double-click the site")
         self._close = button("Back to the list", lambda: self.canvas.choose(None), "link", "undo", "Esc")
         self._panes = QStackedWidget()
         self._panes.addWidget(frame(column(self.heading, self.table, self.enter, grow=self.table)))
@@ -165,7 +166,7 @@ class GraphView(View):
         if not node or [node.key] != [listed.key for listed in self.table.selected()]:
             self.table.clearSelection()
         self.enter.setEnabled(node is not None)
-        self.enter.setText(literal(f"Show the pages of {node.title[:28]}") if node else "Show a site's pages")
+        self.enter.setText(literal(f"Show the pages of {node.title[:28]}") if node else _ENTER)
         if not (node and self.table.hasFocus()):
             self._show_preview()
 
