@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from seekers_gui.cli.terminal import counted, progress_bar, say, show, show_json, show_table
 from seekers_gui.cli.verbs import Options, Verbs, add_json, add_list, add_project_verb, count, user_path
+from seekers_gui.core.audits import USUAL_SAMPLE, Audit, AuditReport
 from seekers_gui.core.errors import UserError
 
 if TYPE_CHECKING:
-    from seekers_gui.core.audits import Audit, AuditReport
     from seekers_gui.project.project import Project
 
 _MORE = """Draw a sample, write its sheet, have one or two coders fill it in, read each sheet back with `code`, and
@@ -30,7 +30,9 @@ def register(verbs: Verbs) -> None:
         return parser
 
     parser = add_step("draw", _draw, "draw a new sample")
-    parser.add_argument("--size", type=count, default=200, metavar="N", help="pages in the sample (default 200)")
+    parser.add_argument(
+        "--size", type=count, default=USUAL_SAMPLE, metavar="N", help="how many pages (default %(default)s)"
+    )
     parser.add_argument(
         "--snapshot", default="", metavar="NAME", help="of this snapshot, not of the corpus as it stands"
     )
@@ -86,7 +88,7 @@ def _settle(project: "Project", options: Options) -> None:
     _show(auditing.report_on(project, audit), options)
 
 
-def _typed(project: "Project", options: Options) -> "tuple[Audit, dict[int, bool]]":
+def _typed(project: "Project", options: Options) -> tuple[Audit, dict[int, bool]]:
     from seekers_gui.project import auditing
 
     audit = auditing.find_audit(project, options.number)
@@ -104,7 +106,7 @@ def _report(project: "Project", options: Options) -> None:
     _show(auditing.report_on(project, auditing.find_audit(project, options.number)), options)
 
 
-def _show(report: "AuditReport", options: Options) -> None:
+def _show(report: AuditReport, options: Options) -> None:
     if options.json:
         disputes = [
             {"item": one.item.name, "url": one.item.url, "codes": one.codes, "settled": one.settled}

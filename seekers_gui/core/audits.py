@@ -6,6 +6,9 @@ from typing import Any
 
 from seekers_gui.core.filters import iso_time
 
+LEAST_SAMPLE = 20
+USUAL_SAMPLE = 200
+
 
 class Stratum(StrEnum):
     CORPUS = "corpus"
@@ -54,6 +57,7 @@ class Item:
     place: int
     url: str
     title: str
+    page_id: int
     capture_id: int
 
     @property

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from seekers_gui.core.audits import Audit, AuditReport, Item, Stratum
+from seekers_gui.core.audits import LEAST_SAMPLE, Audit, AuditReport, Item, Stratum
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.formats import format_of
@@ -14,12 +14,12 @@ from seekers_gui.corpus import sampling
 from seekers_gui.corpus.export import tables
 from seekers_gui.corpus.export.places import check_place
 from seekers_gui.project.project import Project
-from seekers_gui.project.reading import prepare_texts
+from seekers_gui.project.reading import get_page, prepare_texts
 from seekers_gui.project.snapshots import viewing
+from seekers_gui.project.views import Reading
 from seekers_gui.store import audits, captures, frames
 from seekers_gui.store.files import replacing
 
-LEAST_SAMPLE = 20
 _SHEET_WRITERS: dict[str, Callable[[Path, Sequence[str], tables.Rows], int]] = {
     ".xlsx": tables.write_xlsx,
     ".csv": tables.write_csv,
@@ -80,10 +80,10 @@ def places_named(project: Project, audit: Audit, names: Sequence[str]) -> set[in
     return {places[key] for key in keys.values()}
 
 
-def text_of_item(project: Project, item: Item) -> str:
-    prepare_texts(project, [item.capture_id])
-    careful = captures.careful_text(project.db, item.capture_id)
-    return careful.text if careful else ""
+def read_item(project: Project, item: Item) -> Reading | None:
+    """In the version that was sampled. None if it has just been erased."""
+    page = get_page(project, item.page_id)
+    return Reading(page, _text(project, item), []) if page else None
 
 
 def codes_by(project: Project, audit: Audit, coder: str) -> dict[int, bool]:
@@ -116,7 +116,7 @@ def write_sheet(project: Project, audit: Audit, out: Path, report: Report = no_r
     _spare_filled_sheet(out)
     items = items_of(project, audit)
     prepare_texts(project, [item.capture_id for item in items], report)
-    rows = ((item.name, "", item.title, item.url, text_of_item(project, item)) for item in items)
+    rows = ((item.name, "", item.title, item.url, _text(project, item)) for item in items)
     with replacing(out) as draft:
         _SHEET_WRITERS[ending](draft, (ITEM, RELEVANT, "title", URL, "text"), rows)
     return len(items)
@@ -142,6 +142,12 @@ def read_sheet(project: Project, path: Path) -> tuple[Audit, dict[int, bool]]:
         if verdicts.setdefault(item.place, row.relevant) != row.relevant:
             raise UserError(f"{row.where}: an earlier line gives {item.name} the other verdict; delete one of them.")
     return audit, verdicts
+
+
+def _text(project: Project, item: Item) -> str:
+    prepare_texts(project, [item.capture_id])
+    careful = captures.careful_text(project.db, item.capture_id)
+    return careful.text if careful else ""
 
 
 def _spare_filled_sheet(out: Path) -> None:

@@ -54,19 +54,17 @@ def erase(project: Project, typed: str, *, site: bool, report: Report = no_repor
 
     if project.is_crawling():
         raise UserError("Nothing can be erased while the crawl runs; stop it first.")
-    db = project.db
-    with project.folder.crawl_lock():
-        report("Erasing", 0, 0)
-        with _no_training(project), db.transaction(durable=True):
-            erasure, reach, example_ids = _plan(project, typed, site)
-            if reach.urls:
-                # First, since after the commit nothing says what to look for.
-                _clear_logs(project, reach)
-                erasing.erase(db, reach, example_ids)
-        try:
-            catch_up(project, report)
-        finally:
-            _purge(project)
+    report("Erasing", 0, 0)
+    with _no_training(project), project.db.transaction(durable=True):
+        erasure, reach, example_ids = _plan(project, typed, site)
+        if reach.urls:
+            # First, since after the commit nothing says what to look for.
+            _clear_logs(project, reach)
+            erasing.erase(project.db, reach, example_ids)
+    try:
+        catch_up(project, report)
+    finally:
+        _purge(project)
     return erasure
 
 
@@ -104,7 +102,7 @@ def _domain(project: Project, url: str) -> str:
 
 @contextlib.contextmanager
 def _no_training(project: Project) -> Iterator[None]:
-    """A model that is being trained would be stored with what it has learnt from the page."""
+    """A model that is being trained would keep what it has learnt from the page. No crawl can load meanwhile."""
     try:
         held = project.folder.training_lock().acquire(timeout=_TRAINING_PATIENCE)
     except Timeout:

@@ -42,7 +42,7 @@ def every(db: Database) -> list[Audit]:
 
 def items(db: Database, number: int) -> list[Item]:
     rows = db.rows(
-        """SELECT i.audit, i.place, u.url, p.title, i.capture_id FROM audit_items i
+        """SELECT i.audit, i.place, u.url, p.title, i.page_id, i.capture_id FROM audit_items i
         JOIN urls u ON u.id = i.page_id JOIN pages p ON p.id = i.page_id WHERE i.audit = ? ORDER BY i.place""",
         (number,),
     )

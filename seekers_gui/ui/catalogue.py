@@ -36,7 +36,12 @@ DIALOGS: tuple[Entry, ...] = (
     Entry("add-seeds", "&Add seeds…", "dialogs.seeds:AddSeedsDialog", "Crawl", "Ctrl+L"),
     Entry("find-seeds", "&Find seeds…", "dialogs.find_seeds:FindSeedsDialog", "Crawl", "Ctrl+Shift+F"),
     Entry("why", "&What became of a URL…", "dialogs.why:WhyDialog", "Crawl"),
+    Entry("outlook", "When to st&op…", "dialogs.outlook:OutlookDialog", "Crawl"),
     Entry("compare", "&Compare strategies…", "dialogs.compare:CompareDialog", "Crawl"),
     Entry("settings", "Se&ttings…", "dialogs.settings:SettingsDialog", "Crawl", "Ctrl+,"),
     Entry("export", "&Export…", "dialogs.export:ExportDialog", "Corpus", "Ctrl+E"),
+    Entry("audit", "&Audit…", "dialogs.audit:AuditDialog", "Corpus"),
+    Entry("snapshots", "&Snapshots…", "dialogs.snapshots:SnapshotsDialog", "Corpus"),
+    Entry("datasheet", "&Datasheet…", "dialogs.datasheet:DatasheetDialog", "Corpus"),
+    Entry("erase", "E&rase a page or a site…", "dialogs.erase:EraseDialog", "Corpus"),
 )

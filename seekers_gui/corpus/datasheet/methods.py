@@ -50,7 +50,7 @@ def _collection(facts: Facts) -> Iterator[str]:
         f"We collected web pages {period(corpus)} with the focused crawler Seekers "
         f"{_listed(run['seekers_version'] for run in runs)}, starting from {seeds} on {counted(len(sites), 'site')}."
     )
-    delay = min(run["delay"] for run in runs)
+    delay = min(given["delay"] for given in (*runs, facts["settings"]))
     pause = f", waited at least {delay:g} s between requests to a host," if delay else ""
     yield (
         f"The crawler obeyed robots.txt{pause} and ordered links by its {_listed(run['strategy'] for run in runs)} "

@@ -114,7 +114,7 @@ def _list(entries: Iterable[str]) -> Element | None:
 
 def _seed_sites(sites: list[Facts]) -> Iterator[Child]:
     outcomes = ", ".join(
-        f"{outcome} {count:,}" for outcome, count in Counter(site["outcome"] for site in sites).most_common()
+        f"{outcome} ({count:,})" for outcome, count in Counter(site["outcome"] for site in sites).most_common()
     )
     yield tag("p", f"What came of {counted(len(sites), 'site')}: {outcomes}." if sites else "There are no seeds.")
     rows = (
@@ -171,7 +171,7 @@ def _exports(exports: list[Facts]) -> Iterator[Child]:
 
 def _provenance(facts: Facts) -> Iterator[Child]:
     model = facts["model"]
-    trained = model["trained_at"] and f"version {model['version']}, trained {_moment(model['trained_at'])}"
+    trained = model["trained_at"] and tag("span", f"version {model['version']}, trained ", _moment(model["trained_at"]))
     reading = model["embedding_model"] or "none: pages were judged by their words"
     yield terms({"Model": trained, "Embedding model": reading, "Cut-off": f"{model['cutoff']:.4f}"}.items())
     runs = (

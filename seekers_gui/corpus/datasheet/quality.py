@@ -16,7 +16,9 @@ def quality(facts: Facts) -> Iterator[Child]:
     if known:
         note = f"{known['found']:,} of {known['held_back']:,} pages that were held back are in the corpus"
         cards.append(_share("Known pages found", known["share"], note))
-    yield tag("div.cards", *cards) if cards else None
+    if cards:
+        yield tag("div.cards", *cards)
+        yield tag("p.legend", "Below each estimate is its 95% interval.")
     if audit:
         tallies = (
             (STRATUM_WORDS[Stratum(one["stratum"])], one["pages"], one["sampled"], one["relevant"])
@@ -46,7 +48,7 @@ def _about(audit: Facts) -> str:
 def _findings(audit: Facts) -> Iterator[Element]:
     yield _share("Precision", audit["precision"], "of the corpus's pages are relevant")
     missed = Estimate(**audit["left_out"])
-    limits = tag("p", f"95% interval {missed.low:,.0f} to {missed.high:,.0f}")
+    limits = tag("p", f"{missed.low:,.0f} to {missed.high:,.0f}")
     yield tag(
         "div",
         tag("h3", "Relevant, but left out"),
@@ -59,7 +61,7 @@ def _findings(audit: Facts) -> Iterator[Element]:
 
 
 def _share(title: str, estimate: Facts, note: str) -> Element:
-    limits = tag("p", "95% interval {low:.1%} to {high:.1%}".format(**estimate))
+    limits = tag("p", "{low:.1%} to {high:.1%}".format(**estimate))
     return tag(
         "div",
         tag("h3", title),

@@ -1,0 +1,55 @@
+"""Saving the datasheet, with its paragraph for a methods section at hand."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
+
+from seekers_gui.project import datasheets, snapshots
+from seekers_gui.ui.dialogs.estimates import CorpusChoice
+from seekers_gui.ui.jobs import Reader
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.widgets.basics import button, row
+from seekers_gui.ui.widgets.dialog import Dialog, choose_target
+
+_INTRO = "One web page on how the corpus was made and how good it is, to publish beside it."
+
+
+class DatasheetDialog(Dialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, session.jobs, "Datasheet", _INTRO, 660)
+        self._session, self._project = session, session.project
+        self.source, self.methods = CorpusChoice(), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.methods.setMinimumHeight(220)
+        self.copy = button("Copy the paragraph", lambda: QApplication.clipboard().setText(self.methods.toPlainText()))
+        self.body.addWidget(self.field("name", "Describe", self.source))
+        self.body.addWidget(self.field("methods", "For your methods section", self.methods), 1)
+        self.footer.insertLayout(0, row(self.copy))
+        self.dismiss.setText("Close")
+        self.save_json = self.add_button("Save as JSON…", lambda: self._save(".json", "JSON"), primary=False)
+        self.save = self.add_button("Save and open…", lambda: self._save(".html", "Web page"))
+        self.source.currentIndexChanged.connect(self._describe)
+        Reader(self.jobs, self).ask(lambda: snapshots.all_snapshots(self._project), self.source.offer)
+        self._describe()
+
+    def _describe(self) -> None:
+        snapshot = self.source.snapshot
+        self.methods.clear()
+        self.work(
+            "Counting", lambda _: datasheets.datasheet_of(self._project, snapshot)["methods"], self.methods.setPlainText
+        )
+
+    def _save(self, ending: str, kind: str) -> None:
+        project, snapshot = self._project, self.source.snapshot
+        suggested = project.path.parent / f"{project.name}-datasheet{ending}"
+        if out := choose_target(self, "Save the datasheet", suggested, f"{kind} (*{ending})"):
+            path = out if out.suffix else out.with_suffix(ending)
+            self.work(
+                "Writing", lambda _: datasheets.write_datasheet(project, [path], snapshot), lambda _: self._saved(path)
+            )
+
+    def _saved(self, path: Path) -> None:
+        self._session.tell(f"Saved the datasheet as {path.name}.")
+        if path.suffix.lower() == ".html":
+            QDesktopServices.openUrl(QUrl.fromLocalFile(path.absolute()))

@@ -1,0 +1,70 @@
+"""Erasing a page or a site, after a look at what that takes."""
+
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QRadioButton, QWidget
+
+from seekers_gui.project import erasing
+from seekers_gui.project.erasing import Erasure
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.widgets.basics import button, column, frame, label, row
+from seekers_gui.ui.widgets.dialog import Dialog
+
+_INTRO = "For a data subject's request. It goes from the pages, labels, snapshots, audits, models and the log."
+_LISTED = 200
+
+
+class EraseDialog(Dialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, session.jobs, "Erase a page or a site", _INTRO, 620)
+        self._session = session
+        self.page, self.site = QRadioButton("A page, with its copies"), QRadioButton("A site, with its subdomains")
+        self.page.setChecked(True)
+        self.target = QLineEdit(placeholderText="https://example.org/page")
+        self.look = button("See what goes", self._look)
+        self.look.setDefault(True)
+        self.plan, self.urls = label(wrap=True), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.urls.setAccessibleName("The addresses that go")
+        self.urls.setFixedHeight(110)
+        self._note = frame(column(self.plan, self.urls, margin=12), "note")
+        self._note.setProperty("tone", "against")
+        self.body.addLayout(row(self.page, self.site, None, gap=20))
+        self.body.addWidget(self.field("target", "Address", self.target, erasing.BEYOND_REACH, self.look))
+        self.body.addWidget(self._note)
+        self.body.addStretch(1)
+        self.erase = self.add_button("Erase for good", self._erase, primary=False)
+        self.erase.setProperty("role", "against")
+        self.target.textChanged.connect(self._forget_plan)
+        self.site.toggled.connect(self._forget_plan)
+        self._forget_plan()
+        self.target.setFocus()
+
+    def propose(self, url: str) -> None:
+        self.target.setText(url)
+        self._look()
+
+    def _forget_plan(self) -> None:
+        """Only what has been shown can be erased."""
+        self.cancel_work()
+        self._note.hide()
+        self.erase.setEnabled(False)
+
+    def _look(self) -> None:
+        project, typed, site = self._session.project, self.target.text(), self.site.isChecked()
+        self.work("Looking", lambda _: erasing.plan_erasure(project, typed, site=site), self._show)
+
+    def _show(self, plan: Erasure) -> None:
+        self.plan.setText(plan.sentence)
+        more = [f"and {len(plan.urls) - _LISTED:,} more"] * (len(plan.urls) > _LISTED)
+        self.urls.setPlainText("\n".join(plan.urls[:_LISTED] + more))
+        self.urls.setVisible(bool(plan.urls))
+        self._note.show()
+        self.erase.setEnabled(True)
+        self.resize(self.width(), self.heightForWidth(self.width()))
+
+    def _erase(self) -> None:
+        project, typed, site = self._session.project, self.target.text(), self.site.isChecked()
+        self.work("Erasing", lambda report: erasing.erase(project, typed, site=site, report=report), self._erased)
+
+    def _erased(self, _: Erasure) -> None:
+        self._session.touch()
+        self._session.tell("Erased. It will not be fetched again.")
+        self.accept()

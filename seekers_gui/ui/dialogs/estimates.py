@@ -1,0 +1,39 @@
+"""What the dialogs about a corpus's quality share."""
+
+from PySide6.QtWidgets import QComboBox, QFrame
+
+from seekers_gui.core.audits import Estimate, Snapshot
+from seekers_gui.ui.widgets.basics import column, label
+
+
+class EstimateCard(QFrame):
+    def __init__(self, title: str, meaning: str) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.figure, self.interval = label(role="figure"), label(role="small")
+        parts = (label(title, "strong"), self.figure, self.interval, 4, label(meaning, "small", wrap=True), None)
+        self.setLayout(column(*parts, gap=2, margin=14))
+        self.show_estimate(None)
+
+    def show_estimate(self, estimate: Estimate | None, layout: str = ".0%") -> None:
+        self.figure.setText(f"{estimate.value:{layout}}" if estimate else "–")
+        self.interval.setText(f"95% interval {estimate.low:{layout}} to {estimate.high:{layout}}" if estimate else "")
+
+
+class CorpusChoice(QComboBox):
+    """The corpus as it stands, or one of its snapshots."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Which corpus")
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(20)
+        self.addItem("The corpus as it stands", "")
+
+    @property
+    def snapshot(self) -> str:
+        return str(self.currentData())
+
+    def offer(self, snapshots: list[Snapshot]) -> None:
+        for snapshot in reversed(snapshots):
+            self.addItem(f"The snapshot “{snapshot.name}”", snapshot.name)

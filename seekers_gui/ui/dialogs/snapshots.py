@@ -1,0 +1,81 @@
+"""Taking, exporting and deleting snapshots."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from seekers_gui.core.audits import Snapshot
+from seekers_gui.core.events import Report
+from seekers_gui.project import snapshots
+from seekers_gui.ui import words
+from seekers_gui.ui.dialogs.export import ExportDialog
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.widgets.basics import button, column, frame, label, row
+from seekers_gui.ui.widgets.dialog import Dialog
+from seekers_gui.ui.widgets.feedback import OrEmpty
+from seekers_gui.ui.widgets.table import Column, Table
+
+_INTRO = "A snapshot freezes the corpus, so that you can export it again, the same, after more crawling and labelling."
+_COLUMNS: tuple[Column[Snapshot], ...] = (
+    Column("Name", lambda one: one.name + f" ({words.counted(one.erased, 'page')} erased since)" * bool(one.erased)),
+    Column("Taken", lambda one: words.moment(one.taken_at), 110),
+    Column("Pages", lambda one: f"{one.pages:,}", 85, number=True),
+    Column("Model", lambda one: str(one.model_version), 75, number=True),
+    Column("Cut-off", lambda one: f"{one.cutoff:.2f}", 85, number=True),
+)
+
+
+class SnapshotsDialog(Dialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, session.jobs, "Snapshots", _INTRO, 680)
+        self._session, self._project = session, session.project
+        self.name = QLineEdit(placeholderText="paper-first-submission")
+        self.take = button("Take a snapshot", self._take, "primary")
+        self.take.setDefault(True)
+        self.table = Table("Snapshots", _COLUMNS, lambda one: one.id)
+        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
+        self.export, self.delete = button("Export…", self._export, icon="export"), button("Delete…", self._ask)
+        self.table.act_on_selection(self.export, self.delete)
+        self.question, self.confirm = label(wrap=True), button("Delete for good", self._delete)
+        self._asking = frame(row(self.question, self.confirm, margin=10, grow=self.question), "note")
+        self._asking.setProperty("tone", "against")
+        self.table.chosen.connect(self._asking.hide)
+        listed = frame(column(self.table, row(self.export, self.delete, None), self._asking, grow=self.table))
+        self._asking.hide()
+        self._list = OrEmpty(listed, "clock", "No snapshot yet", "Take one before you analyse or cite the corpus.")
+        self._list.setMinimumHeight(280)
+        self.body.addWidget(self.field("name", "Name", self.name, "", self.take))
+        self.body.addWidget(self._list, 1)
+        self.dismiss.setText("Close")
+        self._change("Reading the snapshots", lambda _: None)
+
+    def _change(self, doing: str, change: Callable[[Report], object]) -> None:
+        def work(report: Report) -> list[Snapshot]:
+            change(report)
+            return snapshots.all_snapshots(self._project)
+
+        self.work(doing, work, self._show)
+
+    def _show(self, every: list[Snapshot]) -> None:
+        self._list.fill(bool(every))
+        self.table.set_rows(every[::-1])
+        self.table.selectRow(0)
+        self._asking.hide()
+
+    def _take(self) -> None:
+        name = self.name.text()
+        if not self.working:
+            self._change("Freezing the corpus", lambda report: snapshots.take_snapshot(self._project, name, report))
+
+    def _export(self) -> None:
+        dialog = ExportDialog(self._session, self)
+        dialog.choose_snapshot(self.table.selected()[0].name)
+        dialog.open()
+
+    def _ask(self) -> None:
+        self.question.setText(f"Without “{self.table.selected()[0].name}”, that corpus cannot be exported again.")
+        self._asking.show()
+
+    def _delete(self) -> None:
+        name = self.table.selected()[0].name
+        self._change("Deleting the snapshot", lambda _: snapshots.delete_snapshot(self._project, name))
