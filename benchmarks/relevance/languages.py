@@ -21,17 +21,21 @@ LANGUAGES = ("en-US", "de-DE", "es-ES", "ru-RU", "ja-JP", "zh-CN")
 NUMBER = re.compile(r"\b\d+(\.\d+)+\.?")
 
 
-def sections(folder: Path) -> list[tuple[str, PageText]]:
+def sections(folder: Path, untranslated: frozenset[str] = frozenset()) -> list[tuple[str, PageText]]:
+    """Each section's chapter and its text, without the lines that are the same in English."""
     found = []
     for path in sorted(folder.glob("sect.*.html")):
         document = read("http://localhost/", path.read_bytes())
         title, text = (NUMBER.sub("", part) for part in (document.title, document.text))
+        text = "\n".join(line for line in text.splitlines() if line not in untranslated)
         found.append((document.title.partition(".")[0], PageText("", title, text)))
     return found
 
 
 def main(root: Path) -> None:
-    books = {language: sections(root / language) for language in LANGUAGES}
+    books = {"en-US": sections(root / "en-US")}
+    english = frozenset(line for _, page in books["en-US"] for line in page.body.splitlines())
+    books |= {language: sections(root / language, english) for language in LANGUAGES[1:]}
     chapters = [chapter for chapter, _ in books["en-US"]]
     topics = [{at for at, own in enumerate(chapters) if own == chapter} for chapter in sorted(set(chapters))]
     draw = random.Random(0)

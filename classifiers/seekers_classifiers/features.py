@@ -27,27 +27,27 @@ class Featuriser:
         self.space = f"{_VERSION}-{self.vectors.name if self.vectors else 'words'}"
 
     def page(self, page: PageText) -> bytes:
-        return self._features(page, _PAGE_CHARACTERS)
+        return self._features(page, page_zones(page))
 
     def example(self, page: PageText) -> bytes:
-        return self._features(page, _EXAMPLE_CHARACTERS)
+        """Like `page`, but it reads more of a long text."""
+        return self._features(page, page_zones(page, _EXAMPLE_CHARACTERS))
 
     def links(self, links: Sequence[LinkText]) -> bytes:
         """The features of all links of one page, in their order."""
         rows = (link_rows(link.url, link.anchor, link.context, self.vectors) for link in links)
         return pack_rows(list(chain.from_iterable(rows)))
 
-    def _features(self, page: PageText, budget: int) -> bytes:
-        zones = [(page.title[:300], 8.0), (page.anchors[:200], 1.0), *_body_zones(page.body, budget)]
+    def _features(self, page: PageText, zones: Sequence[tuple[str, float]]) -> bytes:
         counts: dict[int, float] = dict.fromkeys(map(bucket, url_shape(page.url) if page.url else ()), 1.0)
-        for word, count in _weighted_words([*zones, (path_text(url_path(page.url)), 1.0)]).items():
+        for word, count in weighted_words([*zones, (path_text(url_path(page.url)), 1.0)]).items():
             for entry in word_buckets(word):
                 counts[entry] = counts.get(entry, 0) + count
         meaning = self.vectors.embed(zones) if self.vectors else np.zeros(0, dtype=np.float32)
         return pack_page(meaning, name_rows((page.title or page.body)[:150], self.vectors), counts)
 
 
-def _weighted_words(zones: Sequence[tuple[str, float]]) -> dict[str, float]:
+def weighted_words(zones: Sequence[tuple[str, float]]) -> dict[str, float]:
     counts: dict[str, float] = {}
     for text, weight in zones:
         for word, count in Counter(split_words(text)).items():
@@ -55,12 +55,18 @@ def _weighted_words(zones: Sequence[tuple[str, float]]) -> dict[str, float]:
     return counts
 
 
-def _body_zones(body: str, budget: int) -> list[tuple[str, float]]:
-    """The opening counts most. The rest is read in passages, so that a report is not judged by its cover."""
-    return [(body[:400], 3.0), (body[400:2000], 1.0), (passages(body[2000:], budget), 0.6)]
+def page_zones(page: PageText, budget: int = _PAGE_CHARACTERS) -> list[tuple[str, float]]:
+    """Texts with their weights. A long body is read in passages, so that a report is not judged by its cover."""
+    return [
+        (page.title[:300], 8.0),
+        (page.anchors[:200], 1.0),
+        (page.body[:400], 3.0),
+        (page.body[400:2000], 1.0),
+        (_passages(page.body[2000:], budget), 0.6),
+    ]
 
 
-def passages(text: str, budget: int) -> str:
+def _passages(text: str, budget: int) -> str:
     if len(text) <= budget:
         return text
     starts = range(0, len(text), len(text) // _PASSAGES + 1)

@@ -19,7 +19,7 @@ _WEIGHT_FILES = (
     "onnx/model.onnx",
     "model.safetensors",
 )
-_DAMPING = 0.65
+DAMPING = 0.65
 
 
 class TokenVectors:
@@ -47,7 +47,7 @@ class TokenVectors:
         tokens = [np.array(self.tokens(text), dtype=np.int64) for text, _ in zones]
         ids, places = np.unique(np.concatenate(tokens), return_inverse=True)
         counts = np.bincount(places, np.repeat([weight for _, weight in zones], [len(row) for row in tokens]))
-        return unit((counts**_DAMPING).astype(np.float32) @ self.table[ids])
+        return unit((counts**DAMPING).astype(np.float32) @ self.table[ids])
 
     def _make_once(self, weights: Path, path: Path) -> NDArray[np.float32]:
         from filelock import FileLock

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from seekers_classifiers.correction import corrected
+from seekers_classifiers.explaining import telling_words
 from seekers_classifiers.features import Featuriser
 from seekers_classifiers.meaning import TokenVectors, unit
 from seekers_classifiers.packing import unpack_pages, unpack_title
 from seekers_classifiers.profile import Floats, Linear, Profiler, chance
 from seekers_classifiers.records import Explanation, PageText, Quality, TrainingSet
-from seekers_classifiers.words import BUCKETS, split_words, word_buckets
+from seekers_classifiers.words import BUCKETS
 
 # The profile gives a typical example 1. Until there are pages to look at, a page has even odds at this value.
 _EVEN_ODDS = 0.85
@@ -47,13 +48,9 @@ class PageModel:
         return chance(np.concatenate([np.zeros(0), *(self.log_odds(*vectorise(part)) for part in parts)]))
 
     def explain(self, featuriser: Featuriser, page: PageText) -> Explanation:
-        words = dict.fromkeys(split_words(f"{page.title} {page.body[:20000]}"))
-        pull = {word: float(self.log_odds.words[list(word_buckets(word))].sum()) for word in words}
         near = likeness([featuriser.page(page)], self.examples)[0]
-        return Explanation(
-            sorted(pull.items(), key=lambda item: -abs(item[1]))[:12],
-            [(int(place), float(near[place])) for place in np.argsort(-near)[:3]],
-        )
+        nearest = [(int(place), float(near[place])) for place in np.argsort(-near, kind="stable")[:3]]
+        return Explanation(telling_words(self.log_odds, featuriser.vectors, page), nearest)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {
@@ -99,7 +96,7 @@ def likeness(pages: Sequence[bytes], others: Sequence[bytes]) -> Floats:
         return np.zeros((len(pages), len(others)), dtype=np.float32)
     (words, meaning), (other_words, other_meaning) = vectorise(pages), vectorise(others)
     both = (words @ other_words.T).toarray() + meaning @ other_meaning.T
-    return np.asarray(both / (2 if meaning.shape[1] else 1), dtype=np.float32)
+    return np.minimum(both / (2 if meaning.shape[1] else 1), 1, dtype=np.float32)
 
 
 def train_page_model(featuriser: Featuriser, training: TrainingSet) -> PageModel:
@@ -117,7 +114,7 @@ def train_page_model(featuriser: Featuriser, training: TrainingSet) -> PageModel
     profiler = Profiler(words, meaning, sure, slice(len(positives), None))
     taught = bool(training.labelled or negatives)
 
-    fresh = places[unlabelled][~_are_copies(words[unlabelled], words[: 1 + len(training.examples)])]
+    fresh = np.delete(places[unlabelled], _copies(words[unlabelled], words[: 1 + len(training.examples)]))
 
     def fit() -> tuple[Linear, Floats]:
         profile, values = profiler.profile(shares)
@@ -137,8 +134,12 @@ def train_page_model(featuriser: Featuriser, training: TrainingSet) -> PageModel
     return PageModel(function, titles, tuple(training.examples), cutoff)
 
 
-def _are_copies(words: Any, examples: Any) -> NDArray[np.bool_]:
-    return np.asarray((words @ examples.T > _COPY).sum(axis=1) > 0)
+def _copies(words: Any, examples: Any) -> NDArray[Any]:
+    """The places of the examples among the pages; one for each, since pages made from one template are also alike."""
+    if not words.shape[0]:
+        return np.zeros(0, dtype=int)
+    alike = (words @ examples.T).toarray()
+    return np.asarray(alike.argmax(axis=0)[alike.max(axis=0) > _COPY])
 
 
 def _even_odds(values: Floats) -> float:

@@ -70,7 +70,7 @@ def _is_foreign(text: str) -> bool:
         return True
     # A list or a form has few such words in any language, so only running text counts.
     prose = [word for line in text[:20_000].lower().splitlines() if len(line) > 60 for word in _LETTERS.findall(line)]
-    return len(prose) >= 20 and sum(word in _ENGLISH for word in prose) < 0.02 * len(prose)
+    return len(prose) >= 20 and sum(word in _ENGLISH for word in prose) < 0.04 * len(prose)
 
 
 def cached_model(name: str) -> Path | None:

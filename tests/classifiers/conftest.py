@@ -1,0 +1,20 @@
+import pytest
+
+from seekers_classifiers.features import Featuriser
+from tests.classifiers.helpers import write_model
+
+
+@pytest.fixture(scope="session")
+def by_words(tmp_path_factory):
+    return Featuriser(None, tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def by_meaning(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("meaning")
+    return Featuriser(write_model(folder / "model"), folder / "cache")
+
+
+@pytest.fixture(scope="session", params=["by_words", "by_meaning"])
+def featuriser(request):
+    return request.getfixturevalue(request.param)
