@@ -34,4 +34,5 @@ def _export(project: "Project", options: Options) -> None:
     say(f"Wrote {counted(exported.pages, 'page')} to {target.path}.")
     warn(exported.notes)
     if not exported.pages:
-        say(f"No page is among {choice.in_words()}." + ("" if options.all else " --all looks beyond the corpus."))
+        remedy = "loosen the filters, or crawl first" if options.all else "--all looks beyond the corpus"
+        say(f"No page matches ({choice.in_words()}); {remedy}.")

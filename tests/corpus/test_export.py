@@ -11,7 +11,7 @@ from seekers_gui.cli.main import main
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.formats import FORMATS
-from seekers_gui.corpus.export.record import FIELDS, from_dict
+from seekers_gui.corpus.export.record import FIELDS
 from seekers_gui.project.exporting import Target, export, write
 from seekers_gui.project.labelling import label_pages
 from seekers_gui.project.records import Selection, selecting
@@ -41,7 +41,6 @@ def test_a_record_has_its_provenance(owls, out, page_at):
     assert barn["text_sha256"] == hashlib.sha256(barn["text"].encode()).hexdigest()
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", barn["fetched_at"])
     assert (barn["duplicate_of"], rows["/copy"]["duplicate_of"]) == (None, barn["url"])
-    assert from_dict(barn).as_dict() == barn
 
 
 def test_comments_are_kept_apart_from_the_text(owls, out):

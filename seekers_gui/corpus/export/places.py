@@ -20,6 +20,9 @@ def check_place(out: Path, chosen: Format, project: Folder) -> None:
             raise UserError(f"{out} is one of the project's own names; choose another name.", "out")
         if chosen is FOLDER and os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
             raise UserError(f"{out} is in use; choose a new or an empty folder.", "out")
+        # The draft takes the folder's place, which would leave the user's shell in one that is gone.
+        if chosen is FOLDER and out.resolve() == Path.cwd():
+            raise UserError("An export cannot fill the folder that you are in; name a new folder.", "out")
         if chosen is not FOLDER and out.exists() and not out.is_file():
             raise UserError(f"{out} is a folder or a device; choose another name for the file.", "out")
     except OSError as error:

@@ -53,11 +53,6 @@ FIELDS = tuple(field.name for field in dataclasses.fields(Record))
 FIELDS_BESIDE_TEXT = tuple(name for name in FIELDS if name not in ("text", "comments"))
 
 
-def from_dict(row: dict[str, Any]) -> Record:
-    """Undoes `Record.as_dict`."""
-    return Record(**row | {"opt_outs": tuple(row["opt_outs"]), "path": tuple(row["path"])})
-
-
 class RecordMaker:
     """Use one within a single `Database.reading()`, since it remembers the URLs on the paths."""
 
