@@ -1,8 +1,9 @@
 """What the models read: each page's features and those of its links."""
 
 import json
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import numpy.typing as npt
@@ -52,7 +53,14 @@ def links_of(db: Database, url_id: int) -> list[Link]:
 def blank_links(db: Database, url_id: int, targets: Container[int], blank: Link) -> None:
     """Puts `blank` in place of the links to these targets, and has the features made again."""
     own = np.frombuffer(db.value("SELECT targets FROM evidence WHERE id = ?", (url_id,)), _ID).tolist()
-    links = [blank if target in targets else link for link, target in zip(links_of(db, url_id), own, strict=True)]
+    pairs = list(zip(links_of(db, url_id), own, strict=True))
+    # An anchor is also among the words around its neighbours.
+    anchors = re.compile(
+        "|".join(re.escape(link.anchor) for link, target in pairs if target in targets and link.anchor)
+    )
+    links = [
+        blank if target in targets else replace(link, context=anchors.sub("", link.context)) for link, target in pairs
+    ]
     db.execute("UPDATE evidence SET space = '', link_texts = ? WHERE id = ?", (pack_links(links), url_id))
 
 

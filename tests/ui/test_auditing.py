@@ -1,0 +1,156 @@
+"""The dialogs for audits, snapshots, erasure, the outlook and the datasheet."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
+
+from seekers_gui.core.filters import PageFilter
+from seekers_gui.project import auditing, snapshots
+from seekers_gui.store import captures, labels, pages
+from seekers_gui.ui.dialogs.coding import CodingDialog
+from seekers_gui.ui.dialogs.export import ExportDialog
+
+
+@pytest.fixture
+def opened(crawled, bench, until):
+    for page in pages.each(crawled.db, PageFilter()):
+        captures.set_careful_text(crawled.db, page.capture_id, None)
+
+    def open_dialog(name):
+        dialog = bench.open_dialog(name)
+        until(lambda: not dialog.working)
+        return dialog
+
+    return open_dialog
+
+
+@pytest.fixture
+def press(until):
+    def press_and_wait(button):
+        dialog = button.window()
+        button.click()
+        until(lambda: not dialog.working)
+
+    return press_and_wait
+
+
+@pytest.fixture
+def chosen(monkeypatch):
+    """Answers every file dialog with this path."""
+
+    def choose(path):
+        for asking in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, asking, lambda *_: (str(path), ""))
+        return path
+
+    return choose
+
+
+def test_one_coder_in_the_window_and_one_on_a_sheet(crawled, opened, press, chosen, until, qtbot, tmp_path):
+    dialog = opened("audit")
+    assert not dialog.results.filled
+    dialog.sample.setValue(20)
+    press(dialog.draw)
+    press(dialog.code)
+    assert "needs its coder" in dialog.mistake("coder")
+
+    dialog.coder.setText("Ana")
+    press(dialog.code)
+    coding = dialog.findChild(CodingDialog)
+    until(lambda: QApplication.activeWindow() is coding)
+    for place in range(1, 21):
+        until(lambda place=place: coding.item.place == place and coding.relevant.isEnabled())
+        shown = " ".join(label.text() for label in coding.findChildren(QLabel) if label.isVisible())
+        assert not any(word in shown for word in ("Score", "In corpus", "Off topic"))
+        qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Y)
+        qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_N)  # Too soon to be about the next page.
+    until(lambda: dialog.precision.figure.text() == "100%")
+
+    sheet = chosen(tmp_path / "sheet.csv")
+    press(dialog.save_sheet)
+    sheet.write_bytes(sheet.read_bytes().replace(b'","","', b'","no","', 1))
+    dialog.coder.setText("Ben")
+    press(dialog.read_sheet)
+    assert "Ana and Ben agree on 0 of 1" in dialog.standing.text()
+
+    until(lambda: not dialog.findChild(CodingDialog))
+    dialog.settle.click()
+    settling = dialog.findChild(CodingDialog)
+    until(settling.irrelevant.isEnabled)
+    assert settling.note.text() == "Ana: relevant, Ben: irrelevant."
+    settling.irrelevant.click()
+    until(lambda: not dialog.report.unsettled)
+    assert sum(tally.relevant for tally in dialog.report.findings.tallies) == 19
+    assert labels.current(crawled.db) == {}
+
+
+def test_coding_goes_on_where_it_was_left(crawled, opened, press, until):
+    auditing.code(crawled, auditing.draw_audit(crawled, 20), "Ana", {1: True, 2: False})
+    dialog = opened("audit")
+    dialog.coder.setText("ana")
+    press(dialog.code)
+    coding = dialog.findChild(CodingDialog)
+    until(coding.back.isEnabled)
+    assert coding.position.text() == "3 of 20"
+    coding.back.click()
+    until(lambda: coding.note.text() == "You said: irrelevant.")
+
+
+def test_a_snapshot_is_taken_offered_for_export_and_deleted_after_asking(crawled, opened, press, until):
+    dialog = opened("snapshots")
+    press(dialog.take)
+    assert "needs a name" in dialog.mistake("name")
+    for name in ("<b>first", "second"):
+        dialog.name.setText(name)
+        press(dialog.take)
+    dialog.table.selectRow(1)
+    dialog.export.click()
+    export = dialog.findChild(ExportDialog)
+    until(lambda: export.source.currentData() == "<b>first")
+    export.close()
+    dialog.delete.click()
+    assert len(snapshots.all_snapshots(crawled)) == 2
+    press(dialog.confirm)
+    assert [one.name for one in dialog.table.rows] == ["second"]
+
+
+def test_only_what_has_been_shown_can_be_erased(crawled, opened, press, until):
+    page = next(page for page in pages.each(crawled.db, PageFilter(corpus=True)) if page.depth)
+    dialog = opened("erase")
+    dialog.target.setText("http://unheard.localhost/")
+    press(dialog.look)
+    assert "has not met" in dialog.mistake("target")
+    assert not dialog.erase.isEnabled()
+    dialog.propose(page.url)
+    until(dialog.erase.isEnabled)
+    dialog.site.click()
+    assert not dialog.erase.isEnabled()
+    press(dialog.look)
+    assert page.url in dialog.urls.toPlainText()
+    closed = []
+    dialog.accepted.connect(lambda: closed.append(True))
+    dialog.erase.click()
+    until(lambda: closed)
+    assert pages.count(crawled.db, PageFilter(site=page.site)) == 0
+
+
+def test_the_outlook_takes_a_list_of_known_pages(crawled, opened, press, chosen, tmp_path):
+    page = next(page for page in pages.each(crawled.db, PageFilter(corpus=True)) if page.depth)
+    dialog = opened("outlook")
+    assert "too early" in dialog.grounds.text()
+    chosen(tmp_path / "known.txt").write_text(f"{page.url}\nhttp://unheard.localhost/\n")
+    press(dialog.choose)
+    assert (dialog.found.figure.text(), dialog.table.rows[0][1]) == ("50%", "never seen")
+    press(dialog.forget)
+    assert not dialog.table.isVisible()
+
+
+def test_the_datasheet_is_saved_and_opened(opened, press, chosen, browsed, tmp_path):
+    dialog = opened("datasheet")
+    dialog.copy.click()
+    assert QApplication.clipboard().text().startswith("We collected web pages")
+    chosen(tmp_path / "sheet")
+    press(dialog.save_json)
+    press(dialog.save)
+    assert (tmp_path / "sheet.json").is_file()
+    assert browsed == [(tmp_path / "sheet.html").as_uri()]
