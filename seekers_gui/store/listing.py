@@ -107,7 +107,8 @@ def host_figures(db: Database, names: Sequence[str]) -> dict[str, HostFigures]:
     of_host = "FROM urls u INDEXED BY urls_by_state"
     rows = db.rows(
         f"""SELECT h.name, h.mode, h.delay, (SELECT max(length(body) > 0) FROM robots WHERE host_id = h.id),
-            (SELECT count(*) {of_host} WHERE u.state = 'held' AND u.host_id = h.id AND u.rule = 'robots'),
+            (SELECT count(*) FROM urls INDEXED BY urls_forbidden
+            WHERE state = 'held' AND rule = 'robots' AND host_id = h.id),
             (SELECT count(*) {of_host} WHERE u.state = 'failed' AND u.host_id = h.id),
             (SELECT json_array(count(*), total({pages.IN_CORPUS})) {of_host} CROSS JOIN judged p ON p.id = u.id
             WHERE u.state = 'fetched' AND u.host_id = h.id)

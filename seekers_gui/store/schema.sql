@@ -72,6 +72,7 @@ CREATE TABLE urls (
 CREATE INDEX urls_by_state ON urls (state, host_id);
 CREATE INDEX urls_by_redirect ON urls (redirect_id) WHERE redirect_id IS NOT NULL;
 CREATE INDEX urls_held ON urls (rule, detail) WHERE state = 'held';
+CREATE INDEX urls_forbidden ON urls (host_id) WHERE state = 'held' AND rule = 'robots';
 CREATE INDEX urls_seeds ON urls (id) WHERE depth = 0;
 
 -- A link to a URL that redirects is kept as a link to where it leads.

@@ -203,7 +203,8 @@ def path_to(db: Database, url_id: int) -> list[Step]:
 
 
 def held_by_rule(db: Database) -> dict[str, int]:
-    return dict(db.rows("SELECT rule, count(*) FROM urls WHERE state = 'held' GROUP BY rule ORDER BY 2 DESC"))
+    query = "SELECT rule, count(*) FROM urls INDEXED BY urls_held WHERE state = 'held' GROUP BY rule ORDER BY 2 DESC"
+    return dict(db.rows(query))
 
 
 def failed_by_cause(db: Database) -> dict[str, int]:

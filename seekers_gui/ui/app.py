@@ -65,5 +65,6 @@ def _close(window: MainWindow) -> None:
 
 
 def _warm_up(window: MainWindow) -> None:
-    """The model's libraries take a second or two to load, which is better spent before they are wanted."""
-    window.jobs.run(window, lambda _: importlib.import_module("seekers_gui.project.learning"), lambda _: None)
+    """These libraries take a second or two to load, which is better spent before they are wanted."""
+    names = ("pyqtgraph", "seekers_gui.project.learning", "seekers_gui.project.graph")
+    window.jobs.run(window, lambda _: [importlib.import_module(name) for name in names], lambda _: None)
