@@ -25,6 +25,8 @@ class Pulse:
     lesson: int = 0
     behind: bool = False
     """Whether the pages' scores have yet to take in labels, or a change of topic."""
+    outdated: bool = False
+    """Whether the model is newer than the crawl's last report."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,8 @@ def pulse(project: Project) -> Pulse:
         progress = Progress(Phase.STARTING, "Starting the crawl.")
     lesson, model = state.lesson(db), models.latest(db)
     behind = model is not None and model.lesson < lesson
-    return Pulse(revision, running, progress, listing.open_warnings(db), lesson, behind)
+    outdated = model is not None and progress is not None and model.version > progress.model_version
+    return Pulse(revision, running, progress, listing.open_warnings(db), lesson, behind, outdated)
 
 
 def pages_by_id(project: Project, ids: Iterable[int]) -> list[Page]:

@@ -1,5 +1,7 @@
 """The crawl's state and its controls, which are always in view."""
 
+import re
+
 from PySide6.QtWidgets import QFrame
 
 from seekers_gui.core.events import Phase
@@ -7,6 +9,7 @@ from seekers_gui.ui.session import Session
 from seekers_gui.ui.views.base import MARGIN
 from seekers_gui.ui.widgets.basics import Line, button, label, row, say, set_tone
 
+_REPEATED_STATE = re.compile(r"^(?:Crawling;|Paused\.|Waiting\.) ")
 _STATES = {
     Phase.STARTING: ("Starting", "accent"),
     Phase.CRAWLING: ("● Crawling", "accent"),
@@ -47,10 +50,11 @@ class CrawlBar(QFrame):
         progress, running = session.progress, session.running
         failed = bool(session.failure) and not running
         phase = progress.phase if progress and running else Phase.ENDED
+        phase = Phase.STOPPING if running and phase == Phase.ENDED else phase
         state, tone = ("Interrupted", "against") if failed else _STATES[phase] if progress else ("Ready", "")
         self.state.setText(state)
         set_tone(self.state, tone)
-        self.sentence.setText(sentence_of(session))
+        self.sentence.setText(_REPEATED_STATE.sub("", sentence_of(session)))
         limit = f" of {session.options.max_pages:,}" if session.process and session.options.max_pages else ""
         say(self._visited, f"{progress.visited:,}{limit} visited" if progress and running else "")
         self.start.setVisible(not running and not failed)
@@ -58,6 +62,5 @@ class CrawlBar(QFrame):
         self.pause.setVisible(running and phase != Phase.PAUSED)
         self.resume.setVisible(phase == Phase.PAUSED)
         self.stop.setVisible(running)
-        self.start.setEnabled(not running and not session.process)
         self.pause.setEnabled(phase in (Phase.CRAWLING, Phase.WAITING))
         self.stop.setEnabled(running and phase != Phase.STOPPING)

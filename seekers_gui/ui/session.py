@@ -32,8 +32,8 @@ class Session(QObject):
     """A notice for the user, and whether it is a problem."""
     working = Signal(str, int, int)
     """A report of work in the background. An empty text is its end."""
-    wanted = Signal(str)
-    """The name of a view or dialog to show."""
+    wanted = Signal(str, str)
+    """The name of a view or dialog to show, and a URL to propose to the dialog."""
 
     def __init__(self, project: Project, resources: ExitStack, preferences: Preferences, *, is_demo: bool) -> None:
         """`resources` closes the project."""
@@ -64,14 +64,14 @@ class Session(QObject):
 
     @property
     def running(self) -> bool:
-        return self._live.phase != Phase.ENDED if self._live else self.pulse.crawling
+        return self._live is not None or self.pulse.crawling
 
     def tell(self, text: str) -> None:
         self.told.emit(text, False)
 
-    def show(self, name: str) -> None:
+    def show(self, name: str, url: str = "") -> None:
         """A view or a dialog of `catalogue`."""
-        self.wanted.emit(name)
+        self.wanted.emit(name, url)
 
     def change(self, work: Callable[[], T], done: Callable[[T], object] | None = None) -> None:
         """Makes a quick change to the project, after those that were asked for before."""
@@ -96,7 +96,7 @@ class Session(QObject):
         self.change(lambda: labelling.undo_labels(self.project), done)
 
     def start(self, options: RunOptions) -> None:
-        if self.running or self.process:
+        if self.running:
             return
         self.cancel_chore()
         try:
@@ -160,7 +160,7 @@ class Session(QObject):
         before, self.pulse = self.pulse, pulse
         if not self.process:
             self._live = None
-        if pulse.lesson > before.lesson > 0:
+        if pulse.outdated if before == Pulse() else pulse.lesson > before.lesson:
             self._ranked = False
         if pulse.behind and pulse.lesson != self._taught and not (self.running or self._chore):
             self._taught = pulse.lesson

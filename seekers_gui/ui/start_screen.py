@@ -4,11 +4,12 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from seekers_gui.ui.theme import logo
-from seekers_gui.ui.widgets.basics import Line, button, clear, column, frame, label, row
+from seekers_gui.ui.widgets.basics import Line, button, clear, column, files_in, frame, label, row
 from seekers_gui.ui.widgets.feedback import Emblem
 
 _WIDTH = 780
@@ -16,6 +17,9 @@ _SHOWN_RECENT = 4
 
 
 class StartScreen(QWidget):
+    dropped = Signal(list)
+    """Files, to start a project from."""
+
     def __init__(
         self,
         new: Callable[[], object],
@@ -25,6 +29,7 @@ class StartScreen(QWidget):
     ) -> None:
         super().__init__()
         self._reopen = reopen
+        self.setAcceptDrops(True)
         self.new = _tile("add", "New project", "Start from a few documents like those that you want to find.", new)
         self.browse = _tile("folder", "Open a project", "Go on with a crawl, or read and export its corpus.", browse)
         self.demo = _tile("play", "Try the demo", "Watch a crawl of a made-up web. It needs no network.", demo)
@@ -46,6 +51,12 @@ class StartScreen(QWidget):
         self.recent = [self._entry(path) for path in paths[:_SHOWN_RECENT]]
         for entry in self.recent:
             self._recent.addWidget(entry)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(files_in(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.dropped.emit(files_in(event.mimeData()))
 
     def _entry(self, path: Path) -> QPushButton:
         entry = button("", functools.partial(self._reopen, path), "nav", "folder", str(path))

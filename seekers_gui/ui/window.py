@@ -1,6 +1,7 @@
 """The window: the start screen, or one open project."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -32,6 +33,7 @@ class MainWindow(QMainWindow):
         self.workbench: Workbench | None = None
         self._closing: list[threading.Thread] = []
         self.start_screen = StartScreen(self.new_project, self.browse, self.open_demo, self.open_path)
+        self.start_screen.dropped.connect(self.new_project)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start_screen)
         self.setCentralWidget(self._stack)
@@ -45,11 +47,12 @@ class MainWindow(QMainWindow):
     def session(self) -> Session | None:
         return self.workbench.session if self.workbench else None
 
-    def new_project(self) -> QDialog:
+    def new_project(self, examples: Sequence[Path] = ()) -> QDialog:
         from seekers_gui.ui.dialogs.new_project import NewProjectDialog
 
         dialog = NewProjectDialog(self, self.jobs, self.preferences, self.open_project)
         dialog.open()
+        dialog.board.read(examples)
         return dialog
 
     def browse(self) -> None:

@@ -1,7 +1,9 @@
 """An open project's part of the window."""
 
+from typing import Any
+
 from PySide6.QtCore import QByteArray
-from PySide6.QtWidgets import QDialog, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from seekers_gui.ui import catalogue
 from seekers_gui.ui.crawl_bar import CrawlBar
@@ -34,8 +36,8 @@ class Workbench(QWidget):
         self._views[name].setFocus()
         return self._views[name]
 
-    def open_dialog(self, name: str) -> QDialog:
-        dialog: QDialog = _entry(catalogue.DIALOGS, name).load()(self.session, self)
+    def open_dialog(self, name: str) -> Any:
+        dialog = _entry(catalogue.DIALOGS, name).load()(self.session, self)
         dialog.open()
         return dialog
 
@@ -44,9 +46,11 @@ class Workbench(QWidget):
         states = {splitter.objectName(): bytes(splitter.saveState().data()).hex() for splitter in named}
         self.session.preferences.put("splits", self._splits | states)
 
-    def _show(self, name: str) -> None:
+    def _show(self, name: str, url: str) -> None:
         if name in self.sidebar.views:
             self.show_view(name)
+        elif url:
+            self.open_dialog(name).propose(url)
         else:
             self.open_dialog(name)
 

@@ -1,5 +1,7 @@
 import pytest
+from PySide6.QtWidgets import QFileDialog
 
+from seekers_gui.core.events import RunOptions
 from seekers_gui.project.preferences import Preferences
 from seekers_gui.project.project import Project
 from seekers_gui.ui.jobs import collecting_on_this_thread
@@ -43,3 +45,32 @@ def bench(crawled, window):
 def until(qtbot):
     """Runs the event loop until the condition holds."""
     return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+
+@pytest.fixture
+def live(crawled, bench, until):
+    """`bench` with its crawl under way, slowly enough that the practice web lasts."""
+    crawled.change_settings({"delay": 2})
+    bench.session.start(RunOptions())
+    until(lambda: bench.session.progress.visited > 0)
+    return bench
+
+
+@pytest.fixture
+def settled(window, until):
+    """Runs the event loop until the window has no work in the background."""
+    return lambda: until(lambda: not window.jobs.busy and not (window.session and window.session.jobs.busy))
+
+
+@pytest.fixture
+def choose(monkeypatch):
+    """Has the system's file dialogs answer with these paths."""
+
+    def answer(*paths):
+        names = [str(path) for path in paths]
+        monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (names, ""))
+        monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (names[0], ""))
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (names[0], ""))
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: names[0])
+
+    return answer

@@ -16,10 +16,9 @@ from seekers_gui.project import inputs, topic
 from seekers_gui.project.inputs import Gathered
 from seekers_gui.ui import words
 from seekers_gui.ui.jobs import Lane, Reader
-from seekers_gui.ui.widgets.basics import button, column, frame, label, row, say, shortcut
+from seekers_gui.ui.widgets.basics import button, column, files_in, frame, label, row, say, shortcut
 from seekers_gui.ui.widgets.dialog import Dialog, choose_files, choose_folder
 from seekers_gui.ui.widgets.feedback import OrEmpty
-from seekers_gui.ui.widgets.seed_box import files_in
 from seekers_gui.ui.widgets.table import Column, Table
 
 STANCE = "Examples teach a subject rather than a stance. To tell two sides apart, add counter-examples of the other."
@@ -48,18 +47,21 @@ class ExampleBoard(QWidget):
         self._dialog, self._settings = dialog, settings
         self.drawing = Reader(dialog.jobs, self, Lane.LONG)
         self.table = Table("Examples", _COLUMNS, lambda one: one.example)
-        self.keywords = QLineEdit(placeholderText="Optional, with commas between them")
+        self.keywords = QLineEdit(placeholderText="Optional; use commas")
         self.terms = QPlainTextEdit(tabChangesFocus=True, placeholderText="They appear once there are examples")
         self.terms.setFixedHeight(62)
         self.problems = label(role="error", wrap=True)
         self.files = button("Files…", lambda: self.read(choose_files(self, "Add examples")), icon="add")
         self.paste = button("Text or URLs…", self._ask_for_text, icon="add")
-        self.flip = button("Switch use", self._flip, hint="Turn examples into counter-examples, and back")
+        self.flip = button(
+            "Make counter-example", self._flip, hint="A counter-example is near the topic, but not wanted"
+        )
         self.remove = button("Remove", self._remove)
         self.redraw = button("Draw again", self.draw_terms, "link")
         self.table.act_on_selection(self.flip, self.remove)
-        advice = "Three to ten are a good start: PDF, Word, web pages, text, or a bibliography."
+        advice = "Three to ten are a good start: PDF, Word, HTML, text or BibTeX."
         self._content = OrEmpty(self.table, "pages", "Drop documents here", advice)
+        self.table.chosen.connect(self._name_flip)
         self._lay_out()
         self.setAcceptDrops(True)
         shortcut(self, "Ctrl+V", lambda: self.take(QApplication.clipboard().mimeData()))
@@ -130,7 +132,7 @@ class ExampleBoard(QWidget):
         zone.setAccessibleName("Examples")
         listing = dialog.field("examples", "", zone)
         keywords = dialog.field("keywords", "Your keywords", self.keywords)
-        terms = dialog.field("terms", "Terms drawn from the examples", self.terms, "", self.redraw)
+        terms = dialog.field("terms", "Terms drawn from the examples", self.terms, "", column(self.redraw, None))
         below = row(column(keywords, None), terms, gap=16)
         below.setStretch(0, 2)
         below.setStretch(1, 4)
@@ -167,10 +169,15 @@ class ExampleBoard(QWidget):
         chosen = self.table.selected()
         self._list(
             [
-                dataclasses.replace(one, relevant=not one.relevant, id=0) if one in chosen else one
+                dataclasses.replace(one, relevant=not chosen[0].relevant, id=0) if one in chosen else one
                 for one in self.entries
             ]
         )
+
+    def _name_flip(self) -> None:
+        chosen = self.table.selected()
+        self.flip.setText("Make example" if chosen and not chosen[0].relevant else "Make counter-example")
+        self.flip.setAccessibleName(self.flip.text())
 
     def _remove(self) -> None:
         chosen = self.table.selected()
@@ -179,5 +186,6 @@ class ExampleBoard(QWidget):
     def _list(self, entries: Sequence[TopicExample]) -> None:
         self.table.set_rows(entries)
         self._content.fill(bool(entries))
+        self._name_flip()
         if not self.terms.document().isModified():
             self.draw_terms()

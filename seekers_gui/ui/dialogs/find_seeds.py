@@ -13,7 +13,7 @@ from seekers_gui.project.seed_finding import Candidate, Found, Search
 from seekers_gui.ui import words
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session
-from seekers_gui.ui.widgets.basics import Line, button, column, frame, label, open_in_browser, row, say
+from seekers_gui.ui.widgets.basics import Line, button, column, frame, label, open_in_browser, row, rule, say
 from seekers_gui.ui.widgets.dialog import Dialog
 from seekers_gui.ui.widgets.feedback import OrEmpty
 from seekers_gui.ui.widgets.table import Column, Table
@@ -72,13 +72,15 @@ class FindSeedsDialog(Dialog):
         self._edition.setFixedWidth(200)
         self._address.setFixedWidth(280)
         self._sending = frame(row(self.sending, self.search, grow=self.sending))
-        copy = label("then select the results there, copy them, and", "muted")
-        self._by_hand = frame(row(label("Search with", "muted"), *self.engines, copy, None, self.paste, gap=2))
+        copy = label("Copy the results there, then", "muted")
+        self._by_hand = frame(row(label("Search with", "muted"), *self.engines, None, copy, 8, self.paste, gap=2))
         asked = row(column(query, None), column(self._edition, self._address, None), gap=12)
         asked.setStretch(0, 1)
         self._form = frame(column(asked, self._sending, self._by_hand))
         results = frame(column(self.results), "zone")
-        self.body.addLayout(column(self.sources, self._form, results, self.problems, gap=14, grow=results))
+        self.body.addLayout(
+            column(column(self.sources, rule(), gap=0), self._form, results, self.problems, gap=14, grow=results)
+        )
 
     def _switch(self) -> None:
         source = self.sources.currentIndex()

@@ -18,7 +18,6 @@ _GROUPS = {
         "daily_cap": "Daily cap",
         "connections": "Connections",
         "bandwidth_kb": "Bandwidth",
-        "download_mb": "Download limit",
         "allowed_publishers": "Allowed publishers",
     },
     "Scope": {
@@ -30,6 +29,9 @@ _GROUPS = {
         "block_languages": "Blocked languages",
         "allow_types": "Only these file types",
         "block_types": "Blocked file types",
+    },
+    "Budget": {
+        "download_mb": "Download limit",
         "max_depth": "Greatest depth",
         "pages_per_site": "Pages per site",
         "survey": "Survey of the seeds' sites",
@@ -66,7 +68,7 @@ class SettingsDialog(Dialog):
             self.tabs.addTab(self._group(names), title)
         self.body.addWidget(self.tabs)
         self.save = self.add_button("Save", self._save)
-        self.resize(820, 620)
+        self.resize(820, 600)
         self.work("Reading", lambda _: session.project.settings(), self._fill)
 
     def complain(self, error: UserError) -> None:

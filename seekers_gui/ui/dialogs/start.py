@@ -11,7 +11,7 @@ from seekers_gui.ui.widgets.limits import Limits
 
 class StartDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
-        intro = "It goes on from where it stopped. You can pause it, or close Seekers, at any time."
+        intro = "You can pause it, or close Seekers, at any time. It goes on from where it stopped."
         super().__init__(parent, session.jobs, "Start the crawl", intro)
         self._session = session
         self.limits, self.advice = Limits(session.preferences), label(wrap=True)
@@ -29,7 +29,6 @@ class StartDialog(Dialog):
     def _advise(self, advice: list[str]) -> None:
         self.advice.setText("\n".join(advice))
         self._note.setVisible(bool(advice))
-        self.adjustSize()
 
     def _open_settings(self) -> None:
         self.reject()

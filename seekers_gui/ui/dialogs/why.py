@@ -35,4 +35,3 @@ class WhyDialog(Dialog):
         self._path.setText(f"Found by way of {' › '.join(steps[-_LAST_STEPS:])}" if steps else "")
         self._path.setVisible(bool(steps))
         self._note.show()
-        self.adjustSize()

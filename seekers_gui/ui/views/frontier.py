@@ -10,12 +10,12 @@ from seekers_gui.project.watching import Queues
 from seekers_gui.ui import words
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.views.base import GAP, MARGIN, View
-from seekers_gui.ui.widgets.basics import Line, button, column, frame, label, row, shortcut, split
+from seekers_gui.ui.widgets.basics import Line, button, column, frame, label, open_in_browser, row, shortcut, split
 from seekers_gui.ui.widgets.feedback import OrEmpty
 from seekers_gui.ui.widgets.table import Column, Table
 
 _COLUMNS: list[Column[QueuedUrl]] = [
-    Column("Score", lambda one: f"{one.score:.2f}", 88, bar=lambda one: one.score),
+    Column("Score", lambda one: f"{one.score:.2f}", 60),
     Column(
         "Link",
         lambda one: one.anchor or words.address(one.url),
@@ -37,7 +37,8 @@ class QueuePanel(QFrame):
         self._note = Line(meaning, "small")
         self._content = OrEmpty(self.table, "frontier", "Empty for now", nothing)
         head = column(row(label(title, "heading"), self.length, None), self._note, gap=2)
-        self.setLayout(column(head, self._content, gap=10, grow=self._content))
+        zone = frame(column(self._content), "zone")
+        self.setLayout(column(head, zone, gap=10, grow=zone))
 
     def show_head(self, head: Sequence[QueuedUrl], length: int) -> None:
         self.table.set_rows(head)
@@ -63,6 +64,7 @@ class FrontierView(View):
         self._ranked_once = False
         for table, other in zip(self._tables, reversed(self._tables), strict=True):
             table.act_on_selection(self.pin, self.drop)
+            table.extras = {"Open in the browser": lambda one: open_in_browser(one.url)}
             table.chosen.connect(lambda table=table, other=other: self._choose(table, other))
             for keys, act in (("P", self._pin), ("D", self._drop), ("Del", self._drop)):
                 shortcut(table, keys, act)
@@ -78,6 +80,7 @@ class FrontierView(View):
             whole, "frontier", "No URL is waiting", "Seeds give the crawl somewhere to start.", *actions
         )
         self.setLayout(column(self.content))
+        self.setFocusProxy(self.url_queue.table)
         self.content.hide()
 
     def refresh(self) -> None:

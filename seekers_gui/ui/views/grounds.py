@@ -20,8 +20,8 @@ class Grounds(QFrame):
         set_tone(self.lowering, "against")
         self.nearest = Line()
         self._titles = {
-            self.raising: label("Raise its score", "small"),
-            self.lowering: label("Lower its score", "small"),
+            self.raising: label("Words that raise it", "small"),
+            self.lowering: label("Words that lower it", "small"),
             self.nearest: label("Nearest example", "small"),
         }
         self._steps = column(gap=8)
@@ -51,4 +51,4 @@ class Grounds(QFrame):
 def _step(number: int, step: Step) -> QWidget:
     how = "a seed" if number == 0 else f"by the link “{step.anchor}”" if step.anchor else "by a link without text"
     names = column(Line(step.title or words.address(step.url)), Line(how, "small"), gap=0)
-    return frame(row(label(str(number + 1), "pill"), names, grow=names))
+    return frame(row(label(str(number + 1), "step"), names, grow=names))

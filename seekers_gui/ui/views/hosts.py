@@ -16,7 +16,7 @@ from seekers_gui.ui.widgets.table import Column, Table
 
 _STATES = {
     HostState.FETCHING: ("Fetching", "accent"),
-    HostState.READY: ("Ready", "accent"),
+    HostState.READY: ("Ready", ""),
     HostState.WAITING: ("Waiting", ""),
     HostState.CAPPED: ("Daily cap", "against"),
     HostState.PARKED: ("Resting", "against"),

@@ -49,8 +49,8 @@ class OverviewView(View):
         self.failures = BarList("Errors", "No errors.", "against_soft")
         self.held = BarList("Held back", "No URL is held back.", "hover")
         self._start = button("Start crawl…", lambda: session.show("start"), "primary", "play")
-        actions = (self._start, button("Find seeds…", lambda: session.show("find-seeds")))
-        self.content = OrEmpty(self._lay_out(), "overview", "", "", *actions)
+        self._find = button("Find seeds…", lambda: session.show("find-seeds"))
+        self.content = OrEmpty(self._lay_out(), "overview", "", "", self._start, self._find)
         self.setLayout(column(self.content))
         self.content.hide()
         self._shown: Overview | None = None
@@ -83,10 +83,14 @@ class OverviewView(View):
         self.content.fill(now.fetched > 0 or bool(now.failures))
         self.content.show()
         self.relevant.tell(f"{now.relevant:,}", f"{now.relevant / max(now.fetched, 1):.0%} of the pages fetched")
-        self.fetched.tell(f"{now.fetched:,}", f"and {words.counted(sum(now.failures.values()), 'error')}")
+        self.fetched.tell(
+            f"{now.fetched:,}",
+            f"and {sum(now.failures.values()):,} that failed" if now.failures else "without an error",
+        )
         self.queued.tell(f"{now.key_queue + now.url_queue:,}", f"{now.key_queue:,} in the KeyQueue")
         self.labels.tell(
-            f"{taught.relevant + taught.irrelevant:,}", f"{taught.relevant:,} relevant, {taught.irrelevant:,} not"
+            f"{taught.relevant + taught.irrelevant:,}",
+            f"{taught.relevant:,} of them relevant" if taught.relevant else "none relevant yet",
         )
         self.growth.plot(now.growth)
         self.harvest.plot(now.harvest, now.retrains)
@@ -107,6 +111,7 @@ class OverviewView(View):
         else:
             self.speed.tell("–", "no crawl is running")
         self._start.setVisible(not running)
+        self._find.setVisible(not running)
         self.content.title.setText("The first pages are on their way" if running else "Ready to crawl")
         waiting = "Start the crawl, and watch the corpus grow here."
         said = [sentence_of(self.session)] if progress else []
@@ -124,7 +129,7 @@ class OverviewView(View):
         elif dry:
             advice = "No URL is left to fetch. New seeds would let the crawl go on."
         elif poor:
-            advice = "Few of the latest pages were relevant. New seeds or some labels would help."
+            advice = "The yield is low; new seeds or labels would help."
         elif untaught:
             advice = "Label a dozen pages, and the crawl learns what you mean."
         else:

@@ -72,6 +72,9 @@ class PageFilters(QWidget):
         self.language.setText(choice.language)
         self.least.setValue(choice.min_score or 0)
         self.most.setValue(1 if choice.max_score is None else choice.max_score)
+        if choice.site or choice.language or choice.min_score or choice.max_score is not None:
+            self._more.setChecked(True)
+            self._details.show()
 
     def _unfold(self) -> None:
         """Filters that are out of sight would puzzle, so folding them away clears them."""

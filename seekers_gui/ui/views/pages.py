@@ -3,7 +3,7 @@
 import dataclasses
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from seekers_gui.core.events import Report
 from seekers_gui.core.filters import PageFilter
@@ -80,7 +80,7 @@ class PagesView(View):
             self._refresh_in_place()
 
     def _lay_out(self) -> QWidget:
-        foot = row(self.count, self.latest, self._strip, self.unlabel, self.irrelevant, self.relevant, grow=self.count)
+        foot = row(self.count, self.latest, self._strip, self.relevant, self.irrelevant, self.unlabel, grow=self.count)
         foot.setStretchFactor(self._strip, 2)
         listing = frame(column(self.filters, self._found, foot, gap=10, grow=self._found))
         halves = split("pages", listing, self.preview, 0.63)
@@ -92,6 +92,12 @@ class PagesView(View):
         header.sortIndicatorChanged.connect(self._sort)
         self.filters.changed.connect(self._filter)
         self.table.chosen.connect(self._preview)
+        self.table.extras = {
+            "Open in the browser": lambda one: open_in_browser(one.page.url),
+            "Copy its URL": lambda one: QApplication.clipboard().setText(one.page.url),
+            "Show only its site": lambda one: self.filters.take(PageFilter(site=one.page.site)),
+            "Erase…": lambda one: self.session.show("erase", one.page.url),
+        }
         self.table.verticalScrollBar().valueChanged.connect(self._scrolled)
         self.table.doubleClicked.connect(lambda index: open_in_browser(self.table.rows[index.row()].page.url))
         for keys, act in (("R", self.relevant.click), ("I", self.irrelevant.click)):
@@ -149,15 +155,19 @@ class PagesView(View):
     def _refresh_in_place(self) -> None:
         """Rows that moved while the user reads or selects them would get the wrong labels."""
 
-        def show(news: tuple[list[Page], Scores]) -> None:
+        def show(news: tuple[list[Page], Scores, Batch]) -> None:
             fresh = {page.id: page for page in news[0]}
             kept = (one for one in self.table.rows if one.page.id in fresh or one.page.id not in ids)
             self.table.set_rows([dataclasses.replace(one, page=fresh.get(one.page.id, one.page)) for one in kept])
             self.cutoff.show_scores(news[1])
-            self.latest.show()
+            head = [one.page.id for one in self.table.rows[:_BATCH]]
+            self.latest.setVisible(news[2].total != self.total or [one.page.id for one in news[2].rows] != head)
 
-        ids, project = {one.page.id for one in self.table.rows}, self.project
-        self.reader.ask(lambda: (views.pages_by_id(project, ids), page_lists.scores(project)), show)
+        def read() -> tuple[list[Page], Scores, Batch]:
+            return views.pages_by_id(project, ids), page_lists.scores(project), page_lists.batch(project, query, _BATCH)
+
+        ids, project, query = {one.page.id for one in self.table.rows}, self.project, self._query
+        self.reader.ask(read, show)
 
     def _scrolled(self, value: int) -> None:
         def append(batch: Batch) -> None:

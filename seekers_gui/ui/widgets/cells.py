@@ -31,13 +31,13 @@ def draw_lines(painter: QPainter, area: QRect, text: str, below: str, marks: Seq
             break
 
 
-def draw_pill(painter: QPainter, area: QRect, text: str, tone: str) -> None:
+def draw_pill(painter: QPainter, area: QRect, text: str, tone: str, *, selected: bool) -> None:
     if not text:
         return
     set_small(painter, QFont.Weight.DemiBold)
     width = min(painter.fontMetrics().horizontalAdvance(text) + 20, area.width() + 8)
     pill = QRect(area.left(), area.center().y() - 9, width, 20)
-    fill_round(painter, QRectF(pill), f"{tone}_soft" if tone else "hover", 10)
+    fill_round(painter, QRectF(pill), "surface" if selected else f"{tone}_soft" if tone else "hover", 10)
     draw_text(painter, pill.adjusted(9, 0, -8, 0), text, tone or "muted")
 
 

@@ -1,10 +1,12 @@
 """What every dialog has: a title, fields with their mistakes beside them, and long work that can be cancelled."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QLabel, QPushButton, QWidget
 
 from seekers_gui.core.errors import UserError
@@ -112,9 +114,28 @@ class Dialog(QDialog):
             set_tone(editor, "")
             say(mistake, "")
 
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        # Qt makes no room for a text that wraps.
+        if event.type() == QEvent.Type.LayoutRequest and (layout := self.layout()):
+            self.resize(self.width(), max(self.height(), layout.minimumHeightForWidth(self.width())))
+        return handled
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The foot was made first, but the keyboard should reach it last."""
+        stops = sorted(_tab_stops(self), key=self._is_at_foot)
+        for before, after in itertools.pairwise(stops):
+            self.setTabOrder(before, after)
+        if self.focusWidget() in (None, self.dismiss):
+            next((stop for stop in stops if stop.isEnabled() and stop.isVisibleTo(self)), self).setFocus()
+        super().showEvent(event)
+
     def done(self, result: int) -> None:
         self.cancel_work()
         super().done(result)
+
+    def _is_at_foot(self, widget: QWidget) -> bool:
+        return self.footer.indexOf(widget) >= 0 or widget is self.strip.cancel
 
     def _rest(self) -> None:
         self._job = None
@@ -122,6 +143,14 @@ class Dialog(QDialog):
         for action in self._locked:
             action.setEnabled(True)
         self._locked = []
+
+
+def _tab_stops(dialog: QDialog) -> Iterator[QWidget]:
+    widget = dialog.nextInFocusChain()
+    while widget is not None and widget is not dialog:
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+            yield widget
+        widget = widget.nextInFocusChain()
 
 
 def choose_files(parent: QWidget, title: str, kinds: str = "") -> list[Path]:

@@ -9,12 +9,8 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.project import inputs
 from seekers_gui.project.inputs import Gathered
 from seekers_gui.ui import words
-from seekers_gui.ui.widgets.basics import button, column, label, row, say
+from seekers_gui.ui.widgets.basics import button, column, files_in, label, row, say
 from seekers_gui.ui.widgets.dialog import Dialog, choose_files
-
-
-def files_in(data: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
 def seeds_in(text: str) -> list[str]:

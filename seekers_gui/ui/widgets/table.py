@@ -1,5 +1,6 @@
 """A table of records that keeps its selection while its rows change."""
 
+import functools
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -107,7 +108,7 @@ class _Painter(QStyledItemDelegate, Generic[T]):
         whole: QRect = option.rect
         painter.save()
         painter.setFont(option.font)
-        if option.state & QStyle.StateFlag.State_Selected:
+        if selected := bool(option.state & QStyle.StateFlag.State_Selected):
             painter.fillRect(whole, colour("accent_soft"))
         painter.fillRect(whole.left(), whole.bottom(), whole.width(), 1, colour("border"))
         area, text = whole.adjusted(10, 0, -10, -1), shown.text(record)
@@ -115,7 +116,7 @@ class _Painter(QStyledItemDelegate, Generic[T]):
         if shown.bar:
             cells.draw_bar(painter, area, text, shown.bar(record), tone)
         elif shown.tone:
-            cells.draw_pill(painter, area, text, tone)
+            cells.draw_pill(painter, area, text, tone, selected=selected)
         elif shown.below and (below := shown.below(record)):
             cells.draw_lines(painter, area, text, below, shown.marks(record) if shown.marks else ())
         else:
@@ -130,6 +131,8 @@ class Table(QTableView, Generic[T]):
     def __init__(self, name: str, columns: Sequence[Column[T]], key: Callable[[T], Hashable]) -> None:
         super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
         self._model, self._key = _Model(self, columns), key
+        self.extras: dict[str, Callable[[T], object]] = {}
+        """More for the context menu, each for the first selected row."""
         self._commands: list[QPushButton] = []
         self._filling = False
         self.setAccessibleName(name)
@@ -184,6 +187,9 @@ class Table(QTableView, Generic[T]):
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             for command in self._commands:
                 menu.addAction(command.accessibleName(), command.click)
+            menu.addSeparator()
+            for title, act in self.extras.items():
+                menu.addAction(title, functools.partial(act, self.selected()[0]))
             menu.popup(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

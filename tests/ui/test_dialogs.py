@@ -1,0 +1,177 @@
+import pytest
+from PySide6.QtCore import QMimeData, QUrl
+from PySide6.QtWidgets import QApplication
+
+from seekers_gui.core.settings import FIELDS
+from seekers_gui.project import reading, topic
+from seekers_gui.project.project import Project
+from seekers_gui.ui.dialogs import find_seeds
+from seekers_gui.ui.dialogs.find_seeds import FindSeedsDialog
+from seekers_gui.ui.dialogs.start import StartDialog
+from tests.support import search_services
+from tests.support.projects import OWLS, new_project
+
+CARS = "The engine of a car burns petrol, and its gearbox turns the wheels. Brakes and tyres wear out on the road."
+
+
+@pytest.fixture
+def owls(window, tmp_path):
+    """The workbench on a project without seeds."""
+    new_project(tmp_path / "Owls", []).close()
+    window.open_project(Project(tmp_path / "Owls"))
+    return window.workbench
+
+
+def test_a_new_project_shows_each_mistake_beside_its_field(window, web, tmp_path, choose, until, monkeypatch):
+    def advance():
+        dialog.next.click()
+        until(lambda: not dialog.working)
+
+    monkeypatch.setenv("no_proxy", "*")
+    dialog = window.new_project()
+    board = dialog.board
+    advance()
+    assert "Add a few documents" in dialog.mistake("examples")
+
+    (tmp_path / "owl.txt").write_text(OWLS[0])
+    (tmp_path / "empty.txt").touch()
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(tmp_path / name) for name in ("owl.txt", "empty.txt")])
+    board.take(dropped)
+    until(lambda: len(board.entries) == 1)
+    assert "empty.txt" in board.problems.text()
+    url = web.site().page("/tawny", "Tawny owl", OWLS[1])
+    for count, pasted in enumerate((url, CARS), 2):
+        board.take_text(pasted)
+        until(lambda count=count: len(board.entries) == count)
+    board.table.selectRow(2)
+    board.flip.click()
+    board.keywords.setText("owl pellets, talons")
+    advance()
+
+    assert dialog.seeds.editor.toPlainText() == url
+    dialog.seeds.editor.setPlainText("not an address")
+    advance()
+    assert dialog.mistake("seeds")
+    dialog.seeds.editor.clear()
+    (tmp_path / "seeds.csv").write_text(f"name;url\nowls;{url}\n")
+    choose(tmp_path / "seeds.csv")
+    dialog.seeds.browse.click()
+    until(lambda: dialog.seeds.editor.toPlainText() == url)
+    dialog.find.setChecked(True)
+    advance()
+
+    dialog.meaning.setChecked(False)
+    dialog.place.setText(str(tmp_path))
+    for name, field in (("../up", "name"), ("owl.txt", "folder")):
+        dialog.name.setText(name)
+        advance()
+        assert dialog.mistake(field)
+    dialog.name.setText("Owls")
+    dialog.next.click()
+    until(lambda: window.findChild(FindSeedsDialog))
+    project = window.session.project
+    assert [entry.relevant for entry in topic.examples_of(project)] == [True, True, False]
+    assert topic.topic_of(project).keywords == ("owl pellets", "talons")
+    assert reading.known_url(project, url).depth == 0
+    assert not window.session.running
+
+
+def test_the_topic_is_edited_saved_and_started_from(owls, window, tmp_path, choose, until, settled):
+    project, dialog = owls.session.project, owls.open_dialog("topic")
+    board = dialog.board
+    until(lambda: board.entries)
+    board.table.selectRow(0)
+    board.remove.click()
+    board.take_text(CARS)
+    until(lambda: len(board.entries) == 3)
+    board.table.selectRow(2)
+    board.flip.click()
+    board.terms.setPlainText("owls, voles")
+    dialog.save.click()
+    settled()
+    stored = [(entry.example.text, entry.relevant) for entry in topic.examples_of(project)]
+    assert stored == [(OWLS[1], True), (OWLS[2], True), (CARS, False)]
+
+    choose(tmp_path / "owls.json")
+    window.menus.actions["save-topic"].trigger()
+    settled()
+    fresh = window.new_project()
+    fresh.saved_topic.click()
+    settled()
+    assert [(entry.example.text, entry.relevant) for entry in fresh.board.entries] == stored
+    assert fresh.board.typed_terms() == ((), ("owls", "voles"))
+
+
+def test_every_setting_can_be_changed_and_a_mistake_is_brought_into_view(owls, until):
+    project, dialog = owls.session.project, owls.open_dialog("settings")
+    until(lambda: not dialog.working)
+    assert set(dialog.editors) == set(FIELDS)
+    dialog.editors["block_domains"].setText("a.example, .at")
+    dialog.editors["daily_cap"].clear()
+    dialog.editors["max_depth"].setText("deep")
+    dialog.save.click()
+    until(lambda: dialog.mistake("max_depth").startswith("This must be a whole number"))
+    assert dialog.editors["max_depth"].isVisible()
+    assert project.settings().block_domains == ()
+
+    project.change_settings({"contact": "changed meanwhile"})
+    dialog.editors["max_depth"].setText("3")
+    dialog.save.click()
+    until(lambda: project.settings().max_depth == 3)
+    now = project.settings()
+    assert (now.block_domains, now.daily_cap, now.contact) == (("a.example", ".at"), 0, "changed meanwhile")
+
+
+def test_seeds_are_found_and_nothing_is_sent_before_it_is_shown(owls, web, until, browsed):
+    site, project = web.site(), owls.session.project
+    results = [(site.url("/cars"), "Cars", CARS), (site.url("/owls"), "Owls", OWLS[0])]
+    search_services.searxng(site, results)
+    dialog = owls.open_dialog("find-seeds")
+    until(lambda: "owl" in dialog.query.currentText() and not dialog.working)
+
+    dialog.sources.setCurrentIndex(find_seeds.BROWSER)
+    dialog.query.setEditText("barn owl")
+    dialog.engines[0].click()
+    assert browsed[0].endswith("q=barn+owl")
+    QApplication.clipboard().setText(f"Owls at night {site.url('/night')}")
+    dialog.paste.click()
+    until(lambda: [one.url for one in dialog.table.rows] == [site.url("/night")])
+
+    dialog.edition.setText("no such thing")
+    dialog.sources.setCurrentIndex(find_seeds.WIKIPEDIA)
+    until(lambda: dialog.mistake("edition"))
+    assert not dialog.search.isEnabled()
+
+    dialog.sources.setCurrentIndex(find_seeds.SEARXNG)
+    dialog.address.setText(site.origin)
+    until(dialog.search.isEnabled)
+    assert "“barn owl” to 127.0.0.1" in dialog.sending.text()
+    assert site.paths == []
+    dialog.search.click()
+    until(lambda: dialog.table.rows)
+    dialog.table.selectRow(0)
+    dialog.add.click()
+    until(lambda: owls.findChild(StartDialog))
+    assert [bool(reading.known_url(project, url)) for url, _, _ in results] == [False, True]
+
+
+def test_limits_reach_the_crawl_and_are_remembered(owls, until, monkeypatch):
+    started = []
+    monkeypatch.setattr(owls.session, "start", started.append)
+    dialog = owls.open_dialog("start")
+    until(lambda: "no seeds" in dialog.advice.text())
+    for name, amount in (("max_relevant", 7), ("max_minutes", 8), ("min_yield", 9)):
+        dialog.limits.switches[name].setChecked(True)
+        dialog.limits.amounts[name].setValue(amount)
+    dialog.limits.switches["max_pages"].setChecked(False)
+    dialog.start.click()
+    owls.open_dialog("start").start.click()
+    assert [(one.max_pages, one.max_relevant, one.max_minutes, one.min_yield) for one in started] == [(0, 7, 8, 9)] * 2
+
+
+def test_a_url_is_looked_up(owls, until):
+    dialog = owls.open_dialog("why")
+    dialog.url.setText("localhost/unknown")
+    dialog.look_up.click()
+    until(lambda: "No fetched page links to it" in dialog.answer.text())

@@ -1,0 +1,65 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from seekers_gui.core.filters import PageFilter
+from seekers_gui.project import page_lists
+from seekers_gui.project.page_lists import Query
+from seekers_gui.ui.dialogs.asking import AskDialog
+
+
+@pytest.fixture
+def view(bench, until):
+    made = bench.show_view("pages")
+    until(lambda: made.table.rows)
+    return made
+
+
+def test_batches_join_up_in_every_order(crawled):
+    for search in ("", "bees"):
+        for order in (None, "title", "verdict", "score", "fetched"):
+            query = Query(PageFilter(search=search), order, descending=order != "title")
+            whole, rows = page_lists.batch(crawled, query, 1000), []
+            while len(rows) < whole.total:
+                rows += page_lists.batch(crawled, query, 37, rows[-1] if rows else None).rows
+            assert whole.total > 37
+            assert [row.page.id for row in rows] == [row.page.id for row in whole.rows]
+
+
+def test_scrolling_brings_the_rest_and_a_title_sorts(view, crawled, until):
+    table, fetched = view.table, crawled.counts().fetched
+    assert len(table.rows) < fetched
+    until(lambda: table.verticalScrollBar().maximum() > 1000)
+    table.scrollToBottom()
+    until(lambda: len(table.rows) == fetched)
+    scores = [row.page.score for row in table.rows]
+    assert scores == sorted(scores, reverse=True)
+
+    table.horizontalHeader().setSortIndicator(3, Qt.SortOrder.AscendingOrder)
+    until(lambda: len(table.rows) < fetched)
+    visits = [row.page.visit_id for row in table.rows]
+    assert visits == sorted(visits)
+
+
+def test_search_marks_its_matches_and_a_filter_is_saved(view, crawled, window, until):
+    view.filters.scope.setCurrentText("The corpus")
+    until(lambda: view.total == crawled.counts().relevant)
+    view.filters.search.setText("pollen")
+    until(lambda: view.table.rows[0].matches)
+    row = view.table.rows[0]
+    assert row.snippet[slice(*row.matches[0])].lower() == "pollen"
+    view.table.extras["Show only its site"](row)
+    until(lambda: {one.page.site for one in view.table.rows} == {row.page.site} and not view.table.rows[0].matches)
+
+    menu = view.filters.saved
+    menu.aboutToShow.emit()
+    menu.actions()[-1].trigger()
+    question = view.findChild(AskDialog)
+    question.editor.setText("One & only")
+    question.confirm.click()
+    until(lambda: window.preferences.filters() == {"One & only": PageFilter(site=row.page.site)})
+    view.filters.take(PageFilter(search='"zzz* OR ('))
+    until(lambda: view.total == 0)
+    assert view.filters.isVisible()
+    menu.aboutToShow.emit()
+    menu.actions()[0].trigger()
+    until(lambda: view.total and view.filters.site.text() == row.page.site)

@@ -1,0 +1,149 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLabel, QLineEdit, QSplitter
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import RunOptions
+from seekers_gui.project import crawling, reading
+from seekers_gui.project.project import Project
+from seekers_gui.ui import catalogue
+from seekers_gui.ui.app import run_window
+from seekers_gui.ui.theme import colour
+from seekers_gui.ui.widgets.basics import open_in_browser
+from tests.support.projects import OWLS, new_project, run
+
+
+def test_a_dead_engine_is_reported_and_resumed_and_closing_stops_it(live, crawled, window, until):
+    os.kill(live.session.process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+    until(live.bar.restart.isVisible)
+    assert "ended unexpectedly" in live.bar.sentence.text()
+    visited = crawled.counts().visited
+    live.bar.restart.click()
+    until(lambda: crawled.counts().visited > visited)
+
+    window.close()
+    window.wait_until_safe()
+    assert not crawled.is_crawling()
+    assert crawling.last_progress(crawled).sentence.startswith("You stopped the crawl")
+
+
+def test_a_crawl_that_was_started_elsewhere_is_shown_and_stopped(bench, crawled, until):
+    elsewhere = threading.Thread(
+        target=crawling.crawl, args=(crawled, RunOptions(delay=2, max_minutes=2), lambda _: None)
+    )
+    elsewhere.start()
+    until(lambda: "Crawling" in bench.bar.state.text())
+    bench.bar.stop.click()
+    until(bench.bar.start.isVisible)
+    elsewhere.join()
+    assert bench.bar.sentence.text().startswith("You stopped the crawl")
+
+
+def test_keys_reach_every_view_and_each_control_has_a_name(bench, window, qtbot, settled):
+    for number, entry in enumerate(catalogue.VIEWS, 1):
+        qtbot.keyClick(window, str(number), Qt.KeyboardModifier.ControlModifier)
+        assert bench.sidebar.views[entry.name].isChecked()
+        settled()
+    assert window.minimumSizeHint().width() <= 1280
+    assert window.minimumSizeHint().height() <= 680
+    kinds = (QAbstractButton, QAbstractItemView, QLineEdit, QComboBox)
+    controls = [control for kind in kinds for control in window.findChildren(kind)]
+    reachable = [one for one in controls if one.focusPolicy() & Qt.FocusPolicy.TabFocus and not one.focusProxy()]
+    nameless = [one for one in reachable if one.window() is window and not one.accessibleName()]
+    assert [one for one in nameless if not (isinstance(one, QAbstractButton) and one.text())] == []
+
+
+def test_text_from_the_web_stays_text(window, web, tmp_path, until, settled, qtbot):
+    title = '=1+1 <b>Owls</b> <img src="x"> &amp;'
+    seed = web.site().page("/", title, f"<h1>Big</h1> {OWLS[0]}", [("/next", "<i>owls</i>")])
+    with new_project(tmp_path / "Owls", [seed]) as project:
+        run(project, max_pages=1)
+    window.open_project(Project(tmp_path / "Owls"))
+    bench = window.workbench
+    review = bench.show_view("review")
+    until(lambda: review.case)
+    assert review.article.title.text() == title
+    assert "<h1>Big</h1>" in review.article.text.toPlainText()
+
+    table = bench.show_view("pages").table
+    until(lambda: table.rows)
+    assert "&lt;img" in table.model().index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
+    table.selectRow(0)
+    qtbot.keyClick(table, "c", Qt.KeyboardModifier.ControlModifier)
+    assert QApplication.clipboard().text().startswith(f"'{title}\t")
+    for entry in catalogue.VIEWS:
+        bench.show_view(entry.name)
+        settled()
+    labels = [label for label in window.findChildren(QLabel) if label.text()]
+    assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
+    assert not any("<img" in label.toolTip() for label in labels)
+
+
+def test_only_web_urls_go_to_the_browser(browsed):
+    for url in ("file:///tmp/x", "ftp://localhost/", "javascript:alert(1)", "https://localhost/a"):
+        open_in_browser(url)
+    assert browsed == ["https://localhost/a"]
+
+
+def test_projects_are_remembered_and_a_wrong_folder_is_named(window, crawled, tmp_path, choose, until):
+    choose(tmp_path / "nowhere")
+    window.start_screen.browse.click()
+    assert "does not exist" in window.toast.text.text()
+    with pytest.raises(UserError, match="does not exist"):
+        run_window(tmp_path / "nowhere")
+
+    window.open_path(crawled.path)
+    splitter = window.workbench.show_view("traps").findChild(QSplitter)
+    splitter.setSizes([500, 600])
+    state = splitter.saveState()
+    window.menus.actions["close"].trigger()
+    assert not window.menus.actions["settings"].isEnabled()
+    window.start_screen.recent[0].click()
+    assert window.windowTitle() == "Bees – Seekers"
+    assert window.workbench.show_view("traps").findChild(QSplitter).saveState() == state
+
+
+def test_the_appearance_is_chosen_and_kept(window):
+    window.menus.actions["dark"].trigger()
+    dark = colour("window").lightness(), window.grab().toImage().pixelColor(10, 400).lightness()
+    assert window.preferences.get("appearance", "") == "dark"
+    window.menus.actions["system"].trigger()
+    assert dark[0] == dark[1] < 50 < colour("window").lightness()
+
+
+def test_labels_are_imported_and_undone(bench, crawled, window, tmp_path, choose, until):
+    page, file = reading.best_pages(crawled, 1)[0], tmp_path / "labels.csv"
+    choose(file)
+    file.write_text(f"url,label\n{page.url},no\nhttp://localhost/unknown,yes\n")
+    window.menus.actions["import-labels"].trigger()
+    until(lambda: "line 3" in window.toast.text.text())
+    file.write_text(f"url,label\n{page.url},no\n")
+    window.menus.actions["import-labels"].trigger()
+    until(lambda: reading.get_page(crawled, page.id).label is False)
+    window.menus.actions["undo"].trigger()
+    until(lambda: window.toast.text.text() == "Undid 1 label.")
+    assert reading.get_page(crawled, page.id).label is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sends a signal, and moves the user's folders as Linux does")
+def test_the_window_starts_without_numpy_and_closes_on_a_signal(crawled, tmp_path):
+    program = """if True:
+        import pathlib, sys
+        from seekers_gui.ui import app
+        app._warm_up = lambda window: print(window.windowTitle().split()[0], "numpy" in sys.modules, flush=True)
+        app.run_window(pathlib.Path(sys.argv[1]))
+    """
+    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    command = [sys.executable, "-c", program, str(crawled.path)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        said = process.stdout.readline()
+        process.terminate()
+        assert process.wait(60) == 0
+    assert said == "Bees False\n"
+    assert "geometry" in (tmp_path / "seekers" / "preferences.json").read_text()
