@@ -106,6 +106,8 @@ def _erase(project: "Project", options: Options) -> None:
 
     site = options.site is not None
     typed = options.site if site else options.page
+    if site and "/" in typed.rpartition("://")[2].strip().rstrip("/"):
+        raise UserError(f"{typed} is less than a site; give the domain alone, or use --page.")
     plan = erasing.plan_erasure(project, typed, site=site)
     say(plan.sentence)
     for url in plan.urls if not site and len(plan.urls) > 1 else ():

@@ -72,9 +72,11 @@ def _code(project: "Project", options: Options) -> None:
 
     if bool(options.file) == bool(options.relevant or options.irrelevant):
         raise UserError("Give either --file, or pages with --relevant and --irrelevant.")
-    audit, verdicts = auditing.read_sheet(project, options.file) if options.file else _typed(project, options)
-    auditing.code(project, audit, options.coder, verdicts)
-    say(f"Stored {counted(len(verdicts), 'verdict')}.")
+    if options.file:
+        audit = auditing.code_from_sheet(project, options.file, options.coder)
+    else:
+        audit, verdicts = _typed(project, options)
+        auditing.code(project, audit, options.coder, verdicts)
     _show(auditing.report_on(project, audit), options)
 
 

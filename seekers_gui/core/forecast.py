@@ -38,7 +38,7 @@ class Forecast:
 
     @property
     def grounds(self) -> str:
-        return f"The last {self.recent_visits:,} brought {self.recent_relevant:,}, as the model judges them."
+        return f"The last {self.recent_visits:,} fetches brought {self.recent_relevant:,}, as the model judges them."
 
 
 def forecast(latest: Sequence[bool], visits: int) -> Forecast | None:

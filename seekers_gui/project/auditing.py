@@ -122,6 +122,20 @@ def write_sheet(project: Project, audit: Audit, out: Path, report: Report = no_r
     return len(items)
 
 
+def code_from_sheet(project: Project, path: Path, coder: str) -> Audit:
+    """Returns the audit that the sheet belongs to. It changes no earlier verdict, in case the name is the wrong one."""
+    audit, verdicts = read_sheet(project, path)
+    earlier = codes_by(project, audit, coder)
+    if changed := sum(earlier.get(place, verdict) != verdict for place, verdict in verdicts.items()):
+        raise UserError(
+            f"{coder.strip()} has already coded {changed:,} of these pages otherwise, so nothing was stored. If the "
+            "sheet is another coder's, give their name; to correct a verdict, code that page by itself.",
+            "coder",
+        )
+    code(project, audit, coder, verdicts)
+    return audit
+
+
 def read_sheet(project: Project, path: Path) -> tuple[Audit, dict[int, bool]]:
     """The audit that a filled sheet belongs to, and its verdicts by place. One mistake refuses them all."""
     from seekers_gui.extract.coding_sheets import read_coding_sheet

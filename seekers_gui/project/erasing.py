@@ -30,7 +30,7 @@ class Erasure:
     pages: int
     examples: int
     snapshots: list[str]
-    """Those whose corpus loses a page."""
+    """Those that lose a page."""
 
     @property
     def sentence(self) -> str:
@@ -76,10 +76,12 @@ def _plan(project: Project, typed: str, site: bool) -> tuple[Erasure, Reach, lis
         example = "example.org" if site else "https://example.org/page"
         raise UserError(f"{typed!r} is not {'a site' if site else 'a web address'}; write it like {example}.", "target")
     reach = erasing.site_reach(db, _domain(project, url)) if site else erasing.page_reach(db, url)
+    if not reach.urls and not erased.stand_in(db, url):
+        reach = Reach({erasing.UNMET: url}, reach.domain)
     entries = examples.every(db)
     example_ids = [entry.id for entry in entries if reach.urls and reach.holds(entry.example.source)]
-    if not reach.urls and not erased.stand_in(db, url):
-        raise UserError(f"The crawl has not met {typed}, so there is nothing to erase; check the spelling.", "target")
+    if erasing.UNMET in reach.urls and not (example_ids or erasing.known_pages_in(db, reach)):
+        raise UserError(f"The project has not met {typed}, so there is nothing to erase; check the spelling.", "target")
     if not any(entry.relevant and not entry.from_label and entry.id not in example_ids for entry in entries):
         raise UserError("This would erase the topic's last example; add another example first.", "target")
     erasure = Erasure(

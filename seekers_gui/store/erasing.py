@@ -1,16 +1,20 @@
 """Takes pages out of every table. A new table that holds anything of a page must be added here."""
 
 import dataclasses
+import functools
 import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from seekers_gui.core.documents import Link
+from seekers_gui.core.documents import Link, LinkKind
 from seekers_gui.core.events import Phase
 from seekers_gui.core.urls import host_of, normalize
-from seekers_gui.store import board, erased, evidence, labels, pages, search, state, warnings
+from seekers_gui.store import board, erased, evidence, labels, pages, search, state, urls, warnings
 from seekers_gui.store.database import Database
+
+UNMET = 0
+"""In place of the id of a URL that the crawl has not met, but that is an example or a known page."""
 
 _IDS = "(SELECT value FROM json_each(:ids))"
 _DELETIONS = (
@@ -29,7 +33,7 @@ _DELETIONS = (
 _AFTERWARDS = "Pages were erased. The crawl can go on at any time."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reach:
     """What one erasure takes."""
 
@@ -39,8 +43,9 @@ class Reach:
 
     def holds(self, url: str) -> bool:
         known = normalize(url)
-        return known is not None and (self._on_site(known) or erased.key_of(known) in self.keys())
+        return known is not None and (self._on_site(known) or erased.key_of(known) in self.keys)
 
+    @functools.cached_property
     def keys(self) -> dict[str, int]:
         """What is not to be fetched again, each with the id that stands in for it."""
         keys = {erased.key_of(url): url_id for url_id, url in self.urls.items() if not self._on_site(url)}
@@ -48,7 +53,7 @@ class Reach:
 
     def mentions(self) -> re.Pattern[str]:
         """Finds it in running text, but not a longer name or path that contains it."""
-        ends = {key: r"(?![\w-]|\.\w)" if key == self.domain else r"(?![\w/%&=?-]|\.\w)" for key in self.keys()}
+        ends = {key: r"(?![\w-]|\.\w)" if key == self.domain else r"(?![\w/%&=?-]|\.\w)" for key in self.keys}
         return re.compile("|".join(rf"(?<![\w-]){re.escape(key)}{end}" for key, end in ends.items()))
 
     def _on_site(self, url: str) -> bool:
@@ -80,15 +85,18 @@ def fetched_pages(db: Database, reach: Reach) -> int:
 
 
 def snapshots_holding(db: Database, reach: Reach) -> list[str]:
-    return db.column(
-        f"""SELECT name FROM snapshots WHERE id IN (SELECT snapshot_id FROM snapshot_pages p
-            WHERE id IN {_IDS} AND {pages.IN_CORPUS}) ORDER BY id""",
-        _ids(reach.urls),
-    )
+    query = f"SELECT name FROM snapshots WHERE id IN (SELECT snapshot_id FROM snapshot_pages WHERE id IN {_IDS})"
+    return db.column(query, _ids(reach.urls))
+
+
+def known_pages_in(db: Database, reach: Reach) -> list[str]:
+    return [url for url in db.column("SELECT url FROM known_pages") if reach.holds(url)]
 
 
 def erase(db: Database, reach: Reach, example_ids: Iterable[int]) -> None:
     """Call it within a transaction, while no crawl runs. The models must be trained again after it."""
+    if UNMET in reach.urls:
+        reach = Reach({urls.add(db, reach.urls[UNMET], LinkKind.PAGE, 1, None): reach.urls[UNMET]}, reach.domain)
     ids = _ids(reach.urls)
     _forget_models(db, ids, _ids(example_ids))
     _unlink(db, reach)
@@ -101,9 +109,7 @@ def erase(db: Database, reach: Reach, example_ids: Iterable[int]) -> None:
     for deletion in _DELETIONS:
         db.execute(f"DELETE FROM {deletion}", ids)
     db.execute(f"DELETE FROM examples WHERE id IN {_IDS}", _ids(example_ids))
-    db.execute_many(
-        "DELETE FROM known_pages WHERE url = ?", zip(filter(reach.holds, db.column("SELECT url FROM known_pages")))
-    )
+    db.execute_many("DELETE FROM known_pages WHERE url = ?", zip(known_pages_in(db, reach)))
     search.clear(db)
     _leave_stand_ins(db, reach)
     _forget_site(db, reach.domain)
@@ -163,7 +169,7 @@ def _leave_stand_ins(db: Database, reach: Reach) -> None:
         _ids(reach.urls) | {"host": erased.HOST},
     )
     db.execute(f"UPDATE visits SET outcome = 'erased', status = NULL WHERE url_id IN {_IDS}", _ids(reach.urls))
-    erased.remember(db, reach.keys().items())
+    erased.remember(db, reach.keys.items())
 
 
 def _forget_site(db: Database, domain: str) -> None:
@@ -183,10 +189,10 @@ def _forget_mentions(db: Database, reach: Reach) -> None:
         db.execute("UPDATE warnings SET samples = ? WHERE id = ?", (json.dumps(samples), warning.id))
         if mention.search(f"{alarm.pattern} {alarm.site} {alarm.evidence}"):
             db.execute("DELETE FROM warnings WHERE id = ?", (warning.id,))
-    for table, column in (("urls", "detail"), ("runs", "reason"), ("hosts", "trouble")):
-        texts = db.rows(f"SELECT id, {column} FROM {table} WHERE {column} != ''")
+    for table, column in (("urls", "detail"), ("runs", "reason"), ("hosts", "trouble"), ("exports", "choice")):
+        texts = db.rows(f"SELECT rowid, {column} FROM {table} WHERE {column} != ''")
         db.execute_many(
-            f"UPDATE {table} SET {column} = '' WHERE id = ?", [(at,) for at, text in texts if mention.search(text)]
+            f"UPDATE {table} SET {column} = '' WHERE rowid = ?", [(at,) for at, text in texts if mention.search(text)]
         )
     db.execute("DELETE FROM commands")
     db.execute("DELETE FROM state WHERE name IN ('queues', 'hosts')")

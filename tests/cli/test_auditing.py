@@ -37,6 +37,10 @@ def test_two_coders_audit_a_snapshot(seekers, tmp_path):
     sheet = tmp_path / "sheet.csv"
     sheet.write_bytes(sheet.read_bytes().replace(b'","","', b'","yes","'))
     assert "Precision  100.0%" in seekers("audit", "code", "--coder", "Ana", "--file", "sheet.csv")
+    sheet.write_bytes(sheet.read_bytes().replace(b'","yes","', b'","no","', 2))
+    assert "coded 2 of these pages otherwise" in seekers(
+        "audit", "code", "--coder", "Ana", "--file", "sheet.csv", code=2
+    )
 
     ben = ("audit", "code", "--coder", "Ben", "--relevant", "A1-001", "--irrelevant")
     assert "both relevant and irrelevant" in seekers(*ben, "a1-1", code=2)
@@ -55,6 +59,7 @@ def test_erasing_asks_first_and_shows_in_the_outlook(seekers, crawled, tmp_path)
     urls = [page.url for page in pages.each(crawled.db, PageFilter(corpus=True)) if page.depth][:2]
     (tmp_path / "known.txt").write_text("\n".join(urls))
     assert "2 of the 2 pages held back" in seekers("outlook", "--known", "known.txt")
+    assert "less than a site" in seekers("erase", "--site", urls[0], "--yes", code=2)
     assert "add --yes" in seekers("erase", "--page", urls[0], code=2)
     assert json.loads(seekers("outlook", "--json"))["known_pages"]["held_back"] == 2
     assert "are not changed" in seekers("erase", "--page", urls[0], "--yes")

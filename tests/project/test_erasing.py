@@ -148,6 +148,15 @@ def test_a_sites_copy_elsewhere_takes_its_place(web, tmp_path):
         assert (original.duplicate_of, copy.duplicate_of) == (None, original.id)
 
 
+@pytest.mark.parametrize("site", [False, True])
+def test_an_example_that_the_crawl_never_met_is_erased_too(project, site):
+    url = "https://elsewhere.localhost/owls"
+    topic.add_examples(project, [Example(url, "Owls", "An owl called zqxother.")], relevant=True)
+    assert erasing.erase(project, url, site=site).examples == 1
+    assert holders(project, "zqxother") == holders(project, url) == set()
+    assert steering.add_seeds(project, [url]) == 0
+
+
 def test_a_reader_that_keeps_traces_alive_is_reported_and_a_second_try_clears_them(project, served):
     page = served[2]
     project.db.execute("PRAGMA busy_timeout = 0")

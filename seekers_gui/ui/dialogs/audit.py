@@ -18,7 +18,7 @@ from seekers_gui.ui.widgets.basics import button, column, frame, label, row, rul
 from seekers_gui.ui.widgets.dialog import Dialog, choose_file, choose_target
 from seekers_gui.ui.widgets.feedback import OrEmpty
 
-_INTRO = "Judge a random sample without seeing the scores, and learn how good the corpus is. No model learns from it."
+_INTRO = "Judge a random sample blind, to measure the corpus. No model learns from it."
 _SHEETS = "Excel workbook (*.xlsx);;CSV table (*.csv)"
 _MOST_PAGES = 5000
 
@@ -162,10 +162,4 @@ class AuditDialog(Dialog):
         elif path := choose_file(
             self, f"The sheet that {coder.strip()} filled in", "Tables (*.xlsx *.csv *.tsv *.txt)"
         ):
-
-            def read(_: Report) -> Audit:
-                audit, verdicts = auditing.read_sheet(project, path)
-                auditing.code(project, audit, coder, verdicts)
-                return audit
-
-            self._load("Reading the sheet", read)
+            self._load("Reading the sheet", lambda _: auditing.code_from_sheet(project, path, coder))

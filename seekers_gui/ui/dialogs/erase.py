@@ -8,7 +8,7 @@ from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import button, column, frame, label, row
 from seekers_gui.ui.widgets.dialog import Dialog
 
-_INTRO = "For a data subject's request. It goes from the pages, labels, snapshots, audits, models and the log."
+_INTRO = "On a data subject's request: from pages, labels, snapshots, audits and models."
 _LISTED = 200
 
 

@@ -11,7 +11,7 @@ class EstimateCard(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.figure, self.interval = label(role="figure"), label(role="small")
-        parts = (label(title, "strong"), self.figure, self.interval, 4, label(meaning, "small", wrap=True), None)
+        parts = (label(title, "strong"), self.figure, label(meaning, "small", wrap=True), None, 6, self.interval)
         self.setLayout(column(*parts, gap=2, margin=14))
         self.show_estimate(None)
 

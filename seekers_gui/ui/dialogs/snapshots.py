@@ -15,7 +15,7 @@ from seekers_gui.ui.widgets.dialog import Dialog
 from seekers_gui.ui.widgets.feedback import OrEmpty
 from seekers_gui.ui.widgets.table import Column, Table
 
-_INTRO = "A snapshot freezes the corpus, so that you can export it again, the same, after more crawling and labelling."
+_INTRO = "Freeze the corpus, to export it again, the same, after more crawling and labelling."
 _COLUMNS: tuple[Column[Snapshot], ...] = (
     Column("Name", lambda one: one.name + f" ({words.counted(one.erased, 'page')} erased since)" * bool(one.erased)),
     Column("Taken", lambda one: words.moment(one.taken_at), 110),
