@@ -1,6 +1,6 @@
 """Crawl the recorded webs in one process with the real models, and give the figures of score.py.
 
-python benchmarks/relevance/simulate.py [--suite held-out] [--labels 40] [--words-only]
+python benchmarks/relevance/simulate.py [--suite held-out] [--labels 40] [--model none]
 """
 
 import argparse
@@ -13,21 +13,30 @@ from webs import Task, Web, load_featuriser, tasks
 
 from seekers_classifiers.active import suggest
 from seekers_classifiers.features import Featuriser
+from seekers_classifiers.link_evidence import Weights
 from seekers_classifiers.link_model import LinkModel
 from seekers_classifiers.page_model import PageModel, train_page_model
 from seekers_classifiers.records import FetchedPage, TrainingSet
 from seekers_classifiers.schedule import lookahead, retrain_due
 from seekers_classifiers.terms import topic_terms
-from seekers_gui.net.hub import DEFAULT_MODEL
+from seekers_gui.net.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
 
 LABEL_AT = (0.25, 0.5, 1, 2)
 UNLABELLED = 2000
+MODELS = {"english": DEFAULT_MODEL, "multilingual": MULTILINGUAL_MODEL, "none": None}
 
 
 class Crawl:
     """A URL's id is its page's number plus one."""
 
-    def __init__(self, web: Web, features: tuple[list[bytes], list[bytes]], featuriser: Featuriser, task: Task) -> None:
+    def __init__(
+        self,
+        web: Web,
+        features: tuple[list[bytes], list[bytes]],
+        featuriser: Featuriser,
+        task: Task,
+        weights: Weights | None = None,
+    ) -> None:
         self.web, self.featuriser, self.task = web, featuriser, task
         self.features, self.links = features
         texts = [web.example(page) for page in task.examples]
@@ -38,16 +47,16 @@ class Crawl:
         self.labels: dict[int, bool] = {}
         self.trained_at = 0
         self.model = self._train()
-        self.link_model = LinkModel(featuriser, self.model)
+        self.link_model = LinkModel(featuriser, self.model, weights)
         self.known: set[int] = set()
         self.queued = np.zeros(len(web.urls), dtype=bool)
         self.promise = np.zeros(len(web.urls))
         self._discover(task.seeds)
         self._fetch(task.seeds)
 
-    def run(self, labels: int = 0, length: float = 2) -> dict[str, float]:
+    def run(self, labels: int = 0) -> dict[str, float]:
         size = len(self.wanted)
-        for share in LABEL_AT if labels else (length,):
+        for share in LABEL_AT if labels else LABEL_AT[-1:]:
             self.crawl_to(round(share * size) + len(self.task.seeds))
             if labels:
                 self._label(labels // len(LABEL_AT))
@@ -120,10 +129,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--suite", choices=("shared", "tuning", "held-out"), default="shared")
     parser.add_argument("--labels", type=int, default=0)
-    parser.add_argument("--words-only", action="store_true")
+    parser.add_argument("--model", choices=MODELS, default="english")
     parser.add_argument("--each", action="store_true", help="print every task")
     options = parser.parse_args()
-    featuriser = load_featuriser(None if options.words_only else DEFAULT_MODEL)
+    featuriser = load_featuriser(MODELS[options.model])
     every = []
     for web in map(Web, ("wiki", "webkb")):
         features = web.features(featuriser)

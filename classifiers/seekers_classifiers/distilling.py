@@ -72,6 +72,6 @@ def _whitened(table: Floats, wordy: NDArray[np.bool_]) -> Floats:
     table -= share @ table
     spread, axes = np.linalg.eigh((table.T * share) @ table)
     axes = axes / np.sqrt(spread + 0.3 * spread.mean() + 1e-12)
-    table = table @ axes[:, -(_MOST_NUMBERS // len(table)) :]
-    table *= weight[:, None]
-    return table
+    whitened: Floats = table @ axes[:, -(_MOST_NUMBERS // len(table)) :]
+    whitened *= weight[:, None]
+    return whitened

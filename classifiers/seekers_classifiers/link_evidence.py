@@ -23,7 +23,7 @@ class Weights:
 
     anchor_meaning: float = 6.0
     anchor_words: float = 0.0
-    context: float = 1.5
+    context: float = 2.2
     title_meaning: float = 4.0
     title_words: float = 3.0
     learnt_meaning: float = 8.0
@@ -31,13 +31,14 @@ class Weights:
     learnt_hubs: float = 3.5
     folder_page: float = 1.2
     links: float = 0.35
-    parent: float = 0.5
+    parent: float = 0.8
     crowding: float = 0.45
     hub: float = 0.6
     siblings: float = 2.6
     host: float = 0.5
     section: float = 1.0
-    novelty: float = 0.55
+    novelty: float = 0.7
+    fatigue: float = 0.2
 
 
 class Evidence:
@@ -140,15 +141,18 @@ class Evidence:
         return turns[due]
 
     def _tell_groups(self, graph: Snapshot, urls: Ids) -> Ids:
-        """An untried group's term is 0, and each try takes away some of its novelty."""
+        """Hosts and sections count by their yield. A section's novelty soon wears off, and a host tires slowly."""
         weights, changed = self._weights, []
-        for column, (weight, novelty) in enumerate(((weights.host, 0.0), (weights.section, weights.novelty))):
-            groups = graph.groups[urls, column]
+        for groups, is_host in ((graph.groups[urls, 0], True), (graph.groups[urls, 1], False)):
             np.add.at(self._group_gain, groups, self._score[urls] - self._usual)
             np.add.at(self._group_tried, groups, np.float32(1))
             groups = np.unique(groups)
             tried = self._group_tried[groups]
-            term = weight * self._group_gain[groups] / (tried + 3) + novelty * (1 / np.sqrt(tried + 1) - 1)
+            fruit = self._group_gain[groups] / (tried + 3)
+            if is_host:
+                term = weights.host * fruit - weights.fatigue * np.log1p(tried / 50)
+            else:
+                term = weights.section * fruit + weights.novelty * (1 / np.sqrt(tried + 1) - 1)
             due = (np.abs(term - self._group_term[groups]) > NOTICEABLE) | (self._turns == 1)
             self._group_term[groups[due]] = term[due]
             changed.append(groups[due])

@@ -18,10 +18,10 @@ from seekers_classifiers.records import FetchedPage
 from seekers_classifiers.words import BUCKETS
 
 WITH_MEANING = Weights()
-WORDS_ONLY = Weights(anchor_words=6.0, context=3.0, learnt_words=5.0)
+WORDS_ONLY = Weights(anchor_words=2.0, title_words=6.0, context=3.0, learnt_words=5.0)
 
-# Token vectors have a squared length of about 200, where a word counts 1.
-_USUAL_TOKEN = 50
+# Added to the squared length of a row of tokens, as 1 is to that of a row of words, so that short rows count less.
+_TOKEN_SLACK = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +121,7 @@ class LinkModel:
     def _scaled(self, rows: Ragged) -> tuple[Ragged, Floats]:
         """Each row gets about the same length, and the context moves to its own part of the table of weights."""
         squares = row_sums(self._squared_lengths[rows.values], rows.lengths).reshape(-1, len(Row))
-        slack = _USUAL_TOKEN if self._vectors else 1
+        slack = _TOKEN_SLACK if self._vectors else 1
         scales = 1 / np.sqrt(squares + np.array([1, slack, 1, slack], dtype=np.float32))
         in_context = rows.rows % len(Row) == Row.CONTEXT
         return Ragged(rows.lengths, rows.values + in_context * context_offset(self._vectors)), scales.astype(

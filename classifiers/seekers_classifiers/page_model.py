@@ -15,20 +15,17 @@ from seekers_classifiers.meaning import TokenVectors, unit
 from seekers_classifiers.packing import unpack_pages, unpack_title
 from seekers_classifiers.profile import Floats, Linear, Profiler, chance
 from seekers_classifiers.records import Explanation, PageText, Quality, TrainingSet
+from seekers_classifiers.shares import alike, balanced, copies, votes
 from seekers_classifiers.words import BUCKETS
 
 # The profile gives a typical example 1. Until there are pages to look at, a page has even odds at this value.
 _EVEN_ODDS = 0.85
 _SLOPE = 5.6
-# A page whose words are this like an example's is that example, found on the web.
-_COPY = 0.7
 # F1 is best where pages are kept at less than even odds. Labels make the model surer, and that gain smaller.
 _CUTOFF = 0.38
 _CUTOFF_RISE = 0.08
-# In examples: what the terms count for, and all unlabelled pages together at most.
+# What the terms count for, in examples.
 _TERMS_SHARE = 0.4
-_VOTES = 5.0
-_MOST_VOTERS = 200
 _ENOUGH_UNLABELLED = 20
 _FOLDS = 5
 _SCORED_AT_ONCE = 1000
@@ -94,9 +91,7 @@ def likeness(pages: Sequence[bytes], others: Sequence[bytes]) -> Floats:
     """A row for each page and a column for each of the others, up to 1."""
     if not pages or not others:
         return np.zeros((len(pages), len(others)), dtype=np.float32)
-    (words, meaning), (other_words, other_meaning) = vectorise(pages), vectorise(others)
-    both = (words @ other_words.T).toarray() + meaning @ other_meaning.T
-    return np.minimum(both / (2 if meaning.shape[1] else 1), 1, dtype=np.float32)
+    return np.asarray(np.minimum(alike(vectorise(pages), vectorise(others)), 1))
 
 
 def train_page_model(featuriser: Featuriser, training: TrainingSet) -> PageModel:
@@ -106,15 +101,17 @@ def train_page_model(featuriser: Featuriser, training: TrainingSet) -> PageModel
     negatives = [*training.counter_examples, *(page for page, relevant in training.labelled if not relevant)]
     words, meaning = vectorise([*positives, *negatives, *training.unlabelled])
     places = np.arange(len(meaning))
+    examples = slice(1, 1 + len(training.examples))
     judged, unlabelled = slice(1, len(positives) + len(negatives)), slice(len(positives) + len(negatives), None)
     shares = (places < len(positives)).astype(np.float32)
     shares[0] = _TERMS_SHARE
+    shares[examples] = balanced((words[examples], meaning[examples]))
     # The terms set the scale only where they are all there is.
     sure = (places < len(positives)) & ((places > 0) | (len(positives) == 1))
     profiler = Profiler(words, meaning, sure, slice(len(positives), None))
     taught = bool(training.labelled or negatives)
 
-    fresh = np.delete(places[unlabelled], _copies(words[unlabelled], words[: 1 + len(training.examples)]))
+    fresh = np.delete(places[unlabelled], copies(words[unlabelled], words[examples]))
 
     def fit() -> tuple[Linear, Floats]:
         profile, values = profiler.profile(shares)
@@ -127,19 +124,13 @@ def train_page_model(featuriser: Featuriser, training: TrainingSet) -> PageModel
 
     function, log_odds = fit()
     if len(fresh) >= _ENOUGH_UNLABELLED:
-        shares[fresh] = _votes(log_odds[fresh])
+        shares[fresh] = votes(
+            log_odds[fresh], (words[fresh], meaning[fresh]), (words[sure], meaning[sure]), shares[sure]
+        )
         function, _ = fit()
     titles = _title_profile(featuriser.vectors, positives, shares[: len(positives)])
     cutoff = _CUTOFF + _CUTOFF_RISE * min(len(training.labelled) / 20, 1)
     return PageModel(function, titles, tuple(training.examples), cutoff)
-
-
-def _copies(words: Any, examples: Any) -> NDArray[Any]:
-    """The places of the examples among the pages; one for each, since pages made from one template are also alike."""
-    if not words.shape[0]:
-        return np.zeros(0, dtype=int)
-    alike = (words @ examples.T).toarray()
-    return np.asarray(alike.argmax(axis=0)[alike.max(axis=0) > _COPY])
 
 
 def _even_odds(values: Floats) -> float:
@@ -151,13 +142,6 @@ def _even_odds(values: Floats) -> float:
         return _EVEN_ODDS
     best, worst = np.clip(np.sort(values)[-5:].mean(), 0.3, 1.6), np.clip(np.quantile(values, 0.1), 0, 1)
     return float(0.675 * best**0.7 + 0.22 * worst)
-
-
-def _votes(log_odds: Floats) -> Floats:
-    """The likeliest unlabelled pages join the profile. They are picked anew each time, so it cannot drift."""
-    excess = np.maximum(log_odds - max(float(np.quantile(log_odds, 0.7)), -1.5), 0)
-    excess[np.argsort(-excess, kind="stable")[_MOST_VOTERS:]] = 0
-    return np.asarray(_VOTES * excess / max(float(excess.sum()), _VOTES), dtype=np.float32)
 
 
 def _title_profile(vectors: TokenVectors | None, pages: Sequence[bytes], shares: Floats) -> Linear:

@@ -2,7 +2,9 @@
 
 
 def retrain_due(pages_at_last_training: int, pages_now: int) -> bool:
-    return pages_now - pages_at_last_training >= max(10, pages_at_last_training // 5)
+    """After growth by a fifth, and later by a third, so that the cost of training for each page stays level."""
+    step = pages_at_last_training // (5 if pages_at_last_training < 1000 else 3)
+    return pages_now - pages_at_last_training >= max(10, step)
 
 
 def lookahead(pages_fetched: int) -> int:

@@ -15,6 +15,9 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc-\u30ff\u
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
 _UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
 _WORD = re.compile(rf"(?:[^\W\d_]|[{_MARKS}])+|\d+")
+_SPECIAL = re.compile(f"[{_UNSPACED}{_MARKS}]")
+# The same words, found faster.
+_PLAIN_WORD = re.compile(r"[^\W\d_]+|\d+")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _STEM = 5
@@ -33,15 +36,13 @@ def split_words(text: str) -> list[str]:
     """Lower-case words and numbers. Text without spaces gives overlapping pairs of characters."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
-    return [word for chunk in text.split() for word in _chunk_words(chunk)]
-
-
-@lru_cache(maxsize=1 << 15)
-def _chunk_words(chunk: str) -> tuple[str, ...]:
+    text = fold(text)
+    if not _SPECIAL.search(text):
+        return _PLAIN_WORD.findall(text)
     words: list[str] = []
-    for place, run in enumerate(_UNSPACED_RUN.split(fold(chunk))):
+    for place, run in enumerate(_UNSPACED_RUN.split(text)):
         words += [run[at : at + 2] for at in range(max(len(run) - 1, 1))] if place % 2 else _WORD.findall(run)
-    return tuple(words)
+    return words
 
 
 def bucket(name: str) -> int:
