@@ -17,8 +17,7 @@ from seekers_gui.corpus.export.record import Record
 from seekers_gui.corpus.export.text import encodable
 from seekers_gui.corpus.export.writers import WRITERS
 from seekers_gui.project.project import Project
-from seekers_gui.project.records import Selection, prepare, selecting
-from seekers_gui.project.searching import update_index
+from seekers_gui.project.records import Selection, prepare, prepare_search, selecting
 from seekers_gui.project.snapshots import snapshot_named
 from seekers_gui.store import exports
 from seekers_gui.store.database import WriteError
@@ -48,8 +47,7 @@ class Exported:
 
 
 def count_pages(project: Project, choice: PageFilter, report: Report = no_report, snapshot: str = "") -> int:
-    if choice.search.strip():
-        update_index(project, report)
+    prepare_search(project, choice, report, snapshot)
     with selecting(project, choice, snapshot) as selection:
         return selection.count
 

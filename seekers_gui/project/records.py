@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.corpus.export.job import erased
@@ -30,13 +31,23 @@ class Selection:
 
 def prepare(project: Project, choice: PageFilter, report: Report = no_report, snapshot: str = "") -> None:
     """Does the slow work ahead of `selecting`, during which SQLite's log cannot be emptied."""
-    if choice.search.strip():
-        update_index(project, report)
+    prepare_search(project, choice, report, snapshot)
     # The careful text decides what a search finds in the corpus, so all of the corpus needs it.
     wanted = dataclasses.replace(choice, search="") if choice.corpus else choice
     prepare_frozen_texts(project, snapshot, wanted, report)
-    if choice.search.strip():
-        update_index(project, report)
+    prepare_search(project, choice, report, snapshot)
+
+
+def prepare_search(project: Project, choice: PageFilter, report: Report, snapshot: str) -> None:
+    if not choice.search.strip():
+        return
+    if snapshot:
+        raise UserError(
+            "A snapshot cannot be narrowed by a search, whose results change as the crawl goes on; "
+            "leave out the search or the snapshot.",
+            "search",
+        )
+    update_index(project, report)
 
 
 @contextmanager

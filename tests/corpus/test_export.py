@@ -189,7 +189,9 @@ def test_a_snapshot_is_exported_as_it_stood(owls, out, page_at, capsys):
     before = exported(owls, out)
     label_pages(owls, {page_at("/barn").id: False, page_at("/kettle").id: True})
     assert exported(owls, out, "--snapshot paper") == before != exported(owls, out)
-    assert set(exported(owls, out, "--snapshot paper --search heartfaced")) == {"/barn"}
+    assert set(exported(owls, out, "--snapshot paper --label relevant")) == {"/barn"}
     assert "the snapshot “Paper”" in exports.every(owls.db)[-1].choice
     assert main(["export", str(owls.path), str(out / "b.csv"), "--snapshot", "thesis"]) == 2
     assert "no snapshot" in capsys.readouterr().err
+    assert main(["export", str(owls.path), str(out / "b.csv"), "--snapshot", "paper", "--search", "owl"]) == 2
+    assert "cannot be narrowed by a search" in capsys.readouterr().err

@@ -97,11 +97,13 @@ def test_cancelling_leaves_nothing(dialog, bench, tmp_path, until, monkeypatch):
 def test_it_offers_the_snapshots(crawled, bench, until):
     corpus = list(pages.each(crawled.db, PageFilter(corpus=True)))
     label_pages(crawled, {page.id: False for page in corpus[2:]})
-    take_snapshot(crawled, "Paper")
+    for name in ("Paper", "Thesis"):
+        take_snapshot(crawled, name)
     size = exporting.count_pages(crawled, PageFilter(corpus=True), snapshot="Paper")
     label_pages(crawled, {page.id: True for page in corpus})
     dialog = bench.open_dialog("export")
-    until(dialog.source.isVisible)
-    dialog.source.setCurrentIndex(1)
+    dialog.choose_snapshot("Paper")
     until(lambda: dialog.count.text() == counted(size, "page"))
+    until(lambda: dialog.source.count() == 3)
     assert size < len(corpus)
+    assert (dialog.source.currentData(), dialog.filters.texts["search"].isEnabled()) == ("Paper", False)

@@ -52,6 +52,11 @@ class ExportDialog(Dialog):
         Reader(self.jobs, self).ask(lambda: [one.name for one in snapshots.all_snapshots(self._project)], self._offer)
         self._count()
 
+    def choose_snapshot(self, name: str) -> None:
+        self._offer([name])
+        self.source.setCurrentIndex(self.source.findData(name))
+        self._count()
+
     def _page_fields(self) -> list[QWidget]:
         self.pages, self.source, self.count = QComboBox(), QComboBox(), label("Counting…", "pill")
         self.pages.addItems(["The corpus", "Every fetched page"])
@@ -60,6 +65,7 @@ class ExportDialog(Dialog):
         self.source.hide()
         for box in (self.pages, self.source):
             box.currentIndexChanged.connect(lambda _: self._typing.start())
+        self.source.currentIndexChanged.connect(lambda _: self._follow_source())
         self.filters = FilterFields(self, self._typing.start)
         return [self.field("pages", "Pages", self.pages, "", self.source, self.count), self.filters]
 
@@ -85,9 +91,17 @@ class ExportDialog(Dialog):
         return self.filters.choice(corpus=self.pages.currentIndex() == 0)
 
     def _offer(self, names: list[str]) -> None:
-        for name in reversed(names):
-            self.source.addItem(f"Snapshot “{name}”", name)
-        self.source.setVisible(bool(names))
+        for name in names:
+            if self.source.findData(name) < 0:
+                self.source.insertItem(1, f"Snapshot “{name}”", name)
+        self.source.setVisible(self.source.count() > 1)
+
+    def _follow_source(self) -> None:
+        """The search index is never frozen."""
+        search = self.filters.texts["search"]
+        search.setDisabled(bool(self.source.currentData()))
+        if not search.isEnabled():
+            search.clear()
 
     def _count(self) -> None:
         if self._counting:
