@@ -16,12 +16,17 @@ def judge(featuriser: Featuriser, examples: list[PageText], pages: list[tuple[by
     read = [featuriser.example(example) for example in examples]
     model = train_page_model(featuriser, TrainingSet(read, [], topic_terms(examples, []), [], features))
     scores = model.score(features)
-    ranked, kept = right[np.argsort(-scores)], scores >= model.cutoff
+    kept = scores >= model.cutoff
     return {
-        "average-precision": (np.cumsum(ranked) / np.arange(1, len(ranked) + 1))[ranked].mean(),
+        "average-precision": average_precision(scores, right),
         "precision": right[kept].sum() / max(kept.sum(), 1),
         "f1": 2 * right[kept].sum() / (kept.sum() + right.sum()),
     }
+
+
+def average_precision(scores: np.ndarray, right: np.ndarray) -> float:
+    ranked = right[np.argsort(-scores)]
+    return (np.cumsum(ranked) / np.arange(1, len(ranked) + 1))[ranked].mean()
 
 
 def report(name: str, rows: list[dict[str, float]]) -> None:

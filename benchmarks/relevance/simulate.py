@@ -60,7 +60,7 @@ class Crawl:
             self.crawl_to(round(share * size) + len(self.task.seeds))
             if labels:
                 self._label(labels // len(LABEL_AT))
-        self._retrain()
+        self.retrain()
         order = self.order[len(self.task.seeds) :]
         scores = self.scores(order)
         right = np.array([page in self.wanted for page in order])
@@ -77,7 +77,7 @@ class Crawl:
     def crawl_to(self, pages: int) -> None:
         while len(self.order) < pages and self.queued.any():
             if retrain_due(self.trained_at, len(self.order)):
-                self._retrain()
+                self.retrain()
             queue = np.flatnonzero(self.queued)
             count = min(lookahead(len(self.order)), pages - len(self.order))
             self._fetch(queue[np.argsort(-self.promise[queue], kind="stable")[:count]].tolist())
@@ -111,18 +111,18 @@ class Crawl:
         labelled = [(self.features[page], label) for page, label in self.labels.items()]
         return train_page_model(self.featuriser, TrainingSet(self.examples, [], self.terms, labelled, sample))
 
-    def _retrain(self) -> None:
+    def retrain(self) -> None:
         self.model, self.trained_at = self._train(), len(self.order)
         self.link_model.adopt(self.link_model.refit(self.model, np.array(self.order) + 1, self.scores(self.order))())
         self._rank(np.flatnonzero(self.queued) + 1)
 
     def _label(self, count: int) -> None:
-        self._retrain()
+        self.retrain()
         pages = [page for page in self.order if page not in self.labels]
         candidates, labelled = ([self.features[page] for page in group] for group in (pages, self.labels))
         for place in suggest(self.model, candidates, labelled, count):
             self.labels[pages[place]] = pages[place] in self.relevant
-        self._retrain()
+        self.retrain()
 
 
 def main() -> None:

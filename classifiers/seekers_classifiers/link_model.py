@@ -18,7 +18,7 @@ from seekers_classifiers.records import FetchedPage
 from seekers_classifiers.words import BUCKETS
 
 WITH_MEANING = Weights()
-WORDS_ONLY = Weights(anchor_words=2.0, title_words=6.0, context=3.0, learnt_words=5.0)
+WORDS_ONLY = Weights(anchor_words=2.0, title_words=6.0, context=6.0, links=0.5, siblings=3.5, learnt_words=5.0)
 
 # Added to the squared length of a row of tokens, as 1 is to that of a row of words, so that short rows count less.
 _TOKEN_SLACK = 50

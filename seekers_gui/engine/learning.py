@@ -59,7 +59,8 @@ class Learner:
 
     async def refit_links(self) -> None:
         link_model = self._queues.ranking.knowledge.link_model
-        link_model.adopt(await asyncio.to_thread(link_model.refit(self._trained.model, *evidence.worths(self._db))))
+        worths = await asyncio.to_thread(evidence.worths, self._db)
+        link_model.adopt(await asyncio.to_thread(link_model.refit(self._trained.model, *worths)))
         self._queues.use_terms(self._folder.config.topic().terms)
         self._queues.ranking.rerank()
 

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from seekers_classifiers.features import Featuriser
+from seekers_classifiers.link_model import LinkModel
+from seekers_classifiers.records import FetchedPage, LinkText
+from seekers_gui.core.settings import STRATEGIES, Settings
+from seekers_gui.frontier import selection
+from seekers_gui.frontier.frontier import Frontier
+from seekers_gui.frontier.orderings import Knowledge
+from seekers_gui.frontier.ranking import Ranking
+from seekers_gui.frontier.selection import Mark
+from tests.classifiers.helpers import trained
+from tests.frontier.helpers import known
+
+# Each target is the best of some strategy. The pages are (score, links), and a link is (target, anchor).
+TARGETS = ["first", "titled", "owls", "term", "popular", "only-child", "crowded", "home"]
+PAGES = [
+    (0.1, [("first", ""), ("titled", ""), ("owls", "owl swan heron nest"), ("popular", ""), ("home", "")]),
+    (0.3, [("term", ""), ("popular", ""), ("home", ""), ("first", ""), ("titled", "")]),
+    (0.1, [("only-child", "")]),
+    (0.1, [(name, "") for name in ("crowded", "popular", "a", "b", "c", "d", "e")]),
+]
+
+
+def queues(strategy, tmp_path):
+    """The names in the KeyQueue and in the URL queue, the best first."""
+    featuriser = Featuriser(None, tmp_path)
+    knowledge = Knowledge(LinkModel(featuriser, trained(featuriser)), ["home.test"])
+    ranking = Ranking(Frontier(Settings(strategy=strategy)), knowledge)
+    names = [*(f"source{at}" for at in range(len(PAGES))), *TARGETS, *"abcde"]
+    urls = {name: known(f"http://{name}.test/", at) for at, name in enumerate(names, 1)}
+    ranking.know(list(urls.values()))
+    ranking.enqueue(list(urls.values())[len(PAGES) :])
+    ranking.mark([urls["titled"].id], Mark.TITLE_TERM)
+    ranking.mark([urls["owls"].id, urls["term"].id], Mark.ANCHOR_TERM)
+    for source, (score, links) in enumerate(PAGES, 1):
+        texts = featuriser.links([LinkText(urls[name].url, anchor, "") for name, anchor in links])
+        ranking.learn([FetchedPage(source, score, None, texts, [urls[name].id for name, _ in links])])
+    ranking.rerank()
+    return [[names[url_id - 1] for url_id, _ in head] for head in ranking.frontier.heads(99)]
+
+
+@pytest.mark.parametrize(
+    ("strategy", "best"),
+    [
+        ("bfs", "first"),
+        ("similarity", "term"),
+        ("backlinks", "popular"),
+        ("pagerank", "only-child"),
+        ("forward-links", "popular"),
+        ("location", "home"),
+    ],
+)
+def test_each_classic_ordering_has_its_favourite(strategy, best, tmp_path):
+    key_queue, url_queue = queues(strategy, tmp_path)
+    assert (key_queue, url_queue[0]) == ([], best)
+
+
+def test_a_term_is_enough_for_webeater_but_the_link_model_must_confirm_it(tmp_path):
+    assert queues("webeater", tmp_path)[0] == ["titled"]
+    assert queues("learned", tmp_path)[0] == ["owls"]
+
+
+def test_the_random_order_is_repeatable_and_not_that_of_finding(tmp_path):
+    assert queues("random", tmp_path) == queues("random", tmp_path) != queues("bfs", tmp_path)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_no_score_outranks_the_user_or_a_seed(strategy):
+    marks = np.array([Mark.PINNED, Mark.SEED, Mark.ANCHOR_TERM | Mark.TITLE_TERM, Mark.DEMOTED], np.uint16)
+    priorities = selection.priorities(strategy, np.array([0.0, 0.0, 1.0, 1.0]), marks, 0.5)
+    assert (np.diff(priorities) < 0).all()
