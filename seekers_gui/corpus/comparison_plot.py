@@ -12,8 +12,8 @@ from seekers_gui.core.settings import STRATEGIES
 _WIDTH, _MARGIN = 1080, 28
 _PANEL_WIDTH, _PANEL_HEIGHT, _PANEL_STEP, _PANEL_TOP = 290, 250, 348, 128
 _NOTE_CHARACTERS = 170
-# Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes tell the rest.
-_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933", "#e69f00", "#009e73")
+# Close to Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes tell the rest.
+_COLOURS = ("#1f7fd0", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933", "#e69f00", "#009e73")
 _DASHED_FROM = 6
 
 

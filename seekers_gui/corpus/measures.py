@@ -31,4 +31,4 @@ def with_threshold(hot: Sequence[bool]) -> Curve:
 
 def limited_buffer(hot: Sequence[bool], hot_flushed: Sequence[bool], size: int) -> Curve:
     """The share of a buffer's places that hold hot pages."""
-    return (np.cumsum(hot, dtype=np.float64) - np.cumsum(hot_flushed)) / size
+    return np.asarray((np.cumsum(hot) - np.cumsum(hot_flushed)) / size)

@@ -22,7 +22,7 @@ from seekers_gui.frontier.selection import Mark
 from seekers_gui.store.recording import RecordedPage, RecordedVisit, Recording
 
 _UNLABELLED_SAMPLE = 2000
-_LEAST_SECONDS = 0.05
+_LEAST_SECONDS = 0.005
 _MOMENT = 0.1
 _WORTH_THEIR_SCORE = ("", "listing", "noindex", "opt-out")
 

@@ -15,10 +15,10 @@ from seekers_gui.store.files import replacing
 
 FOLD_ABOVE = 2000
 MOST_PAGES = 5000
-MOST_SITES = 500
+MOST_SITES = 400
 
 _LEAST_SITES = 8
-_SOURCES = 3000
+_SOURCES = 2000
 """The links between sites are counted on about this many of their pages."""
 
 
@@ -43,7 +43,8 @@ def graph_of(project: Project, level: Level | None = None, site: str = "", befor
     if before and before.places == places and np.array_equal(before.links, links):
         return replace(before, nodes=nodes, left_out=read.left_out)
     page_ranks = pagerank(read.page_links[:, 0], read.page_links[:, 1], len(read.owners))
-    ranks = np.bincount(read.owners, page_ranks, len(nodes)) * (len(nodes) / max(len(read.owners), 1))
+    ranks = np.bincount(read.owners, page_ranks, len(nodes)).astype(np.float64)
+    ranks *= len(nodes) / max(len(read.owners), 1)
     # A page that a sitemap gave may have no link at all.
     found = [(places[node.parent], place) for place, node in enumerate(nodes) if node.parent in places]
     tied = np.concatenate([links, np.array(found, np.int64).reshape(-1, 2)])
@@ -68,7 +69,7 @@ def _read(db: Database, level: Level | None, site: str) -> _Reading:
 
 def _pages(db: Database, site: str, level: Level) -> _Reading:
     wanted = stored.page_ids(db, site, topical=level == Level.TOPIC)
-    nodes = stored.page_nodes(db, wanted[:MOST_PAGES])
+    nodes = stored.page_nodes(db, wanted, MOST_PAGES)
     ids = [int(node.key) for node in nodes]
     links = _links(db, ids, np.array(ids, np.int64))
     return _Reading(level, nodes, links, np.arange(len(ids)), len(set(wanted).difference(ids)))

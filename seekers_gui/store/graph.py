@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -27,9 +28,15 @@ def page_ids(db: Database, site: str, *, topical: bool) -> list[int]:
     return db.column(query, {"site": site})
 
 
-def page_nodes(db: Database, ids: Sequence[int]) -> list[Node]:
-    """These pages and those on their paths from the seeds, in the order of finding."""
-    rows = _lineage(db, ids, f"substr(p.title, 1, {_TITLE_CHARACTERS}), u.url, p.score, p.relevant, p.label, u.depth")
+def page_nodes(db: Database, ids: Sequence[int], most: int) -> list[Node]:
+    """The first of these pages with those on their paths from the seeds, about `most` in all, by order of finding."""
+    kept: set[int] = set()
+    parents = _lineage(db, ids[:most], "NULL")
+    for url_id in takewhile(lambda _: len(kept) < most, ids[:most]):
+        kept.update([url_id, *takewhile(lambda above: above not in kept, _ancestors(parents, url_id))])
+    rows = _lineage(
+        db, list(kept), f"substr(p.title, 1, {_TITLE_CHARACTERS}), u.url, p.score, p.relevant, p.label, u.depth"
+    )
     nodes = []
     for url_id, (_, title, url, score, relevant, label, depth) in rows.items():
         if title is not None:
@@ -41,11 +48,12 @@ def page_nodes(db: Database, ids: Sequence[int]) -> list[Node]:
 
 def site_nodes(db: Database, most: int) -> tuple[list[Node], list[Indexes], int]:
     """The sites with most pages in the corpus, the ids of those pages for each, and how many more sites have some."""
-    sites = db.rows(
-        f"""SELECT site, min(id), count(*), group_concat(iif({IN_CORPUS}, id, NULL), ' ') AS corpus
-        FROM judged p GROUP BY site HAVING corpus NOT NULL ORDER BY total({IN_CORPUS}) DESC, site"""
+    # The plus has the table read straight through, which is quicker than going by the index of sites.
+    corpus = db.rows(
+        f"SELECT site, group_concat(id, ' ') FROM judged p WHERE {IN_CORPUS} GROUP BY +site ORDER BY count(*) DESC, 1"
     )
-    chosen = sorted(sites[:most], key=lambda site: site[1])
+    totals = "SELECT min(id), count(*) FROM pages WHERE site = ?"
+    chosen = sorted(((name, *db.row(totals, (name,)), ids) for name, ids in corpus[:most]), key=lambda site: site[1])
     names = {site[0] for site in chosen}
     rows = _lineage(db, [site[1] for site in chosen], "p.site, u.depth")
     nodes, members = [], [_numbers(site[3]) for site in chosen]
@@ -53,7 +61,7 @@ def site_nodes(db: Database, most: int) -> tuple[list[Node], list[Indexes], int]
         earlier = (rows[above][1] for above in _ancestors(rows, first))
         parent = next((other for other in earlier if other != name and other in names), None)
         nodes.append(Node(name, name, "", len(ids) / fetched, True, None, parent, rows[first][2] == 0, len(ids)))
-    return nodes, members, len(sites) - len(chosen)
+    return nodes, members, len(corpus) - len(chosen)
 
 
 def links_from(db: Database, ids: Sequence[int]) -> tuple[Indexes, Indexes]:

@@ -116,7 +116,7 @@ def test_sites_open_into_their_pages_and_back(view, qtbot, until):
 def test_captions_never_overlap_or_leave_the_picture(view):
     for _ in range(3):
         scene, camera = view.canvas.scene(), view.canvas.stage.camera
-        boxes = [c.box for c in captions.arrange(scene, camera, camera.pixels(scene.points), scene.radii(camera))]
+        boxes = [c.box for c in captions.arrange(scene, camera)]
         assert boxes
         assert not any(one.intersects(other) for one, other in combinations(boxes, 2))
         assert camera.sees(np.array([box.getCoords() for box in boxes]).reshape(-1, 2)).all()

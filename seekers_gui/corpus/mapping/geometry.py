@@ -8,6 +8,7 @@ from seekers_gui.core.graph import Floats
 
 _STRESS_ROUNDS = 30
 _SPREAD_ROUNDS = 12
+_ANCHORS = 40
 _NODE_GAP = 0.3
 _ISLAND_GAP = 0.1
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
@@ -42,7 +43,7 @@ def sunflower(radii: Floats) -> Floats:
     order = np.argsort(-radii, kind="stable")
     out = np.sqrt(np.cumsum(np.concatenate([[0], (2 * radii[order[:-1]] + 2 * _NODE_GAP) ** 2])) / 2.4)
     angles = np.arange(len(radii)) * _GOLDEN_ANGLE
-    return (out[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))[np.argsort(order)]
+    return np.asarray(out[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))[np.argsort(order)]
 
 
 def spread(points: Floats, radii: Floats, mobility: Floats) -> Floats:
@@ -77,28 +78,33 @@ def pack(old: Floats, reach: Floats, ties: Floats, rng: np.random.Generator, *, 
     if known.all() and not tighten:
         return _parted(old + rng.normal(0, 1e-6, old.shape), reach)
     centres = old.copy()
-    placed = np.zeros(len(old), bool) if tighten else known.copy()
+    placed = [] if tighten else np.flatnonzero(known).tolist()
     middle = old[known].mean(axis=0) if known.any() else np.zeros(2)
-    while not placed.all():
-        waiting = np.flatnonzero(~placed)
-        disc = waiting[(reach[waiting] * (1 + np.sqrt(ties[waiting][:, placed].sum(axis=1)))).argmax()]
-        if placed.any():
-            spots = _free_spots(centres[placed], reach[placed], reach[disc])
-            pull = ties[disc, placed] / (ties[disc, placed].sum() + 1e-9)
-            cost = distances(spots, centres[placed]) @ pull + 1.1 * np.hypot(*((spots - middle) * _WIDE).T)
+    bonds = ties[:, placed].sum(axis=1)
+    while len(placed) < len(old):
+        urgency = reach * (1 + np.sqrt(bonds))
+        urgency[placed] = -1
+        disc = int(urgency.argmax())
+        if placed:
+            spots = _free_spots(centres[placed], reach[placed] + reach[disc], ties[disc, placed])
+            cost = distances(spots, centres[placed]) @ ties[disc, placed] / (bonds[disc] + 1e-9)
+            cost += 1.1 * np.hypot(*((spots - middle) * _WIDE).T)
             if known[disc]:
                 cost += 2 * np.hypot(*(spots - old[disc]).T)
             centres[disc] = spots[cost.argmin()]
         elif not known[disc]:
             centres[disc] = middle
-        placed[disc] = True
+        placed.append(disc)
+        bonds += ties[disc]
     return _parted(centres, reach)
 
 
-def _free_spots(centres: Floats, reach: Floats, radius: float) -> Floats:
-    """Where a disc would touch one of the others and overlap none."""
-    spots = (centres[:, None] + _SPOTS * (reach[:, None, None] + radius)).reshape(-1, 2)
-    return np.asarray(spots[(distances(spots, centres) >= reach + radius - 1e-6).all(axis=1)])
+def _free_spots(centres: Floats, clearances: Floats, ties: Floats) -> Floats:
+    """Where a disc would overlap none, and touch a recent one, a tied one, or the rightmost, which always has room."""
+    recent, tied = np.arange(len(centres))[-_ANCHORS:], np.argsort(ties)[-_ANCHORS // 4 :]
+    anchors = np.unique([*recent, *tied, (centres[:, 0] + clearances).argmax()])
+    spots = (centres[anchors, None] + _SPOTS * clearances[anchors, None, None]).reshape(-1, 2)
+    return np.asarray(spots[(distances(spots, centres) >= clearances - 1e-6).all(axis=1)])
 
 
 def _parted(centres: Floats, reach: Floats) -> Floats:

@@ -23,7 +23,7 @@ class CompareDialog(Dialog):
         super().__init__(parent, session.jobs, "Compare strategies", _INTRO)
         self._session = session
         self.comparison: Comparison | None = None
-        self.verdict, self.plot = label(role="strong", wrap=True), QSvgWidget()
+        self.verdict, self.plot = label(wrap=True), QSvgWidget()
         self.plot.setAccessibleName("The three measures for each strategy")
         self.body.addWidget(self.verdict)
         self.body.addWidget(self.plot, alignment=Qt.AlignmentFlag.AlignHCenter)
@@ -51,6 +51,7 @@ class CompareDialog(Dialog):
         self.start.hide()
         self.plot.show()
         self.save.show()
+        self.setMinimumWidth(_PLOT_WIDTH + 2 * self.heading.x())
         self.adjustSize()
         if parent := self.parentWidget():
             self.move(parent.window().geometry().center() - self.rect().center())

@@ -40,23 +40,27 @@ def font_of(scene: Scene, size: int, *, strong: bool = False) -> QFont:
     return font
 
 
-def paint(painter: QPainter, scene: Scene, camera: Camera, pixels: Floats, radii: Floats) -> None:
+def paint(painter: QPainter, scene: Scene, camera: Camera) -> None:
+    """They are arranged for where the nodes will be, and glide there with them, so that they do not flicker."""
+    pixels, ends = camera.pixels(scene.points), camera.pixels(scene.graph.layout.points)
     backing = QColor(scene.colours.surface)
     backing.setAlphaF(0.8)
-    for caption in arrange(scene, camera, pixels, radii):
+    for caption in arrange(scene, camera):
+        box = caption.box.translated(*(pixels[caption.place] - ends[caption.place]))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(backing)
-        painter.drawRoundedRect(caption.box, 4, 4)
+        painter.drawRoundedRect(box, 4, 4)
         painter.setFont(_font(scene, caption.strong))
         painter.setPen(QColor(scene.colours.text if caption.strong else scene.colours.muted))
         for row, line in enumerate(caption.lines):
-            spare = caption.box.width() - 6 - QFontMetricsF(painter.font()).horizontalAdvance(line)
-            indent = min(max(pixels[caption.place, 0] - caption.box.left(), 0) / caption.box.width(), 1) * spare
-            painter.drawText(caption.box.topLeft() + QPointF(3 + indent, 12 + _LINE * row), line)
+            spare = box.width() - 6 - QFontMetricsF(painter.font()).horizontalAdvance(line)
+            indent = min(max(pixels[caption.place, 0] - box.left(), 0) / box.width(), 1) * spare
+            painter.drawText(box.topLeft() + QPointF(3 + indent, 12 + _LINE * row), line)
 
 
-def arrange(scene: Scene, camera: Camera, pixels: Floats, radii: Floats) -> list[Caption]:
+def arrange(scene: Scene, camera: Camera) -> list[Caption]:
     """The chosen node's path stands out, or else one node of each large group. Others follow by rank."""
+    pixels, radii = camera.pixels(scene.graph.layout.points), scene.radii(camera)
     shown, groups = camera.sees(pixels) & scene.lit(), scene.graph.layout.groups
     ranked = np.argsort(-_weights(scene) * shown, kind="stable")[: shown.sum()]
     path = [place for place in reversed(scene.path) if shown[place]]
@@ -68,7 +72,7 @@ def arrange(scene: Scene, camera: Camera, pixels: Floats, radii: Floats) -> list
     for place in path:
         sheet.add(place, strong=True, cover=np.inf)
     for places in rivals:
-        any(sheet.add(place, strong=True, cover=cover) for cover in (0.7, 4) for place in places)
+        any(sheet.add(place, strong=True, cover=cover) for cover in (0.7, 4, 20) for place in places)
     for place in others:
         sheet.add(place, strong=False, cover=0.3)
     return list(sheet.captions.values())
@@ -112,7 +116,8 @@ def _font(scene: Scene, strong: bool) -> QFont:
 
 
 def _weights(scene: Scene) -> Floats:
-    return scene.graph.ranks * np.array([0.5 + node.score if node.relevant else 0.5 for node in scene.graph.nodes])
+    scores = np.array([node.score * node.relevant for node in scene.graph.nodes])
+    return np.asarray(scene.graph.ranks * (0.5 + scores))
 
 
 def _shortened(titles: Sequence[str]) -> list[str]:

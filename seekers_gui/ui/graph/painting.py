@@ -15,6 +15,7 @@ LEGEND_HEIGHT = 30
 # Qt keeps Python's other threads waiting for the length of a call.
 _LINES_A_CALL = 100
 _MOST_SPOKES = 150
+_MOST_RINGS = 200
 _CARD_WIDTH = 340
 _OUTLINED_FROM = 3.0
 
@@ -23,8 +24,7 @@ def paint_map(painter: QPainter, scene: Scene, camera: Camera, margin: float = 0
     """The margin is painted too, to be panned into."""
     colours, pixels, radii = scene.colours, camera.pixels(scene.points), scene.radii(camera)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    if scene.points is scene.graph.layout.points:
-        _paint_shores(painter, scene, camera)
+    _paint_shores(painter, scene, camera)
     seen, lit = camera.sees(pixels, margin + radii.max()), scene.lit()
     backbone, groups = scene.graph.layout.backbone, scene.graph.layout.groups
     backbone = backbone[seen[backbone].any(axis=1)]
@@ -36,9 +36,11 @@ def paint_map(painter: QPainter, scene: Scene, camera: Camera, margin: float = 0
     if scene.chosen is not None and scene.matches is None:
         _paint_spokes(painter, scene, pixels, scene.chosen)
     _paint_nodes(painter, scene, pixels, radii, np.flatnonzero(seen & lit), faded=False)
+    for place in (scene.matches or ())[:_MOST_RINGS]:
+        _paint_ring(painter, pixels[place], radii[place] + 3, QPen(QColor(colours.accent), 1.5))
     if scene.chosen is not None:
         _paint_path(painter, scene, pixels, radii)
-    captions.paint(painter, scene, camera, pixels, radii)
+    captions.paint(painter, scene, camera)
 
 
 def paint_hover(painter: QPainter, scene: Scene, camera: Camera, place: int) -> None:

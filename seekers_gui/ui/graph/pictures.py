@@ -1,5 +1,7 @@
 """A scene as an image or as a file. Any thread may make them."""
 
+import re
+
 from PySide6.QtCore import QBuffer, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgGenerator
@@ -35,7 +37,8 @@ def svg(scene: Scene, camera: Camera) -> bytes:
     sheet.setDescription("Colour shows relevance, and size shows PageRank.")
     with QPainter(sheet) as painter:
         _paint_sheet(painter, scene, camera)
-    return bytes(file.data().data())
+    # Where the window's font is not installed, a viewer would fall back to one with serifs.
+    return re.sub(rb'(font-family="[^"]*)"', rb'\1, sans-serif"', bytes(file.data().data()))
 
 
 def _blank(scene: Scene, width: float, height: float, ratio: float) -> QImage:
@@ -47,7 +50,7 @@ def _blank(scene: Scene, width: float, height: float, ratio: float) -> QImage:
 
 def _paint_sheet(painter: QPainter, scene: Scene, camera: Camera) -> None:
     paper, foot = QColor(scene.colours.surface), QRectF(0, camera.height, camera.width, LEGEND_HEIGHT)
-    painter.fillRect(QRectF(0, 0, camera.width, camera.height), paper)
+    painter.fillRect(QRectF(0, 0, camera.width, foot.bottom()), paper)
     paint_map(painter, scene, camera)
     painter.fillRect(foot, paper)
     paint_legend(painter, scene, foot)

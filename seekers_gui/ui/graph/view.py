@@ -47,7 +47,9 @@ class GraphView(View):
         self.canvas, self.preview = Canvas(session.jobs), PagePreview(session)
         self.stack = OrEmpty(self.canvas, "graph", *_LOADING)
         self.summary = Line(role="small")
-        body = split("graph", frame(column(self.stack), "card"), self._side(), 0.71)
+        self._side = self._lay_out_side()
+        body = split("graph", frame(column(self.stack), "card"), self._side, 0.71)
+        self._side.hide()
         self.setLayout(column(self._tools(), body, gap=GAP, margin=MARGIN, grow=body))
         self.setFocusProxy(self.canvas)
         self.canvas.chose.connect(self._show_choice)
@@ -64,7 +66,9 @@ class GraphView(View):
             self._load()
 
     def _tools(self) -> QBoxLayout:
-        self.levels = QComboBox(accessibleName="What to draw", minimumWidth=140)
+        self.levels = QComboBox()
+        self.levels.setAccessibleName("What to draw")
+        self.levels.setMinimumWidth(140)
         self.levels.addItems(list(_LEVELS.values()))
         self.levels.activated.connect(lambda at: self._go(list(_LEVELS)[at]))
         self.back = button("All sites", lambda: self._go(Level.SITES), "quiet", "undo")
@@ -78,8 +82,9 @@ class GraphView(View):
         )
         return row(self.levels, self.back, 4, self.summary, *self._need_nodes, gap=6, grow=self.summary)
 
-    def _side(self) -> QFrame:
-        self.search = QLineEdit(placeholderText="Find in the graph", accessibleName="Find", clearButtonEnabled=True)
+    def _lay_out_side(self) -> QFrame:
+        self.search = QLineEdit(placeholderText="Find in the graph", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find in the graph")
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._next_match)
         self.heading = label(role="strong")
@@ -129,7 +134,8 @@ class GraphView(View):
         self.stack.title.setText(title)
         self.stack.advice.setText(advice)
         self.stack.fill(bool(graph.nodes))
-        for tool in (*self._need_nodes, self.search):
+        self._side.setVisible(bool(graph.nodes))
+        for tool in self._need_nodes:
             tool.setEnabled(bool(graph.nodes))
         self._list(graph)
 
