@@ -19,6 +19,7 @@ from seekers_gui.ui.window import MainWindow
 # Each call from Qt into Python waits this long for a busy thread, and painting a table makes hundreds.
 _SWITCH_SECONDS = 0.0005
 _SETTLING_SECONDS = 0.5
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def run_window(project: Path | None = None, *, demo: bool = False) -> None:
@@ -42,7 +43,7 @@ def run_window(project: Path | None = None, *, demo: bool = False) -> None:
 async def _attend(window: MainWindow) -> None:
     loop, closed = asyncio.get_running_loop(), asyncio.Event()
     window.closed.connect(closed.set)
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _SIGNALS:
         # Python hears a signal only when it runs, which the timer that collects garbage sees to.
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(_close, window))
 
@@ -57,7 +58,9 @@ async def _attend(window: MainWindow) -> None:
 
 
 def _close(window: MainWindow) -> None:
-    """A window does not close while a dialog blocks it."""
+    """Dialogs go first, since they would block it. A second signal ends the process at once."""
+    for number in _SIGNALS:
+        signal.signal(number, signal.SIG_DFL)
     for other in QApplication.topLevelWidgets():
         if other is not window:
             other.close()

@@ -8,6 +8,7 @@ from seekers_gui.core.events import Phase
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.views.base import MARGIN
 from seekers_gui.ui.widgets.basics import Line, button, label, row, say, set_tone
+from seekers_gui.ui.words import for_window
 
 _REPEATED_STATE = re.compile(r"^(?:Crawling;|Paused\.|Waiting\.) ")
 _STATES = {
@@ -23,7 +24,7 @@ _STATES = {
 def sentence_of(session: Session) -> str:
     if session.failure and not session.running:
         return session.failure
-    return session.progress.sentence if session.progress else "Nothing has been fetched yet."
+    return for_window(session.progress.sentence) if session.progress else "Nothing has been fetched yet."
 
 
 class CrawlBar(QFrame):

@@ -121,7 +121,7 @@ class Jobs(QObject):
                 raise _CancelledError
             if doing != said or time.monotonic() > said_at + _REPORT_SECONDS:
                 said, said_at = doing, time.monotonic()
-                self.post(lambda: _is_wanted(job) and progress(doing, done, total))
+                self.post(lambda: progress(doing, done, total) if _is_wanted(job) else None)
 
         return report
 

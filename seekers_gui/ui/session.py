@@ -53,7 +53,7 @@ class Session(QObject):
         self._ranked = True
         self._watcher = Reader(self.jobs, self, Lane.WATCH)
         self._timer = QTimer(self, interval=_PULSE_MILLISECONDS)
-        self._timer.timeout.connect(lambda: self._watcher.busy or self._look())
+        self._timer.timeout.connect(lambda: None if self._watcher.busy else self._look())
         self._timer.start()
         self.jobs.unheard.connect(lambda text: self.told.emit(text, True))
         self._look()

@@ -86,6 +86,10 @@ class MainWindow(QMainWindow):
         if workbench := self.workbench:
             self.workbench = None
             workbench.remember_layout()
+            if workbench.session.process:
+                self.toast.tell(
+                    f"The crawl of {workbench.session.project.name} has been stopped. It can go on any day."
+                )
             self._closing.append(workbench.session.close())
             for dialog in workbench.findChildren(QDialog):
                 dialog.reject()
@@ -111,8 +115,8 @@ class MainWindow(QMainWindow):
         self.closed.emit()
 
     def _adopt(self, session: Session) -> Session:
-        self.close_project()
         self.toast.hide()
+        self.close_project()
         self.workbench = Workbench(session)
         self._stack.setCurrentIndex(self._stack.addWidget(self.workbench))
         self.workbench.show_view("overview")

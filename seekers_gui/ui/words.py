@@ -1,5 +1,6 @@
 """Numbers, times and addresses as the window writes them."""
 
+import re
 import time
 from collections.abc import Sequence
 from http.client import responses
@@ -8,6 +9,7 @@ from urllib.parse import unquote
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.records import Page
 
+_COMMAND_HINT = re.compile(r"[;,] [^;,.`]*`seekers [^`]*`[^;.]*")
 _FEW = 3
 _SENTENCE_CHARACTERS = 300
 _CAUSES = {
@@ -80,6 +82,11 @@ def cause(name: str) -> str:
 def beside_field(error: UserError) -> str:
     """A setting's name in the project's file means nothing beside its field."""
     return str(error).replace(f"The setting {error.field} must", "This must")
+
+
+def for_window(message: str) -> str:
+    """Without the clause that sends the user to the command line."""
+    return _COMMAND_HINT.sub("", message)
 
 
 def first_few(sentences: Sequence[str]) -> str:

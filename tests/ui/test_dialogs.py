@@ -58,7 +58,7 @@ def test_a_new_project_shows_each_mistake_beside_its_field(window, web, tmp_path
     choose(tmp_path / "seeds.csv")
     dialog.seeds.browse.click()
     until(lambda: dialog.seeds.editor.toPlainText() == url)
-    dialog.find.setChecked(True)
+    dialog.help_find.setChecked(True)
     advance()
 
     dialog.meaning.setChecked(False)

@@ -43,7 +43,8 @@ def test_from_examples_to_an_exported_corpus(window, practice_web, tmp_path, cho
     assert all(reading.page_at(project, url).model_version > version for url in labels)
 
     export = bench.open_dialog("export")
-    export.out.setText(str(tmp_path / "corpus.jsonl"))
+    choose(tmp_path / "corpus.jsonl")
+    export.browse.click()
     export.go.click()
     until(lambda: export.outcome.text())
     rows = [json.loads(line) for line in (tmp_path / "corpus.jsonl").read_text(encoding="utf-8").splitlines()]

@@ -94,7 +94,7 @@ def test_only_web_urls_go_to_the_browser(browsed):
 def test_projects_are_remembered_and_a_wrong_folder_is_named(window, crawled, tmp_path, choose, until):
     choose(tmp_path / "nowhere")
     window.start_screen.browse.click()
-    assert "does not exist" in window.toast.text.text()
+    assert window.toast.text.text().endswith("nowhere does not exist; check the path.")
     with pytest.raises(UserError, match="does not exist"):
         run_window(tmp_path / "nowhere")
 

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QTabBar, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QCompleter, QLineEdit, QTabBar, QWidget
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
@@ -40,7 +40,8 @@ class FindSeedsDialog(Dialog):
         self.sources = QTabBar(expanding=False, drawBase=False)
         self.sources.setAccessibleName("Where to look")
         self.query = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
-        self.query.setCompleter(None)
+        # Qt would complete a short query to a longer one from the list.
+        self.query.setCompleter(QCompleter(self))
         self.edition = QLineEdit(placeholderText="As the examples")
         self.address = QLineEdit(session.preferences.get("searxng", ""), placeholderText="https://searx.example.org")
         self.sending, self.problems = Line(role="small"), label(role="error", wrap=True)

@@ -61,9 +61,11 @@ class NewProjectDialog(Dialog):
 
     def _seed_step(self) -> QWidget:
         self.seeds = SeedBox(self)
-        self.find = QCheckBox("Help me find seeds before the crawl starts")
+        self.help_find = QCheckBox("Help me find seeds before the crawl starts")
         self.private = QCheckBox("Crawl my own network")
-        find = self.field("find", "", self.find, "In what your examples cite, on Wikipedia, or with a search engine.")
+        find = self.field(
+            "find", "", self.help_find, "In what your examples cite, on Wikipedia, or with a search engine."
+        )
         private = self.field("private", "", self.private, "Private and loopback addresses are refused without this.")
         return frame(column(self.seeds, row(find, private, gap=24), gap=18, grow=self.seeds))
 
@@ -109,7 +111,7 @@ class NewProjectDialog(Dialog):
         (self.board, self.seeds, self.name)[step].setFocus()
 
     def _wants_seeds(self) -> bool:
-        return self.find.isChecked() or not self._seeds
+        return self.help_find.isChecked() or not self._seeds
 
     def _advance(self) -> None:
         step, text = self.steps.currentIndex(), self.seeds.editor.toPlainText()

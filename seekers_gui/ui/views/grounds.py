@@ -26,8 +26,9 @@ class Grounds(QFrame):
         }
         self._steps = column(gap=8)
         reasons = (column(title, text, gap=2) for text, title in self._titles.items())
-        parts = (label("Why this score", "heading"), *reasons, 8, label("How it was found", "heading"), self._steps)
-        self.setLayout(column(scrolling(column(*parts, None, gap=10, margin=16))))
+        why = column(label("Why this score", "heading"), *reasons, gap=10)
+        how = column(label("How it was found", "heading"), self._steps, gap=10)
+        self.setLayout(column(scrolling(column(why, how, None, gap=22, margin=16))))
 
     def show_case(self, case: Case) -> None:
         terms = sorted(case.reasons.terms, key=lambda term: -abs(term[1]))

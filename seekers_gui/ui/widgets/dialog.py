@@ -14,6 +14,7 @@ from seekers_gui.core.events import Report
 from seekers_gui.ui.jobs import Job, Jobs
 from seekers_gui.ui.widgets.basics import Part, button, column, label, row, say, set_tone
 from seekers_gui.ui.widgets.feedback import ProgressStrip
+from seekers_gui.ui.words import for_window
 
 T = TypeVar("T")
 
@@ -96,7 +97,7 @@ class Dialog(QDialog):
 
     def complain(self, error: UserError) -> None:
         editor, mistake = self._fields.get(error.field, (None, self.problem))
-        say(mistake, str(error))
+        say(mistake, for_window(str(error)))
         if editor:
             set_tone(editor, "against")
             self.reveal(editor)

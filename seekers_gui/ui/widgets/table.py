@@ -129,13 +129,14 @@ class Table(QTableView, Generic[T]):
     """The selection has changed."""
 
     def __init__(self, name: str, columns: Sequence[Column[T]], key: Callable[[T], Hashable]) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
         self._model, self._key = _Model(self, columns), key
         self.extras: dict[str, Callable[[T], object]] = {}
         """More for the context menu, each for the first selected row."""
         self._commands: list[QPushButton] = []
         self._filling = False
         self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
         self.setModel(self._model)
         self.setItemDelegate(_Painter(self._model))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -158,8 +159,9 @@ class Table(QTableView, Generic[T]):
         return self._model.rows
 
     def selected(self) -> list[T]:
-        spans = (range(span.top(), span.bottom() + 1) for span in self.selectionModel().selection())
-        return [self.rows[at] for at in sorted({at for span in spans for at in span})]
+        selection = self.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
+        return [self.rows[at] for at in sorted({at for span in spans for at in range(span.top(), span.bottom() + 1)})]
 
     def set_rows(self, rows: Sequence[T]) -> None:
         before, current = [self._key(record) for record in self.selected()], self.currentIndex().row()
@@ -212,8 +214,10 @@ class Table(QTableView, Generic[T]):
     def _select(self, keys: Sequence[Hashable], current: Hashable) -> None:
         places = {self._key(record): at for at, record in enumerate(self.rows)}
         flags, selection = QItemSelectionModel.SelectionFlag, QItemSelection()
-        for at in (places[key] for key in keys if key in places):
-            selection.select(self._model.index(at, 0), self._model.index(at, len(self._model.columns) - 1))
+        chosen = {places[key] for key in keys if key in places}
+        tops, bottoms = (sorted(at for at in chosen if at + step not in chosen) for step in (-1, 1))
+        for top, bottom in zip(tops, bottoms, strict=True):
+            selection.select(self._model.index(top, 0), self._model.index(bottom, len(self._model.columns) - 1))
         self.setAutoScroll(False)
         self.selectionModel().setCurrentIndex(self._model.index(places.get(current, -1), 0), flags.NoUpdate)
         self.selectionModel().select(selection, flags.ClearAndSelect)

@@ -1,0 +1,91 @@
+"""Makes the screenshots in this folder from the demo: python docs/screenshots/make.py
+
+It needs no display. Each view is taken while the demo's crawl is running or paused.
+"""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from seekers_gui.project.preferences import Preferences
+from seekers_gui.ui.jobs import collecting_on_this_thread
+from seekers_gui.ui.window import MainWindow
+
+HERE = Path(__file__).parent
+PATIENCE = 180
+VISITED = 220
+LABELS = 4
+
+
+def rest(seconds: float) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def wait_for(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("The window did not get there.")
+        rest(0.02)
+
+
+def take(window: MainWindow, name: str) -> None:
+    rest(0.3)
+    wait_for(lambda: not window.session.jobs.busy)
+    window.toast.hide()
+    window.grab().save(str(HERE / f"{name}.png"))
+
+
+def tour(window: MainWindow) -> None:
+    window.open_demo()
+    wait_for(lambda: window.session and window.session.progress.visited >= VISITED)
+    bench, session = window.workbench, window.session
+    take(window, "overview")
+    session.pause()
+
+    review = bench.show_view("review")
+    for _ in range(LABELS):
+        wait_for(lambda: review.case)
+        (review.relevant if review.case.reading.page.relevant else review.irrelevant).click()
+    wait_for(lambda: review.case and "Your last labels" in review.effect.text())
+    take(window, "review")
+
+    bench.show_view("frontier")
+    take(window, "frontier")
+
+    graph = bench.show_view("graph")
+    wait_for(lambda: graph.canvas.stage.shown and graph.canvas.is_still)
+    take(window, "graph")
+
+    window.choose_appearance("dark")
+    pages = bench.show_view("pages")
+    pages.filters.search.setText("nest")
+    wait_for(lambda: pages.table.rows and pages.table.rows[0].matches)
+    pages.table.selectRow(1)
+    take(window, "pages")
+
+
+def main() -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    QApplication([])
+    with tempfile.TemporaryDirectory() as scratch, collecting_on_this_thread():
+        window = MainWindow(Preferences(Path(scratch) / "preferences.json"))
+        window.choose_appearance("light")
+        window.resize(1366, 768)
+        window.show()
+        try:
+            tour(window)
+        finally:
+            window.close()
+            window.wait_until_safe()
+
+
+if __name__ == "__main__":
+    main()
