@@ -2,9 +2,10 @@
 
 import functools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import signal, stats
 
 from seekers_gui.core.audits import Estimate, Findings, Stratum, Tally
@@ -12,7 +13,7 @@ from seekers_gui.core.audits import Estimate, Findings, Stratum, Tally
 Chances = NDArray[np.float64]
 """The probability of each count from 0 up."""
 
-_TAILS = (0.025, 0.975)
+_LOW, _HIGH = _TAILS = (0.025, 0.975)
 _JEFFREYS = 0.5
 _GRID = (np.arange(200) + 0.5) / 200
 
@@ -23,21 +24,24 @@ def findings(tallies: Sequence[Tally]) -> Findings | None:
         return None
     corpus = next(tally for tally in tallies if tally.stratum == Stratum.CORPUS)
     others = [tally for tally in tallies if tally is not corpus]
-    kept, kept_chances = _total(corpus), _chances(corpus)
-    missed, missed_chances = sum(map(_total, others)), functools.reduce(signal.convolve, map(_chances, others))
+    kept, missed = _total(corpus), sum(map(_total, others))
+    kept_low, kept_high = (_chances(corpus, limit) for limit in _TAILS)
+    missed_low, missed_high = (
+        functools.reduce(signal.convolve, (_chances(one, limit) for one in others)) for limit in _TAILS
+    )
+    precision = (_quantiles(kept_low, _LOW) / corpus.pages, _quantiles(kept_high, _HIGH) / corpus.pages)
+    recall = (_share_limit(kept_low, missed_high, _LOW), _share_limit(kept_high, missed_low, _HIGH))
     return Findings(
         tallies=list(tallies),
-        precision=_estimate(kept / corpus.pages, _quantiles(kept_chances, _TAILS) / corpus.pages),
-        left_out=_estimate(missed, _quantiles(missed_chances, _TAILS)),
-        recall=_estimate(kept / (kept + missed), _share_limits(kept_chances, missed_chances))
-        if kept + missed
-        else None,
+        precision=_estimate(kept / corpus.pages, *precision),
+        left_out=_estimate(missed, _quantiles(missed_low, _LOW), _quantiles(missed_high, _HIGH)),
+        recall=_estimate(kept / (kept + missed), *recall) if kept + missed else None,
     )
 
 
 def share(hits: int, trials: int) -> Estimate:
     """With Wilson's interval."""
-    return _estimate(hits / trials, stats.binomtest(hits, trials).proportion_ci(method="wilson"))
+    return _estimate(hits / trials, *stats.binomtest(hits, trials).proportion_ci(method="wilson"))
 
 
 def kappa(pairs: Sequence[tuple[bool, bool]]) -> float | None:
@@ -52,23 +56,28 @@ def _total(tally: Tally) -> float:
     return tally.pages * tally.relevant / tally.sampled if tally.pages else 0.0
 
 
-def _chances(tally: Tally) -> Chances:
-    """Of the stratum's number of relevant pages: those that were seen, and a beta-binomial count of the unseen."""
-    unseen = tally.pages - tally.sampled
-    shape = (tally.relevant + _JEFFREYS, tally.sampled - tally.relevant + _JEFFREYS)
-    return np.concatenate([np.zeros(tally.relevant), stats.betabinom.pmf(np.arange(unseen + 1), unseen, *shape)])
+def _chances(tally: Tally, limit: float) -> Chances:
+    """Of the stratum's number of relevant pages: those that were seen, and a beta-binomial count of the unseen.
+
+    A sample with no relevant page adds nothing to a lower limit, and one with no other takes nothing off an upper.
+    """
+    unseen, irrelevant = tally.pages - tally.sampled, tally.sampled - tally.relevant
+    if not (tally.relevant if limit == _LOW else irrelevant):
+        return np.append(np.zeros(round(_total(tally))), 1.0)
+    chances = stats.betabinom.pmf(np.arange(unseen + 1), unseen, tally.relevant + _JEFFREYS, irrelevant + _JEFFREYS)
+    return np.append(np.zeros(tally.relevant), chances)
 
 
-def _quantiles(chances: Chances, levels: Sequence[float] | Chances) -> Chances:
-    return np.searchsorted(np.cumsum(chances), levels).astype(np.float64)
+def _quantiles(chances: Chances, levels: ArrayLike) -> Any:
+    return np.searchsorted(np.cumsum(chances), levels)
 
 
-def _share_limits(part: Chances, rest: Chances) -> Chances:
+def _share_limit(part: Chances, rest: Chances, limit: float) -> float:
     """Pairs evenly spaced quantiles, which stand in for random draws and give the same answer every time."""
     parts, rests = _quantiles(part, _GRID)[:, None], _quantiles(rest, _GRID)[None, :]
-    return np.asarray(np.quantile(parts / np.maximum(parts + rests, 1), _TAILS), np.float64)
+    return float(np.quantile(parts / np.maximum(parts + rests, 1), limit))
 
 
-def _estimate(value: float, limits: Sequence[float] | Chances) -> Estimate:
-    """After a sample with no hit, or no miss, the limits would stop just short of the value."""
-    return Estimate(value, min(float(limits[0]), value), max(float(limits[1]), value))
+def _estimate(value: float, low: float, high: float) -> Estimate:
+    """The limits come from whole numbers of pages, and may stop just short of a value that is not one."""
+    return Estimate(value, min(float(low), value), max(float(high), value))

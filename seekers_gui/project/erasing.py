@@ -71,7 +71,7 @@ def erase(project: Project, typed: str, *, site: bool, report: Report = no_repor
 def _plan(project: Project, typed: str, site: bool) -> tuple[Erasure, Reach, list[int]]:
     from seekers_gui.extract.addresses import typed_url
 
-    db, url = project.db, typed_url(typed.strip().removeprefix("*.") if site else typed)
+    db, url = project.db, typed_url(typed if "://" in typed else f"https://{typed.strip().removeprefix('*.')}")
     if url is None:
         example = "example.org" if site else "https://example.org/page"
         raise UserError(f"{typed!r} is not {'a site' if site else 'a web address'}; write it like {example}.", "target")

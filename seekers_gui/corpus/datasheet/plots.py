@@ -72,7 +72,7 @@ def columns(title: str, rows: Rows, caption: Callable[[Mapping[str, Any]], str],
 
 def bars(title: str, rows: Rows) -> Element:
     """One for each row's `value`."""
-    most, start, room = max(row["fetched"] for row in rows), 168.0, 160
+    most, start, room = max(row["fetched"] for row in rows), 168.0, 135
     parts = []
     for place, row in enumerate(rows):
         top, name = place * _ROW + 4, str(row["value"]) or "unknown"
