@@ -18,7 +18,7 @@ from seekers_gui.ui.window import MainWindow
 
 HERE = Path(__file__).parent
 PATIENCE = 180
-VISITED = 220
+EARLY, LATE = 25, 160
 LABELS = 4
 
 
@@ -37,7 +37,7 @@ def wait_for(condition: Callable[[], object]) -> None:
 
 
 def take(window: MainWindow, name: str) -> None:
-    rest(0.3)
+    rest(0.1)
     wait_for(lambda: not window.session.jobs.busy)
     window.toast.hide()
     window.grab().save(str(HERE / f"{name}.png"))
@@ -45,8 +45,14 @@ def take(window: MainWindow, name: str) -> None:
 
 def tour(window: MainWindow) -> None:
     window.open_demo()
-    wait_for(lambda: window.session and window.session.progress.visited >= VISITED)
+    wait_for(lambda: window.session)
     bench, session = window.workbench, window.session
+    frontier = bench.show_view("frontier")
+    wait_for(lambda: session.progress.visited >= EARLY and frontier.key_queue.table.rows)
+    take(window, "frontier")
+
+    bench.show_view("overview")
+    wait_for(lambda: session.progress.visited >= LATE)
     take(window, "overview")
     session.pause()
 
@@ -56,9 +62,6 @@ def tour(window: MainWindow) -> None:
         (review.relevant if review.case.reading.page.relevant else review.irrelevant).click()
     wait_for(lambda: review.case and "Your last labels" in review.effect.text())
     take(window, "review")
-
-    bench.show_view("frontier")
-    take(window, "frontier")
 
     graph = bench.show_view("graph")
     wait_for(lambda: graph.canvas.stage.shown and graph.canvas.is_still)

@@ -8,7 +8,7 @@ from seekers_gui.core.events import Phase, Progress, Report
 from seekers_gui.core.records import Page, Step
 from seekers_gui.project import crawling, reading
 from seekers_gui.project.project import Project
-from seekers_gui.store import listing, models, pages, state
+from seekers_gui.store import captures, listing, models, pages, state
 
 if TYPE_CHECKING:
     from seekers_gui.project.learning import Reasons
@@ -54,6 +54,16 @@ def pages_by_id(project: Project, ids: Iterable[int]) -> list[Page]:
 def read_page(project: Project, page_id: int) -> Reading | None:
     page = reading.get_page(project, page_id)
     return Reading(page, reading.text_of(project, page).text, reading.path_to(project, page_id)) if page else None
+
+
+def glance_at(project: Project, page_id: int) -> Reading | None:
+    """At once: with the fast text where the careful one has yet to be made."""
+    page = reading.get_page(project, page_id)
+    if page is None:
+        return None
+    careful = captures.careful_text(project.db, page.capture_id)
+    text = careful.text if careful else captures.fast_text(project.db, page.capture_id)
+    return Reading(page, text, reading.path_to(project, page_id))
 
 
 def reasons_for(project: Project, page: Page) -> "Reasons":

@@ -1,6 +1,7 @@
 """Runs the window on Qt's and asyncio's joint event loop."""
 
 import asyncio
+import gc
 import importlib
 import signal
 import sys
@@ -70,4 +71,5 @@ def _close(window: MainWindow) -> None:
 def _warm_up(window: MainWindow) -> None:
     """These libraries take a second or two to load, which is better spent before they are wanted."""
     names = ("pyqtgraph", "seekers_gui.project.learning", "seekers_gui.project.graph")
-    window.jobs.run(window, lambda _: [importlib.import_module(name) for name in names], lambda _: None)
+    # What they define lasts, so later collections of garbage need not pause the window to go through it.
+    window.jobs.run(window, lambda _: [importlib.import_module(name) for name in names], lambda _: gc.freeze())

@@ -57,8 +57,8 @@ class Menus:
         for entry in catalogue.DIALOGS:
             self._add_for_project(entry.menu, entry.name, entry.title, _showing(entry.name), entry.keys)
             if entry.name == "start":
-                self._add_for_project("Crawl", "pause", "&Pause or resume", commands.toggle_pause, "Ctrl+P")
-                self._add_for_project("Crawl", "stop", "St&op", Session.stop, "Ctrl+.")
+                self._add_for_project("Crawl", "pause", "Pa&use or resume", commands.toggle_pause, "Ctrl+P")
+                self._add_for_project("Crawl", "stop", "Sto&p", Session.stop, "Ctrl+.")
                 self._menus["Crawl"].addSeparator()
         self._menus["Topic"].addSeparator()
         for name, title, command in (

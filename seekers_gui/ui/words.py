@@ -10,7 +10,7 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.core.records import Page
 
 _COMMAND_HINT = re.compile(r"[;,] [^;,.`]*`seekers [^`]*`[^;.]*")
-_FEW = 3
+_FEW = 2
 _SENTENCE_CHARACTERS = 300
 _CAUSES = {
     "dns": "Unknown host",
@@ -90,5 +90,5 @@ def for_window(message: str) -> str:
 
 
 def first_few(sentences: Sequence[str]) -> str:
-    more = [f"And {len(sentences) - _FEW:,} more like these."] if len(sentences) > _FEW else []
+    more = [f"And {len(sentences) - _FEW:,} more."] if len(sentences) > _FEW else []
     return "\n".join([*(sentence[:_SENTENCE_CHARACTERS] for sentence in sentences[:_FEW]), *more])

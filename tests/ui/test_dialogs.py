@@ -38,12 +38,11 @@ def test_a_new_project_shows_each_mistake_beside_its_field(window, web, tmp_path
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(tmp_path / name) for name in ("owl.txt", "empty.txt")])
     board.take(dropped)
-    until(lambda: len(board.entries) == 1)
-    assert "empty.txt" in board.problems.text()
     url = web.site().page("/tawny", "Tawny owl", OWLS[1])
-    for count, pasted in enumerate((url, CARS), 2):
-        board.take_text(pasted)
-        until(lambda count=count: len(board.entries) == count)
+    board.take_text(url)
+    board.take_text(CARS)
+    until(lambda: len(board.entries) == 3)
+    assert "empty.txt" in board.problems.sentences[0]
     board.table.selectRow(2)
     board.flip.click()
     board.keywords.setText("owl pellets, talons")

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.project import page_lists
@@ -25,7 +25,7 @@ def test_batches_join_up_in_every_order(crawled):
             assert [row.page.id for row in rows] == [row.page.id for row in whole.rows]
 
 
-def test_scrolling_brings_the_rest_and_a_title_sorts(view, crawled, until):
+def test_scrolling_brings_the_rest_and_a_title_sorts(view, crawled, until, qtbot):
     table, fetched = view.table, crawled.counts().fetched
     assert len(table.rows) < fetched
     until(lambda: table.verticalScrollBar().maximum() > 1000)
@@ -34,7 +34,9 @@ def test_scrolling_brings_the_rest_and_a_title_sorts(view, crawled, until):
     scores = [row.page.score for row in table.rows]
     assert scores == sorted(scores, reverse=True)
 
-    table.horizontalHeader().setSortIndicator(3, Qt.SortOrder.AscendingOrder)
+    header = table.horizontalHeader()
+    qtbot.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(header.sectionPosition(3) + 30, 10))
+    assert (table.model().headerData(3, Qt.Orientation.Horizontal), table.selected()) == ("Fetched ↑", [])
     until(lambda: len(table.rows) < fetched)
     visits = [row.page.visit_id for row in table.rows]
     assert visits == sorted(visits)

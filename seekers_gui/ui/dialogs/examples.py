@@ -14,11 +14,11 @@ from seekers_gui.core.records import TopicExample
 from seekers_gui.core.settings import Settings
 from seekers_gui.project import inputs, topic
 from seekers_gui.project.inputs import Gathered
-from seekers_gui.ui import words
 from seekers_gui.ui.jobs import Lane, Reader
-from seekers_gui.ui.widgets.basics import button, column, files_in, frame, label, row, say, shortcut
+from seekers_gui.ui.widgets.basics import button, column, files_in, frame, row, shortcut
 from seekers_gui.ui.widgets.dialog import Dialog, choose_files, choose_folder
 from seekers_gui.ui.widgets.feedback import OrEmpty
+from seekers_gui.ui.widgets.problems import Problems
 from seekers_gui.ui.widgets.table import Column, Table
 
 STANCE = "Examples teach a subject rather than a stance. To tell two sides apart, add counter-examples of the other."
@@ -28,7 +28,7 @@ _COLUMNS: list[Column[TopicExample]] = [
     Column(
         "What was read",
         lambda one: one.example.title or one.example.source,
-        below=lambda one: one.example.text[:_OPENING],
+        below=lambda one: one.example.text[:_OPENING].removeprefix(one.example.title).strip(),
     ),
     Column("Characters", lambda one: f"{len(one.example.text):,}", 96, number=True),
     Column(
@@ -45,12 +45,13 @@ class ExampleBoard(QWidget):
         """`settings` are for fetching URLs, and are asked for off the GUI thread."""
         super().__init__()
         self._dialog, self._settings = dialog, settings
+        self._reads: list[Callable[[], Gathered[Example]]] = []
         self.drawing = Reader(dialog.jobs, self, Lane.LONG)
         self.table = Table("Examples", _COLUMNS, lambda one: one.example)
         self.keywords = QLineEdit(placeholderText="Optional; use commas")
         self.terms = QPlainTextEdit(tabChangesFocus=True, placeholderText="They appear once there are examples")
         self.terms.setFixedHeight(62)
-        self.problems = label(role="error", wrap=True)
+        self.problems = Problems(dialog)
         self.files = button("Files…", lambda: self.read(choose_files(self, "Add examples")), icon="add")
         self.paste = button("Text or URLs…", self._ask_for_text, icon="add")
         self.flip = button(
@@ -64,7 +65,7 @@ class ExampleBoard(QWidget):
         self.table.chosen.connect(self._name_flip)
         self._lay_out()
         self.setAcceptDrops(True)
-        shortcut(self, "Ctrl+V", lambda: self.take(QApplication.clipboard().mimeData()))
+        shortcut(self, "Ctrl+V", lambda: self.take(QApplication.clipboard().mimeData() or QMimeData()))
         shortcut(self.table, "Del", self._remove)
 
     @property
@@ -93,7 +94,7 @@ class ExampleBoard(QWidget):
     def read(self, sources: Sequence[Path | str]) -> None:
         if sources:
             named = [str(source) for source in sources]
-            self._dialog.work("Reading", lambda _: inputs.gather_examples(named, self._settings()), self._add)
+            self._gather(lambda: inputs.gather_examples(named, self._settings()))
 
     def take(self, data: QMimeData) -> None:
         if files := files_in(data):
@@ -107,7 +108,7 @@ class ExampleBoard(QWidget):
         if pieces and all(piece.startswith(("http://", "https://", "www.")) for piece in pieces):
             self.read([piece if "://" in piece else f"https://{piece}" for piece in pieces])
         elif pieces:
-            self._dialog.work("Reading", lambda _: Gathered([inputs.pasted_example(text)]), self._add)
+            self._gather(lambda: Gathered([inputs.pasted_example(text)]))
 
     def draw_terms(self) -> None:
         def show(terms: list[str]) -> None:
@@ -138,7 +139,6 @@ class ExampleBoard(QWidget):
         below.setStretch(1, 4)
         commands = row(self.files, folder, self.paste, None, self.flip, self.remove)
         self.setLayout(column(commands, listing, self.problems, 4, below, gap=10, grow=listing))
-        self.problems.hide()
 
     def _read_folder(self) -> None:
         if folder := choose_folder(self, "Add a folder of examples"):
@@ -159,11 +159,16 @@ class ExampleBoard(QWidget):
         dialog.add_button("Add", add)
         dialog.open()
 
-    def _add(self, gathered: Gathered[Example]) -> None:
+    def _gather(self, read: Callable[[], Gathered[Example]]) -> None:
+        """This replaces a reading that is under way, so it takes that one's sources along."""
+        reads = self._reads = [*(self._reads if self._dialog.working else ()), read]
+        self._dialog.work("Reading", lambda _: [read() for read in reads], self._add)
+
+    def _add(self, readings: list[Gathered[Example]]) -> None:
         known = {entry.example for entry in self.entries}
-        new = [TopicExample(example, True) for example in dict.fromkeys(gathered.items) if example not in known]
-        say(self.problems, words.first_few(gathered.problems))
-        self._list([*self.entries, *new])
+        found = dict.fromkeys(example for gathered in readings for example in gathered.items)
+        self.problems.tell([problem for gathered in readings for problem in gathered.problems])
+        self._list([*self.entries, *(TopicExample(example, True) for example in found if example not in known)])
 
     def _flip(self) -> None:
         chosen = self.table.selected()

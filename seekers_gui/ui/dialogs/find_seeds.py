@@ -13,9 +13,10 @@ from seekers_gui.project.seed_finding import Candidate, Found, Search
 from seekers_gui.ui import words
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session
-from seekers_gui.ui.widgets.basics import Line, button, column, frame, label, open_in_browser, row, rule, say
+from seekers_gui.ui.widgets.basics import Line, button, column, frame, label, open_in_browser, row, rule
 from seekers_gui.ui.widgets.dialog import Dialog
 from seekers_gui.ui.widgets.feedback import OrEmpty
+from seekers_gui.ui.widgets.problems import Problems
 from seekers_gui.ui.widgets.table import Column, Table
 
 CITED, WIKIPEDIA, SEARXNG, BROWSER = range(4)
@@ -44,7 +45,7 @@ class FindSeedsDialog(Dialog):
         self.query.setCompleter(QCompleter(self))
         self.edition = QLineEdit(placeholderText="As the examples")
         self.address = QLineEdit(session.preferences.get("searxng", ""), placeholderText="https://searx.example.org")
-        self.sending, self.problems = Line(role="small"), label(role="error", wrap=True)
+        self.sending, self.problems = Line(role="small"), Problems(self)
         self.search = button("Search", self._search, icon="search")
         self.paste = button("Paste results", self._paste, icon="add")
         self.engines = [
@@ -152,7 +153,7 @@ class FindSeedsDialog(Dialog):
         self.table.set_rows(found.candidates)
         self.table.select_first(_CHOSEN_AT_FIRST)
         self.results.fill(bool(found.candidates))
-        say(self.problems, words.first_few(found.problems))
+        self.problems.tell(found.problems)
         self._count()
 
     def _say_empty(self, title: str, advice: str) -> None:

@@ -87,6 +87,7 @@ class HostsView(View):
         )
         controls = (self.resume, self.pause, self.slow, self.block)
         self.table.act_on_selection(*controls)
+        self.table.chosen.connect(self._describe)
         head = row(self.search, 6, self.count, *controls, grow=self.count)
         whole = frame(column(head, self.table, gap=10, margin=MARGIN, grow=self.table))
         advice = "Each server that the crawl meets gets a queue of its own, and is asked one thing at a time."
@@ -114,8 +115,14 @@ class HostsView(View):
     def _list(self) -> None:
         wanted = self.search.text().strip().lower()
         self.table.set_rows([host for host in self._hosts if wanted in host.status.name])
-        known = words.counted(self._total, "host")
-        self.count.setText(known if len(self.table.rows) == self._total else f"{len(self.table.rows):,} of {known}")
+        self._describe()
+
+    def _describe(self) -> None:
+        shown, known = len(self.table.rows), words.counted(self._total, "host")
+        troubles = (
+            f"{host.status.name}: {host.status.trouble}" for host in self.table.selected() if host.status.trouble
+        )
+        self.count.setText(next(troubles, known if shown == self._total else f"{shown:,} of {known}"))
 
     def _names(self) -> list[str]:
         return [host.status.name for host in self.table.selected()]

@@ -88,7 +88,7 @@ class PagesView(View):
 
     def _connect(self) -> None:
         header = self.table.horizontalHeader()
-        header.setSortIndicatorShown(True)
+        header.setSectionsClickable(True)
         header.sortIndicatorChanged.connect(self._sort)
         self.filters.changed.connect(self._filter)
         self.table.chosen.connect(self._preview)

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRegularExpression, Qt
+from PySide6.QtCore import QRegularExpression
 from PySide6.QtGui import QSyntaxHighlighter, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
 
@@ -86,7 +86,10 @@ class Article(QWidget):
     def show_reading(self, reading: Reading) -> None:
         self.show_facts(reading.page)
         self._marker.mark([])
-        text = reading.text or "No text could be read from this page."
+        self.show_text(reading.text)
+
+    def show_text(self, text: str) -> None:
+        text = text or "No text could be read from this page."
         if len(text) > _SHOWN_CHARACTERS:
             text = f"{text[:_SHOWN_CHARACTERS]}…\nThe text goes on. An export has all of it."
         self.text.setPlainText("\n".join(line for line in text.splitlines() if line.strip()))
@@ -135,7 +138,6 @@ class PagePreview(QFrame):
         buttons.setVisible(labelling)
         self._stack = OrEmpty(content, "pages", "No page chosen", "Choose a page to read it here.")
         self.setLayout(column(self._stack))
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         session.changed.connect(self._update)
 
     def show_page(self, page_id: int | None) -> None:
@@ -147,7 +149,7 @@ class PagePreview(QFrame):
         if page_id is None:
             self._stack.fill(False)
         else:
-            self._text.ask(lambda: views.read_page(project, page_id), self._show)
+            self._text.ask(lambda: views.glance_at(project, page_id), self._show)
 
     def _show(self, reading: Reading | None) -> None:
         self._stack.fill(reading is not None)
@@ -155,7 +157,16 @@ class PagePreview(QFrame):
             self.article.show_reading(reading)
             steps = [step.title or words.address(step.url) for step in reversed(reading.path[:-1])]
             self.path.setText(f"Found on {' ‹ '.join(steps)}" if steps else "This page is a seed.")
-            self._reasons.ask(lambda: views.reasons_for(self._session.project, reading.page), self.article.mark)
+            self._refine(reading)
+
+    def _refine(self, glance: Reading) -> None:
+        def show(reading: Reading | None) -> None:
+            if reading and reading.text != glance.text:
+                self.article.show_text(reading.text)
+            self._reasons.ask(lambda: views.reasons_for(project, glance.page), self.article.mark)
+
+        project = self._session.project
+        self._reasons.ask(lambda: views.read_page(project, glance.page.id), show)
 
     def _update(self) -> None:
         page_id, project = self.page_id, self._session.project

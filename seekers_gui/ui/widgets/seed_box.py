@@ -9,8 +9,9 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.project import inputs
 from seekers_gui.project.inputs import Gathered
 from seekers_gui.ui import words
-from seekers_gui.ui.widgets.basics import button, column, files_in, label, row, say
+from seekers_gui.ui.widgets.basics import button, column, files_in, label, row
 from seekers_gui.ui.widgets.dialog import Dialog, choose_files
+from seekers_gui.ui.widgets.problems import Problems
 
 
 def seeds_in(text: str) -> list[str]:
@@ -39,11 +40,10 @@ class SeedBox(QWidget):
         self.editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.editor.dropped.connect(self.read)
         self.browse = button("Read a list…", lambda: self.read(choose_files(self, "Read lists of URLs")), icon="folder")
-        self.problems = label(role="error", wrap=True)
+        self.problems = Problems(dialog)
         field = dialog.field("seeds", "Web addresses, one a line", self.editor)
         kinds = label("Text, Markdown, CSV, Excel, or your browser's bookmarks.", "small")
         self.setLayout(column(field, self.problems, row(self.browse, kinds, None), grow=field))
-        self.problems.hide()
         self.setFocusProxy(self.editor)
 
     def add(self, urls: list[str]) -> None:
@@ -54,7 +54,7 @@ class SeedBox(QWidget):
     def read(self, files: list[Path]) -> None:
         def show(gathered: Gathered[str]) -> None:
             self.add(gathered.items)
-            say(self.problems, words.first_few(gathered.problems))
+            self.problems.tell(gathered.problems)
 
         if files:
             self._dialog.work("Reading", lambda _: inputs.gather_seeds([str(file) for file in files]), show)

@@ -60,6 +60,7 @@ class Column(Generic[T]):
 class _Model(QAbstractTableModel, Generic[T]):
     def __init__(self, table: QTableView, columns: Sequence[Column[T]]) -> None:
         super().__init__(table)
+        self._header = table.horizontalHeader()
         self.columns = columns
         self.rows: list[T] = []
 
@@ -74,7 +75,13 @@ class _Model(QAbstractTableModel, Generic[T]):
             return None
         if role == _Role.TextAlignmentRole:
             return cells.RIGHT if self.columns[section].number else cells.LEFT
-        return self.columns[section].title if role == _Role.DisplayRole else None
+        if role != _Role.DisplayRole:
+            return None
+        if section != self._header.sortIndicatorSection():
+            return self.columns[section].title
+        # Qt's own arrow would cut a narrow column's title short.
+        arrow = "↓" if self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else "↑"
+        return f"{self.columns[section].title} {arrow}"
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
         if role not in (_Role.DisplayRole, _Role.ToolTipRole):
@@ -150,7 +157,7 @@ class Table(QTableView, Generic[T]):
             if not shown.width:
                 header.setSectionResizeMode(at, QHeaderView.ResizeMode.Stretch)
         header.setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
-        header.setSortIndicatorShown(any(shown.order for shown in columns))
+        header.setSectionsClickable(any(shown.order for shown in columns))
         header.sortIndicatorChanged.connect(lambda: self.set_rows(self.rows))
         self.selectionModel().selectionChanged.connect(self._selection_changed)
 
@@ -172,6 +179,7 @@ class Table(QTableView, Generic[T]):
             self._select(before, current_key)
         self._filling = False
         self.viewport().update()
+        self.horizontalHeader().viewport().update()
         if len(self.selected()) != len(before):
             self._selection_changed()
 
