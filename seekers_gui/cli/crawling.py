@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from seekers_gui.cli.terminal import counted, progress_bar, say, warn
 from seekers_gui.cli.verbs import Options, Verbs, add_project_verb, amount, count
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.events import Command, Phase, Progress, RunOptions
+from seekers_gui.core.events import Command, Mode, Phase, Progress, RunOptions
 from seekers_gui.core.settings import STRATEGIES
 
 if TYPE_CHECKING:
@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 def register(verbs: Verbs) -> None:
     more = "Ctrl+C stops it cleanly. These flags hold for this run; `seekers settings` changes the project."
-    add_crawl_flags(add_project_verb(verbs, "crawl", _crawl, "start or resume the crawl", more))
+    parser = add_project_verb(verbs, "crawl", _crawl, "start or resume the crawl", more)
+    add_crawl_flags(parser)
+    meaning = "go on until stopped, sharing the setting daily_budget between new pages and revisits"
+    parser.add_argument("--continuous", action="store_true", help=meaning)
     for command, summary in (
         (Command.PAUSE, "pause the running crawl"),
         (Command.RESUME, "let a paused crawl go on"),
@@ -50,7 +53,7 @@ def add_crawl_flags(parser: argparse.ArgumentParser) -> None:
     add("--allow-private", action="store_const", const=True, help="allow private, loopback and link-local addresses")
 
 
-def run_options(options: Options) -> RunOptions:
+def run_options(options: Options, mode: Mode) -> RunOptions:
     return RunOptions(
         max_pages=options.max_pages,
         max_relevant=options.max_relevant,
@@ -59,6 +62,7 @@ def run_options(options: Options) -> RunOptions:
         delay=options.delay,
         strategy=options.strategy,
         allow_private=options.allow_private,
+        mode=mode,
     )
 
 
@@ -92,7 +96,7 @@ def crawl_with_progress(project: "Project", options: RunOptions) -> None:
 
 
 def _crawl(project: "Project", options: Options) -> None:
-    crawl_with_progress(project, run_options(options))
+    crawl_with_progress(project, run_options(options, Mode.CONTINUOUS if options.continuous else Mode.CRAWL))
 
 
 def _tell(project: "Project", options: Options) -> None:

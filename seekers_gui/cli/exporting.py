@@ -20,6 +20,9 @@ def register(verbs: Verbs) -> None:
     parser.add_argument("out", metavar="OUT", help="the file or folder to write")
     parser.add_argument("--all", action="store_true", help="every page fetched with success, not only the corpus")
     parser.add_argument("--snapshot", default="", metavar="NAME", help="the pages as they stood at this snapshot")
+    parser.add_argument(
+        "--as-of", default="", metavar="YYYY-MM-DD", help="the pages as they were at this day's end (UTC)"
+    )
     parser.add_argument("--by-site", action="store_true", help="in a graph, a node for each site and not each page")
     add_filters(parser).add_argument("--search", default="", metavar="WORDS", help="only pages that this search finds")
 
@@ -28,7 +31,7 @@ def _export(project: "Project", options: Options) -> None:
     from seekers_gui.project.exporting import Target, export
 
     target = Target(user_path(options.out), options.out.endswith(("/", os.sep)), options.by_site)
-    choice = filter_of(options, corpus=not options.all, search=options.search)
+    choice = filter_of(options, corpus=not options.all, search=options.search, as_of=options.as_of)
     with progress_bar() as report:
         exported = export(project, target, choice, report, options.snapshot)
     say(f"Wrote {counted(exported.pages, 'page')} to {target.path}.")

@@ -24,8 +24,8 @@ def add_filters(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     return group
 
 
-def filter_of(options: Options, *, corpus: bool, search: str) -> PageFilter:
+def filter_of(options: Options, *, corpus: bool, search: str, as_of: str = "") -> PageFilter:
     from seekers_gui.core.typed_filters import TypedFilter
 
-    typed = TypedFilter(search=search, **{name: getattr(options, name) for name in _TYPED})
+    typed = TypedFilter(search=search, as_of=as_of, **{name: getattr(options, name) for name in _TYPED})
     return dataclasses.replace(typed.read(), corpus=corpus, label=options.label)

@@ -20,6 +20,7 @@ from seekers_gui.cli import (
     searching,
     seed_finding,
     steering,
+    refreshing,
     window,
 )
 from seekers_gui.cli.terminal import say
@@ -30,6 +31,7 @@ _VERB_MODULES = (
     creating,
     seed_finding,
     crawling,
+    refreshing,
     labelling,
     inspecting,
     searching,

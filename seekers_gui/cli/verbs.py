@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -49,7 +50,8 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def user_path(text: str) -> Path:
-    return Path(text).expanduser()
+    # `Path.expanduser` raises where the tilde names no user.
+    return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def count(text: str) -> int:

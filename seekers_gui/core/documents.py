@@ -23,6 +23,8 @@ class Link:
     """The words around the anchor."""
     kind: LinkKind = LinkKind.PAGE
     nofollow: bool = False
+    modified: str = ""
+    """The ISO date on which a sitemap says that the target last changed."""
 
 
 class Flag(StrEnum):

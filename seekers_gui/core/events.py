@@ -24,6 +24,14 @@ class Command(StrEnum):
     WARNINGS = "warnings"
 
 
+class Mode(StrEnum):
+    CRAWL = "crawl"
+    REFRESH = "refresh"
+    REFRESH_ALL = "refresh-all"
+    CONTINUOUS = "continuous"
+    """Shares a daily budget between the two, and goes on until it is stopped."""
+
+
 @dataclass(frozen=True, slots=True)
 class RunOptions:
     """What holds for one run only. A limit of 0 is none, and None leaves a setting as the project has it."""
@@ -36,6 +44,7 @@ class RunOptions:
     delay: float | None = None
     strategy: str | None = None
     allow_private: bool | None = None
+    mode: Mode = Mode.CRAWL
 
     def overrides(self) -> dict[str, object]:
         given = {"delay": self.delay, "strategy": self.strategy, "allow_private": self.allow_private}

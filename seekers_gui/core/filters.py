@@ -25,6 +25,8 @@ class PageFilter:
     language: str = ""
     fetched_from: float | None = None
     fetched_before: float | None = None
+    as_of: float | None = None
+    """Pages in the versions that they had just before this time. Only exports heed it."""
     search: str = ""
     """As the user typed it. It sees only pages that are in the search index, so bring that up to date first."""
 
@@ -39,6 +41,7 @@ class PageFilter:
             f"in the language {self.language}": bool(self.language),
             f"fetched from {iso_time(self.fetched_from or 0)}": self.fetched_from is not None,
             f"fetched before {iso_time(self.fetched_before or 0)}": self.fetched_before is not None,
+            f"as they were before {iso_time(self.as_of or 0)}": self.as_of is not None,
             f"matching “{self.search.strip()}”": bool(self.search.strip()),
         }
         return ", ".join(words for words, wanted in parts.items() if wanted)

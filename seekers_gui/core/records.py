@@ -77,6 +77,8 @@ class Page:
     opt_outs: str
     """Separated by spaces."""
     characters: int
+    gone_at: float | None = None
+    """When a revisit first found it gone. It keeps its text, and its place in the corpus."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -60,6 +60,9 @@ class Settings:
     pages_per_site: int = _setting(0, "Pages from one site, with its subdomains.")
     survey: int = _setting(0, "Survey mode: stay on the seeds' sites, and give each this many pages.")
 
+    daily_budget: int = _setting(1000, "Visits a day in continuous mode, to discover and to refresh.", least=1)
+    refresh_share: float = _setting(0.5, "The share of the daily budget that refreshing may take.", most=1)
+
     strategy: str = _setting("learned", "How URLs are ordered.", choices=STRATEGIES)
     preferred_domains: tuple[str, ...] = _setting((), "Domains that the location strategy puts first.")
     use_embeddings: bool = _setting(True, "Judge pages by meaning as well as by words.")

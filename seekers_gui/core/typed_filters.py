@@ -24,6 +24,7 @@ class TypedFilter:
     max_score: str = ""
     since: str = ""
     until: str = ""
+    as_of: str = ""
 
     def read(self) -> PageFilter:
         least, most = _score(self.min_score, "min_score"), _score(self.max_score, "max_score")
@@ -32,7 +33,9 @@ class TypedFilter:
         first, last = _day_start(self.since, "since"), _day_start(self.until, "until")
         if first is not None and last is not None and first > last:
             raise UserError("The first day is after the last; swap them.", "since")
+        as_of = _day_start(self.as_of, "as_of")
         return PageFilter(
+            as_of=None if as_of is None else as_of + _DAY_SECONDS,
             min_score=least,
             max_score=most,
             site=typed_site(self.site),

@@ -15,6 +15,7 @@ class Budget:
         self.options = options
         self.ended_visits = 0
         self.seconds = 0.0
+        self._stint_end: int | None = None
         self.open_visits: set[int] = set()
         """URLs that are under way, or that failed in this run and will be tried again."""
         # Each run gets a fair trial, since new seeds or labels may have raised the yield.
@@ -25,8 +26,17 @@ class Budget:
         return self.ended_visits + len(self.open_visits)
 
     @property
-    def is_full(self) -> bool:
+    def is_spent(self) -> bool:
         return 0 < self.options.max_pages <= self.visited
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the run, or its stint, may begin no more visits."""
+        return self.is_spent or (self._stint_end is not None and self._stint_end <= self.visited)
+
+    def begin_stint(self, visits: int | None) -> None:
+        self.ended_visits, self.open_visits = self.visited, set()
+        self._stint_end = None if visits is None else self.visited + visits
 
     def end_visits(self, ids: Iterable[int]) -> None:
         for url_id in ids:

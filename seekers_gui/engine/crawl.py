@@ -6,9 +6,9 @@ import math
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
-from seekers_gui.core.events import Command, Phase, Progress
+from seekers_gui.core.events import Command, Mode, Phase, Progress
 from seekers_gui.core.fetching import Failure
 from seekers_gui.core.settings import Settings
 from seekers_gui.engine import sentences
@@ -21,6 +21,10 @@ from seekers_gui.engine.learning import Learner
 from seekers_gui.engine.meaning import Meaning
 from seekers_gui.engine.queues import Queues
 from seekers_gui.engine.recorder import Recorder
+from seekers_gui.engine.refresh.planning import Stint
+from seekers_gui.engine.refresh.queues import RevisitQueues
+from seekers_gui.engine.refresh.refresher import Refresher
+from seekers_gui.engine.refresh.revisiting import Revisitor
 from seekers_gui.engine.spare_time import SpareTime
 from seekers_gui.engine.visiting import Visitor
 from seekers_gui.engine.workers import Workers
@@ -33,11 +37,11 @@ _TURN_SECONDS = 0.1
 _GRACE_SECONDS = 2.0
 _OUTAGE_SECONDS = 5.0
 _NOTICEABLE_WAIT = 5.0
-_NEED_A_RELOAD = {"use_embeddings", "embedding_folder", "preferred_domains"}
+_NEED_A_RELOAD = {"use_embeddings", "embedding_folder", "preferred_domains", "daily_budget", "refresh_share"}
 
 
 class ReloadError(Exception):
-    """A setting has changed that the crawl reads only when it loads."""
+    """The crawl must load again: a setting that it reads only then has changed, or a stint is over."""
 
 
 @dataclass(slots=True)
@@ -52,6 +56,8 @@ class Run:
     clock: Clock
     id: int = 0
     paused: bool = False
+    stint: Stint | None = None
+    """The last one that was begun."""
 
     def settings(self) -> Settings:
         return self.folder.config.settings().changed(self.overrides)
@@ -63,10 +69,9 @@ class Crawl:
     ) -> None:
         self._run, self._db, self._clock, self._budget = run, run.folder.db, run.clock, run.budget
         self._queues, self._learner, self._fetcher = queues, learner, fetcher
-        self._visitor = Visitor(queues, fetcher, workers, meaning, run.clock)
+        self._until = run.stint.until if run.stint else math.inf
+        self._visitor, recorder = _crew(run, meaning, queues, learner, fetcher, workers)
         self._visitor.downloaded = state.get(self._db, "downloaded", 0)
-        duplicates = Duplicates(self._db, self._visitor.origins_to_probe)
-        recorder = Recorder(self._db, run.id, queues, learner, duplicates, run.clock)
         self._dispatcher = Dispatcher(self._db, queues, self._visitor, recorder, run.budget, run.clock)
         self._herald = Herald(self._db, queues, learner, run.listener, meaning.notice)
         self._spare_time = SpareTime(self._db, workers)
@@ -105,7 +110,11 @@ class Crawl:
             )
         if self._herald.is_due():
             self._herald.tell(*self._doing(), self._budget.ended_visits, self._dispatcher.under_way)
-        return self._reason_to_give_up()
+        if self._until < math.inf and not self._budget.is_spent:
+            return await self._reload() if self._clock() >= self._until and not self._run.paused else ""
+        reason = self._reason_to_give_up()
+        goes_on = self._budget.options.mode == Mode.CONTINUOUS and not self._budget.is_spent
+        return await self._reload() if reason and goes_on else reason
 
     def _keep_time(self) -> None:
         slept, now = self._clock.seconds_slept(), self._clock()
@@ -147,14 +156,17 @@ class Crawl:
         settings = self._run.settings()
         changed = {name for name in names if getattr(settings, name) != getattr(before, name)}
         if changed & _NEED_A_RELOAD:
-            await self._dispatcher.wind_down(_GRACE_SECONDS)
-            self._commit(at_once=True)
-            raise ReloadError
+            await self._reload()
         self._learner.cutoff = models.cutoff(self._db)
         self._fetcher.configure(settings)
         self._queues.configure(settings)
         if changed - {"cutoff_shift", "contact", "delay"}:
             self._queues.review_all()
+
+    async def _reload(self) -> NoReturn:
+        await self._dispatcher.wind_down(_GRACE_SECONDS)
+        self._commit(at_once=True)
+        raise ReloadError
 
     def _keep_learning(self) -> None:
         if self._retraining and self._retraining.done():
@@ -189,16 +201,17 @@ class Crawl:
         frontier, budget, now = self._queues.frontier, self._budget, self._clock()
         if self._dispatcher.under_way or self._retraining or self._run.paused:
             return ""
+        impatient = budget.options.max_pages or isinstance(self._queues, RevisitQueues)
         if self._outage:
-            lasting = budget.options.max_pages and now - self._outage_began > PATIENCE
+            lasting = impatient and now - self._outage_began > PATIENCE
             return f"No host could be asked for a minute. {sentences.outage(self._outage)}" if lasting else ""
         if budget.is_full:
             retry_at = min(map(frontier.turn_of, budget.open_visits), default=math.inf)
             return "" if retry_at < now + PATIENCE else f"Visited the {budget.visited:,} URLs that you asked for."
         wait = self._seconds_to_next_host()
         if wait == math.inf and not any(frontier.lengths()):
-            return sentences.nothing_left(self._db)
-        if budget.options.max_pages and wait > PATIENCE:
+            return sentences.REFRESHED if isinstance(self._queues, RevisitQueues) else sentences.nothing_left(self._db)
+        if impatient and wait > PATIENCE:
             return f"No host may be asked within a minute. {self._waiting_for()}"
         return ""
 
@@ -207,6 +220,11 @@ class Crawl:
             return Phase.PAUSED, sentences.PAUSED
         if self._outage:
             return Phase.WAITING, sentences.outage(self._outage)
+        if isinstance(self._queues, RevisitQueues):
+            return Phase.CRAWLING, sentences.refreshing(len(self._queues.revisits))
+        resting = self._budget.is_full or not any(self._queues.frontier.lengths())
+        if self._until < math.inf and resting and not self._dispatcher.under_way:
+            return Phase.WAITING, sentences.watching(self._until - self._clock(), spent=self._budget.is_full)
         noticeable = _NOTICEABLE_WAIT + self._queues.gate.settings.delay
         if not self._dispatcher.under_way and self._seconds_to_next_host() > noticeable:
             return Phase.WAITING, f"Waiting. {self._waiting_for()}"
@@ -233,3 +251,14 @@ class Crawl:
             await self._learner.retrain()
         self._herald.recount()
         return self._herald.tell(Phase.ENDED, reason, self._budget.visited, 0)
+
+
+def _crew(
+    run: Run, meaning: Meaning, queues: Queues, learner: Learner, fetcher: Fetcher, workers: Workers
+) -> tuple[Visitor, Recorder]:
+    db = run.folder.db
+    if isinstance(queues, RevisitQueues):
+        revisitor = Revisitor(db, queues, fetcher, workers, meaning, run.clock)
+        return revisitor, Refresher(db, run.id, queues, learner, Duplicates(db, set()), run.clock)
+    visitor = Visitor(queues, fetcher, workers, meaning, run.clock)
+    return visitor, Recorder(db, run.id, queues, learner, Duplicates(db, visitor.origins_to_probe), run.clock)

@@ -43,7 +43,7 @@ def digest(response: Response, anchors: str, meaning: Meaning, max_bytes: int, s
     page = PageText(response.url, document.title, document.text, anchors)
     return Digest(
         response=captures.pack(response),
-        document=replace(document, text="", links=tuple(Link(link.url, link.anchor, kind=link.kind) for link in links)),
+        document=replace(document, text="", links=tuple(map(_without_context, links))),
         unfollowed=tuple(link for link in others if link.nofollow),
         text=captures.pack_text(document.text),
         characters=len(document.text),
@@ -53,6 +53,10 @@ def digest(response: Response, anchors: str, meaning: Meaning, max_bytes: int, s
         link_features=featuriser.links([LinkText(link.url, link.anchor, link.context) for link in links]),
         link_texts=evidence.pack_links(links),
     )
+
+
+def _without_context(link: Link) -> Link:
+    return Link(link.url, link.anchor, kind=link.kind, modified=link.modified)
 
 
 def warm_up(meaning: Meaning) -> None:

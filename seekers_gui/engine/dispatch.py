@@ -125,7 +125,7 @@ class Dispatcher:
 
     def _start(self, lease: Lease, now: float) -> bool:
         """Returns whether the host is asked for anything."""
-        host, known, gate = lease.host, urls.get(self._db, lease.url_id), self._queues.gate
+        host, known, gate = lease.host, self._queues.known(lease.url_id), self._queues.gate
         refusal = gate.refusal(known)
         plain = gate.traps.plain(known.url) if known.depth and not known.pinned else known.url
         if refusal or plain != known.url or known.state != "queued":

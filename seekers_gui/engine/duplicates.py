@@ -49,13 +49,16 @@ class Duplicates:
             fingerprints.group_under(db, original.original_id, known.id)
             self._suspect(known, original)
         self._gather_aliases(known, read)
-        error_page = self._error_pages.get(origin_of(known.url))
-        if error_page and near_duplicates(error_page, fingerprint.sketch):
+        if self.is_error_page(known.url, read):
             self._flag_as_missing(original.original_id if original else known.id)
         if original is None:
             return Match()
         elsewhere = site_of(host_of(original.url)) != site_of(host_of(known.url))
         return Match(original.url, elsewhere or original.exact == fingerprint.exact)
+
+    def is_error_page(self, url: str, read: Digest) -> bool:
+        error_page = self._error_pages.get(origin_of(url))
+        return bool(error_page and read.fingerprint and near_duplicates(error_page, read.fingerprint.sketch))
 
     def learn_error_page(self, origin: str, fingerprint: Fingerprint) -> None:
         self._error_pages[origin] = fingerprint.sketch

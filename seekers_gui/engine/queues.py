@@ -55,6 +55,9 @@ class Queues:
             found += batch
         return found
 
+    def known(self, url_id: int) -> KnownUrl:
+        return urls.get(self._db, url_id)
+
     def review(self, batch: Iterable[KnownUrl]) -> None:
         """Queues, holds or takes out each URL, as its state and the rules say now."""
         queued, others, changes = [], [], []

@@ -17,7 +17,7 @@ from seekers_gui.engine.redirects import Redirects, loop_alarm
 from seekers_gui.engine.results import INTERNAL, Failed, Held, Postponed, Probed, Read, Redirected, Result, RulesRead
 from seekers_gui.frontier.selection import Mark
 from seekers_gui.frontier.traps import Sighting
-from seekers_gui.store import captures, evidence, fingerprints, hosts, pages, urls, warnings
+from seekers_gui.store import captures, evidence, fingerprints, history, hosts, pages, urls, warnings
 from seekers_gui.store.captures import PackedResponse
 from seekers_gui.store.database import Database, WriteError
 
@@ -32,6 +32,7 @@ class Batch:
 
     visits: list[KnownUrl] = field(default_factory=list)
     """Those that ended, and count toward a limit."""
+    revisited: list[int] = field(default_factory=list)
     pages: int = 0
     relevant: int = 0
     lessons: list[FetchedPage] = field(default_factory=list)
@@ -79,7 +80,7 @@ class Recorder:
 
     def _store_or_fail(self, result: Read | Redirected, scores: dict[int, float]) -> None:
         """A page that cannot be stored would otherwise end this crawl, and every one after it."""
-        before = replace(self._batch, visits=list(self._batch.visits))
+        before = replace(self._batch, visits=list(self._batch.visits), revisited=list(self._batch.revisited))
         try:
             with self._db.savepoint():
                 self._store(result, scores)
@@ -115,7 +116,7 @@ class Recorder:
                 warnings.raise_alarm(db, result)
 
     def _store_reading(self, known: KnownUrl, read: Digest, score: float | None) -> None:
-        db, document = self._db, read.document
+        db = self._db
         urls.set_state(db, known.id, UrlState.FETCHED)
         capture_id = captures.add(db, known.id, read.response)
         visit_id = self._end_visit(known, Outcome.INDEX if score is None else Outcome.PAGE, read.response)
@@ -131,14 +132,21 @@ class Recorder:
                 held_by = Rule.LANGUAGE
             if page.relevant or known.depth == 0:
                 self._add_sitemaps(known)
-        targets = self._store_links(known, document.links, held_by)
-        self._store_links(known, read.unfollowed, Rule.NOFOLLOW)
-        anchors = [link.anchor for link in document.links]
-        urls.add_links(db, known.id, targets, anchors)
-        space = self._learner.space
-        evidence.add(db, known.id, space, read.features, read.link_features, targets, read.link_texts)
+        targets = self._store_evidence(known, read, held_by)
         self._batch.lessons.append(FetchedPage(known.id, worth, read.features, read.link_features, targets))
-        self._batch.links += [(target, anchor, document.title) for target, anchor in zip(targets, anchors, strict=True)]
+        title = read.document.title
+        self._batch.links += [(at, link.anchor, title) for at, link in zip(targets, read.document.links, strict=True)]
+
+    def _store_evidence(self, known: KnownUrl, read: Digest, held_by: Rule | None) -> list[int]:
+        """Stores the links, and what the models read of them and of the page. Returns each link's target."""
+        db, links = self._db, read.document.links
+        targets = self._store_links(known, links, held_by)
+        self._store_links(known, read.unfollowed, Rule.NOFOLLOW)
+        urls.add_links(db, known.id, targets, [link.anchor for link in links])
+        dated = [(target, link.modified) for target, link in zip(targets, links, strict=True) if link.modified]
+        history.save_sitemap_dates(db, dated)
+        evidence.add(db, known.id, self._learner.space, read.features, read.link_features, targets, read.link_texts)
+        return targets
 
     def _store_page(self, known: KnownUrl, read: Digest, score: float, visit_id: int, capture_id: int) -> None:
         db, document = self._db, read.document

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from seekers_gui.core.documents import CarefulText
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.engine.digest import Digest
 from seekers_gui.extract.fingerprints import Fingerprint
@@ -17,6 +18,22 @@ INTERNAL = ("internal", "Seekers itself failed on it; the log says more")
 class Read:
     known: KnownUrl
     digest: Digest
+
+
+@dataclass(frozen=True, slots=True)
+class Reread(Read):
+    """A revisit brought other bytes."""
+
+    careful: CarefulText | None
+    """None unless the main text has changed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Same:
+    """A revisit brought the same bytes."""
+
+    known: KnownUrl
+    response: PackedResponse
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,4 +82,4 @@ class Probed:
     fingerprint: Fingerprint
 
 
-Result = Read | Redirected | Failed | Postponed | Held | RulesRead | Probed | Alarm
+Result = Read | Same | Redirected | Failed | Postponed | Held | RulesRead | Probed | Alarm

@@ -2,18 +2,19 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import logging
 import logging.handlers
 import platform
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from filelock import Timeout
 
 from seekers_classifiers.link_model import LinkModel
 from seekers_gui import __version__
-from seekers_gui.core.events import Command, Phase, Progress, Report, RunOptions
+from seekers_gui.core.events import Command, Phase, Progress, Report, RunOptions, no_report
 from seekers_gui.core.settings import Settings
 from seekers_gui.engine import sentences, training
 from seekers_gui.engine.budget import PATIENCE, Budget
@@ -23,9 +24,11 @@ from seekers_gui.engine.digest import warm_up
 from seekers_gui.engine.learning import Learner
 from seekers_gui.engine.meaning import Meaning, find_meaning
 from seekers_gui.engine.queues import Queues
+from seekers_gui.engine.refresh.planning import next_stint
+from seekers_gui.engine.refresh.queues import RevisitQueues
 from seekers_gui.engine.workers import Workers
 from seekers_gui.net.fetcher import Fetcher
-from seekers_gui.store import board, state
+from seekers_gui.store import board, history, pages, state
 from seekers_gui.store.database import WriteError
 from seekers_gui.store.folder import Folder
 
@@ -106,20 +109,41 @@ async def _load_and_crawl(run: Run, workers: Workers) -> Progress:
     folder, settings = run.folder, run.settings()
     meaning = find_meaning(settings, folder.config.topic(), report, download=True)
     workers.submit(warm_up, meaning)
-    queues, learner = await _load(folder, settings, meaning, run.clock, report)
+    queued, began = pages.counts(folder.db).queued, run.clock()
+    run.stint = next_stint(folder.db, run.budget.options.mode, settings, began, run.stint)
+    run.budget.begin_stint(run.stint.visits)
+    queues, learner = await _load(folder, settings, meaning, run.clock, report, run.stint.revisits)
     if not run.id:
         with folder.db.transaction():
             run.id = state.start_run(folder.db, settings)
     async with Fetcher(settings) as fetcher:
-        return await Crawl(run, meaning, queues, learner, fetcher, workers).crawl()
+        last = await Crawl(run, meaning, queues, learner, fetcher, workers).crawl()
+    if not isinstance(queues, RevisitQueues):
+        return last
+    # The views go back to the crawl's own queues, with the links that the refresh has found.
+    left, (queues, _) = len(queues.revisits), await _load(folder, settings, meaning, run.clock, no_report)
+    queues.publish()
+    key_queue, url_queue = queues.frontier.lengths()
+    found = sentences.refreshed(history.findings_since(folder.db, began), left, key_queue + url_queue - queued)
+    sentence = found if last.sentence == sentences.REFRESHED else f"{last.sentence} {found}"
+    last = dataclasses.replace(last, sentence=sentence, key_queue=key_queue, url_queue=url_queue)
+    with folder.db.transaction():
+        board.publish_progress(folder.db, last)
+    return last
 
 
 async def _load(
-    folder: Folder, settings: Settings, meaning: Meaning, clock: Clock, report: Report
+    folder: Folder,
+    settings: Settings,
+    meaning: Meaning,
+    clock: Clock,
+    report: Report,
+    revisits: Mapping[int, float] | None = None,
 ) -> tuple[Queues, Learner]:
     trained = training.current_model(folder, meaning, report)
     report("Ranking the frontier", 0, 0)
-    queues = Queues(folder.db, settings, LinkModel(meaning.featuriser, trained.model), clock)
+    parts = folder.db, settings, LinkModel(meaning.featuriser, trained.model), clock
+    queues = Queues(*parts) if revisits is None else RevisitQueues(*parts, revisits)
     queues.load(folder.config.topic().terms)
     learner = Learner(folder, meaning, trained, queues)
     await learner.refit_links()

@@ -2,11 +2,13 @@
 
 from seekers_gui.core.events import HostState, HostStatus
 from seekers_gui.core.fetching import Cause, Failure
+from seekers_gui.core.history import Finding
 from seekers_gui.core.states import RULE_WORDS, Rule
 from seekers_gui.store import urls
 from seekers_gui.store.database import Database
 
 STOPPED = "You stopped the crawl. It can go on at any time."
+REFRESHED = "The refresh is done."
 PAUSED = "Paused. Nothing is fetched until you resume."
 
 _POOR_HARVEST = 0.05
@@ -17,6 +19,26 @@ def crawling(recent_harvest: float | None) -> str:
         return "Crawling, and learning the topic from the first pages."
     found = f"Crawling; {recent_harvest:.0%} of the latest pages were relevant."
     return f"{found} Labelling some pages or adding seeds would help." if recent_harvest < _POOR_HARVEST else found
+
+
+def refreshing(left: int) -> str:
+    return f"Refreshing; {left:,} left to revisit."
+
+
+def refreshed(findings: dict[Finding, int], left: int, queued: int) -> str:
+    if not findings and not left:
+        return "No page is due for a revisit."
+    changed, gone, failed = (findings.get(one, 0) for one in (Finding.CHANGED, Finding.GONE, Finding.FAILED))
+    sentence = (
+        f"Revisited {sum(findings.values()):,}: {changed:,} changed, {gone:,} gone, {failed:,} without an answer."
+    )
+    sentence += f" {left:,} more could not be revisited in this run." if left else ""
+    return sentence + (f" {queued:,} new links wait for a crawl." if queued > 0 else "")
+
+
+def watching(seconds: float, *, spent: bool) -> str:
+    cause = "Today's budget for discovery is used" if spent else "Nothing is left to discover"
+    return f"Watching. {cause}; the next look for changes is in {_span(seconds)}."
 
 
 def outage(failure: Failure) -> str:

@@ -9,7 +9,7 @@ from http import HTTPStatus
 from typing import Any
 
 from seekers_gui.core.documents import Flag, LinkKind, UnreadableError
-from seekers_gui.core.fetching import Cause, Failure, Response
+from seekers_gui.core.fetching import Cause, Failure, Headers, Response
 from seekers_gui.core.inflate import inflate
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.states import Rule, WarningKind
@@ -17,7 +17,18 @@ from seekers_gui.core.urls import host_of, is_web_url, origin_of
 from seekers_gui.engine.digest import Digest, digest
 from seekers_gui.engine.meaning import Meaning
 from seekers_gui.engine.queues import Queues
-from seekers_gui.engine.results import INTERNAL, Failed, Held, Postponed, Probed, Read, Redirected, Result, RulesRead
+from seekers_gui.engine.results import (
+    INTERNAL,
+    Failed,
+    Held,
+    Postponed,
+    Probed,
+    Read,
+    Redirected,
+    Result,
+    RulesRead,
+    Same,
+)
 from seekers_gui.engine.site_rules import SiteRules
 from seekers_gui.engine.workers import Workers
 from seekers_gui.frontier.frontier import HostQueue
@@ -76,8 +87,7 @@ class Visitor:
             return self._read_tdmrep(host, known, rules)
         if origin in self.origins_to_probe:
             self.origins_to_probe.remove(origin)
-            url = f"{origin}/seekers-checks-for-404-{secrets.token_hex(4)}"
-            return self._probe(host, url) if rules.robots.allows(url) else None
+            return self._probe_of(host, origin)
         return None
 
     def visit(self, host: HostQueue, known: KnownUrl, anchors: str) -> Errand:
@@ -85,7 +95,8 @@ class Visitor:
 
     async def _visit(self, host: HostQueue, known: KnownUrl, anchors: str, started: float) -> list[Result]:
         chosen = known.depth == 0 or known.pinned or known.kind != LinkKind.PAGE
-        reply = await self._fetcher.fetch(known.url, accepts=None if chosen else self._gate.scope.accepts)
+        accepts = None if chosen else self._gate.scope.accepts
+        reply = await self._fetcher.fetch(known.url, accepts=accepts, headers=self._conditions(known))
         health = self._answered(host, started, reply)
         if isinstance(reply, Failure) or not 200 <= reply.status < 300:
             refused = isinstance(reply, Response) and reply.status == HTTPStatus.FORBIDDEN
@@ -96,15 +107,22 @@ class Visitor:
             return [self._without_page(host, known, reply, health), *alarms]
         self._release(host)
         try:
-            read = await self._digest(reply, anchors)
+            result = await self._read(known, reply, anchors)
         except UnreadableError as error:
             _log.warning("%s was not read: %s %s", known.url, error, "".join(getattr(error, "__notes__", ())))
             return [Failed(known, "unreadable", str(error), captures.pack(reply))]
-        if read.document.flag == Flag.CHALLENGE:
-            return [Read(known, read), *self._refused(host, known)]
+        if isinstance(result, Read) and result.digest.document.flag == Flag.CHALLENGE:
+            return [result, *self._refused(host, known)]
         self._politeness.welcomed(host, self._clock())
-        refresh = read.document.refresh
-        return [Redirected(known, refresh, read.response) if refresh and refresh != known.url else Read(known, read)]
+        if isinstance(result, Read) and result.digest.document.refresh not in ("", known.url):
+            return [Redirected(known, result.digest.document.refresh, result.digest.response)]
+        return [result]
+
+    def _conditions(self, known: KnownUrl) -> Headers:
+        return ()
+
+    async def _read(self, known: KnownUrl, reply: Response, anchors: str) -> Read | Same:
+        return Read(known, await self._digest(reply, anchors))
 
     def _without_page(self, host: HostQueue, known: KnownUrl, reply: Response | Failure, health: Health) -> Result:
         detail = _trouble(reply)
@@ -169,7 +187,11 @@ class Visitor:
 
         return read()
 
-    def _probe(self, host: HostQueue, url: str) -> Errand:
+    def _probe_of(self, host: HostQueue, origin: str) -> Errand | None:
+        """Asks for a page that cannot exist, unless robots.txt forbids that."""
+        url, rules = f"{origin}/seekers-checks-for-404-{secrets.token_hex(4)}", self._gate.rules.get(origin)
+        if rules is None or not rules.robots.allows(url):
+            return None
         started = self._asking(host)
 
         async def probe() -> list[Result]:
@@ -182,7 +204,7 @@ class Visitor:
                 fingerprint = (await self._digest(reply, "")).fingerprint
             except UnreadableError:
                 return []
-            return [Probed(origin_of(url), fingerprint)] if fingerprint else []
+            return [Probed(origin, fingerprint)] if fingerprint else []
 
         return probe()
 

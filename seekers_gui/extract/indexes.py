@@ -28,7 +28,9 @@ def read_sitemap(data: bytes, url: str, content_type: str) -> Document:
             kind = LinkKind.SITEMAP if xml.name_of(entry) == "sitemap" else LinkKind.PAGE
             title = _plain(xml.child_text(entry, "news/title", "video/title"))
             date = iso_date(xml.child_text(entry, "lastmod", "news/publication_date"))
-            ranked.append((_priority(xml.child_text(entry, "priority")), date, Link(target, title, kind=kind)))
+            ranked.append(
+                (_priority(xml.child_text(entry, "priority")), date, Link(target, title, kind=kind, modified=date))
+            )
     ranked.sort(key=lambda entry: entry[:2], reverse=True)
     return Document("application/xml", links=distinct((link for *_, link in ranked), limits.INDEX_LINKS), is_index=True)
 

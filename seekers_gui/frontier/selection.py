@@ -30,11 +30,13 @@ class Mark(IntFlag):
     TITLE_TERM = 64
     RETRY = 128
     DEMOTED = 256
+    REVISIT = 512
 
 
 Marks = NDArray[np.uint16]
 
 _REASONS = {
+    Mark.REVISIT: "due for a revisit",
     Mark.PINNED: "pinned by you",
     Mark.RETRY: "to be tried again",
     Mark.REDIRECT: "the target of a redirect",
@@ -64,6 +66,11 @@ def priorities(strategy: str, scores: Scores, marks: Marks, threshold: float) ->
         [_SETBACK * scores, _FRONT + scores, 0.0, _SEEDS + 1, _SETBACK * scores, KEY_QUEUE + scores],
         scores,
     )
+
+
+def revisit_priorities(gains: Scores) -> Scores:
+    """As high as seeds, for which no slot stays idle: every planned revisit will be made anyway."""
+    return _SEEDS + gains
 
 
 def score_of(priority: float) -> float:

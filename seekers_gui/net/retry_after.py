@@ -15,13 +15,13 @@ def retry_after(response: Response, now: float) -> float | None:
     value = response.header("retry-after").strip()
     if _SECONDS.fullmatch(value):
         return min(float(value), _A_YEAR)
-    until = _timestamp(value)
+    until = timestamp(value)
     if until is None:
         return None
-    return min(max(0.0, until - (_timestamp(response.header("date")) or now)), _A_YEAR)
+    return min(max(0.0, until - (timestamp(response.header("date")) or now)), _A_YEAR)
 
 
-def _timestamp(date: str) -> float | None:
+def timestamp(date: str) -> float | None:
     try:
         moment = parsedate_to_datetime(date)
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

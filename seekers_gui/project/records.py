@@ -56,7 +56,7 @@ def selecting(project: Project, choice: PageFilter, snapshot: str = "") -> Itera
 
     It reads through a connection of its own, so the caller may write to `project.db` between records.
     """
-    with viewing(project, snapshot) as view:
+    with viewing(project, snapshot, choice.as_of) as view:
         yield Selection(pages.count(view, choice), _records(project, view, choice), view)
 
 

@@ -11,7 +11,7 @@ from seekers_gui.core.filters import PageFilter
 from seekers_gui.corpus.datasheet.circumstances import circumstances_of
 from seekers_gui.project.project import Project
 from seekers_gui.project.reading import prepare_texts
-from seekers_gui.store import pages, snapshots
+from seekers_gui.store import history, pages, snapshots
 from seekers_gui.store.database import Database
 
 _LONGEST_NAME = 80
@@ -52,17 +52,21 @@ def delete_snapshot(project: Project, name: str) -> None:
 
 
 def prepare_frozen_texts(project: Project, name: str, choice: PageFilter, report: Report) -> None:
-    with viewing(project, name) as view:
+    with viewing(project, name, choice.as_of) as view:
         capture_ids = [page.capture_id for page in pages.each(view, choice)]
     prepare_texts(project, capture_ids, report)
 
 
 @contextmanager
-def viewing(project: Project, name: str = "") -> Iterator[Database]:
-    """The project as it stood at a snapshot, or else as it stands now, through a connection of its own."""
+def viewing(project: Project, name: str = "", as_of: float | None = None) -> Iterator[Database]:
+    """The project as it stood at a snapshot or a time, or else as it stands now, through a connection of its own."""
+    if name and as_of is not None:
+        raise UserError("A snapshot has its own date; give either the snapshot or a date.", "as_of")
     with closing(Database(project.db.path)) as view:
         if name:
             snapshots.turn_back(view, snapshot_named(project, name))
+        elif as_of is not None:
+            history.turn_back(view, as_of)
         with view.reading():
             yield view
 

@@ -10,6 +10,9 @@ from seekers_gui.core.documents import CarefulText
 from seekers_gui.core.fetching import Response
 from seekers_gui.store.database import Database
 
+NO_BODY = zstandard.compress(b"")
+"""Stored in place of a body that an earlier capture of the URL has."""
+
 
 @dataclass(frozen=True, slots=True)
 class PackedResponse:

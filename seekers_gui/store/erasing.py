@@ -29,6 +29,11 @@ _DELETIONS = (
     f"fingerprints WHERE id IN {_IDS}",
     f"evidence WHERE id IN {_IDS}",
     f"pages WHERE id IN {_IDS}",
+    f"old_versions WHERE page_id IN {_IDS}",
+    f"checks WHERE url_id IN {_IDS}",
+    f"rates WHERE id IN {_IDS}",
+    f"sitemap_dates WHERE id IN {_IDS}",
+    f"subscriptions WHERE target IN (SELECT url FROM urls WHERE id IN {_IDS})",
 )
 _AFTERWARDS = "Pages were erased. The crawl can go on at any time."
 
@@ -128,7 +133,7 @@ def _with_redirects(db: Database, ids: list[int]) -> dict[int, str]:
 
 def _forget_models(db: Database, ids: dict[str, str], example_ids: dict[str, str]) -> None:
     """Any model that could have learnt from them loses its arrays. Its record, and the scores in snapshots, stay."""
-    since = db.value(f"SELECT min(fetched_at) FROM pages WHERE id IN {_IDS}", ids)
+    since = db.value(f"SELECT min(fetched_at) FROM captures WHERE status < 300 AND url_id IN {_IDS}", ids)
     if db.value(f"SELECT 1 FROM examples WHERE id IN {_IDS}", example_ids):
         since = 0
     db.execute("UPDATE models SET arrays = x'', space = '' WHERE trained_at >= ?", (since,))
@@ -178,6 +183,7 @@ def _forget_site(db: Database, domain: str) -> None:
         db.execute(f"DELETE FROM robots WHERE host_id IN {_IDS}", host_ids)
         db.execute(f"DELETE FROM hosts WHERE id IN {_IDS}", host_ids)
         db.execute("DELETE FROM site_days WHERE site = ?", (domain,))
+        db.execute("DELETE FROM subscriptions WHERE kind = 'site' AND target = ?", (domain,))
 
 
 def _forget_mentions(db: Database, reach: Reach) -> None:

@@ -53,6 +53,12 @@ def capture_of(db: Database, url: str, sha256: str) -> int | None:
     return found
 
 
+def captures_of(db: Database, url: str) -> list[tuple[int, bytes]]:
+    """Each reply from this URL with its body's hash, oldest first."""
+    query = "SELECT c.id, c.sha256 FROM urls u JOIN captures c ON c.url_id = u.id WHERE u.url = ? ORDER BY c.id"
+    return db.rows(query, (url,))
+
+
 def redirects_to(db: Database, url: str) -> list[int]:
     """The last capture of each URL that leads here, in the order of fetching."""
     return db.column(

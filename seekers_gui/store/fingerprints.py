@@ -73,6 +73,19 @@ def group_under(db: Database, original_id: int, duplicate_id: int) -> None:
     labels.settle_group(db, original_id)
 
 
+def withdraw(db: Database, page_id: int) -> None:
+    """Takes a page out of the index and out of its group, whose first other page then stands for the rest."""
+    original_id = db.value("SELECT duplicate_of FROM pages WHERE id = ?", (page_id,)) or db.value(
+        "SELECT id FROM pages WHERE duplicate_of = ? ORDER BY visit_id", (page_id,)
+    )
+    db.execute("DELETE FROM fingerprints WHERE id = ?", (page_id,))
+    db.execute("UPDATE pages SET duplicate_of = NULL WHERE id = ?", (page_id,))
+    if original_id:
+        db.execute("UPDATE pages SET duplicate_of = nullif(?, id) WHERE duplicate_of = ?", (original_id, page_id))
+        labels.settle_group(db, original_id)
+        labels.settle_group(db, page_id)
+
+
 def past_pages(db: Database) -> Iterator[PastPage]:
     """In the order of fetching: all that the trap detectors need in order to remember."""
     rows = db.execute(

@@ -15,7 +15,7 @@ from seekers_gui.store.database import Database
 SELECT = """
     SELECT p.id, u.url, p.site, p.title, p.score, p.model_version, p.label, p.relevant, p.excluded, p.duplicate_of,
         p.visit_id, p.capture_id, p.fetched_at, u.depth, p.media_type, p.language, p.published, p.licence, p.flag,
-        p.opt_outs, p.characters
+        p.opt_outs, p.characters, p.gone_at
     FROM judged p CROSS JOIN urls u ON u.id = p.id
 """
 IN_CORPUS = "p.relevant AND p.duplicate_of IS NULL"
@@ -53,9 +53,14 @@ class NewPage:
     canonical_id: int | None
 
 
+_NEW = ", ".join(NewPage.__match_args__)
+_UPSERT = f"""INSERT INTO pages ({_NEW}, excluded) VALUES ({"?, " * len(NewPage.__match_args__)}'')
+    ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in NewPage.__match_args__[1:])}"""
+
+
 def add(db: Database, page: NewPage, settings: Settings) -> None:
-    values = asdict(page)
-    db.execute(f"INSERT INTO pages ({', '.join(values)}, excluded) VALUES (:{', :'.join(values)}, '')", values)
+    """A new version of a page takes the old one's place, and keeps its label."""
+    db.execute(_UPSERT, [getattr(page, name) for name in NewPage.__match_args__])
     _exclude(db, settings, "id = :id", page.id)
 
 

@@ -96,7 +96,7 @@ CREATE TABLE visits (
 );
 CREATE INDEX visits_by_url ON visits (url_id);
 
--- A response as it was received, with its body in zstd.
+-- A response as it was received, with its body in zstd. A body that equals an earlier one of its URL is left out.
 CREATE TABLE captures (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     url_id INTEGER NOT NULL,
@@ -136,7 +136,8 @@ CREATE TABLE pages (
     model_version INTEGER NOT NULL,
     label INTEGER,
     duplicate_of INTEGER,
-    canonical_id INTEGER
+    canonical_id INTEGER,
+    gone_at REAL
 );
 CREATE INDEX pages_by_visit ON pages (visit_id);
 CREATE INDEX pages_by_site ON pages (site);
@@ -220,6 +221,52 @@ CREATE TABLE warnings (
     raised_at REAL NOT NULL
 );
 
+-- How each revisit ended.
+CREATE TABLE checks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    url_id INTEGER NOT NULL,
+    at REAL NOT NULL,
+    finding TEXT NOT NULL,
+    capture_id INTEGER,
+    was_in_corpus INTEGER NOT NULL
+);
+CREATE INDEX checks_by_url ON checks (url_id);
+
+-- What revisits have shown of how often a URL changes: a log-likelihood for each rate, as 32-bit floats.
+CREATE TABLE rates (id INTEGER PRIMARY KEY, checked_at REAL NOT NULL, evidence BLOB NOT NULL, gone INTEGER NOT NULL);
+CREATE TABLE sitemap_dates (id INTEGER PRIMARY KEY, modified_at REAL NOT NULL);
+
+-- A page's row as it was when a new version took its place.
+CREATE TABLE old_versions (
+    capture_id INTEGER PRIMARY KEY,
+    page_id INTEGER NOT NULL,
+    fetched_at REAL NOT NULL,
+    replaced_at REAL NOT NULL,
+    title TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    language TEXT NOT NULL,
+    published TEXT NOT NULL,
+    licence TEXT NOT NULL,
+    flag TEXT NOT NULL,
+    opt_outs TEXT NOT NULL,
+    characters INTEGER NOT NULL,
+    excluded TEXT NOT NULL,
+    score REAL NOT NULL,
+    model_version INTEGER NOT NULL,
+    duplicate_of INTEGER,
+    relevant INTEGER NOT NULL
+);
+CREATE INDEX old_versions_by_page ON old_versions (page_id);
+
+CREATE TABLE subscriptions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    target TEXT NOT NULL,
+    UNIQUE (kind, target)
+);
+-- Each time that Seekers looked for pages that were due.
+CREATE TABLE watches (at REAL NOT NULL);
+
 -- Every page as it stood at one moment. Captures and texts never change, so a snapshot needs no copy of them.
 CREATE TABLE snapshots (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -253,11 +300,12 @@ CREATE TABLE snapshot_pages (
     label INTEGER,
     duplicate_of INTEGER,
     relevant INTEGER NOT NULL,
+    gone_at REAL,
     PRIMARY KEY (snapshot_id, id)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX snapshot_pages_by_visit ON snapshot_pages (snapshot_id, visit_id);
 
--- Only a redirect that is found later changes what leads to a snapshot's pages, so it notes those and copies no links.
+-- Only a later redirect or refresh changes what leads to a snapshot's pages, so it notes those and copies no links.
 CREATE TABLE late_links (
     snapshot_id INTEGER NOT NULL,
     source_id INTEGER NOT NULL,

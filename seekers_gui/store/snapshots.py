@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Iterable
 from typing import Any
 
 from seekers_gui.core.audits import Snapshot
@@ -10,7 +11,7 @@ from seekers_gui.store.frames import frame_of
 from seekers_gui.store.pages import IN_CORPUS
 
 _COLUMNS = """id, visit_id, capture_id, fetched_at, site, title, media_type, language, published, licence, flag,
-    opt_outs, characters, excluded, score, model_version, label, duplicate_of, relevant"""
+    opt_outs, characters, excluded, score, model_version, label, duplicate_of, relevant, gone_at"""
 _PAGES = f"SELECT {_COLUMNS} FROM snapshot_pages WHERE snapshot_id = {{id}}"
 _AS_IT_STOOD = {
     "pages": _PAGES,
@@ -18,8 +19,12 @@ _AS_IT_STOOD = {
     "links": """SELECT * FROM main.links l WHERE NOT EXISTS (SELECT 1 FROM late_links
         WHERE snapshot_id = {id} AND source_id = l.source_id AND target_id = l.target_id)""",
     "captures": """SELECT * FROM main.captures c
-        WHERE NOT EXISTS (SELECT 1 FROM late_redirects WHERE snapshot_id = {id} AND url_id = c.url_id)""",
+        WHERE NOT EXISTS (SELECT 1 FROM main.checks WHERE url_id = c.url_id AND capture_id = c.id
+            AND at > (SELECT taken_at FROM snapshots WHERE id = {id}))
+        AND NOT EXISTS (SELECT 1 FROM late_redirects WHERE snapshot_id = {id} AND url_id = c.url_id)""",
     "visits": "SELECT * FROM main.visits WHERE id <= (SELECT last_visit FROM snapshots WHERE id = {id})",
+    "checks": "SELECT * FROM main.checks WHERE at <= (SELECT taken_at FROM snapshots WHERE id = {id})",
+    "watches": "SELECT * FROM main.watches WHERE at <= (SELECT taken_at FROM snapshots WHERE id = {id})",
     "runs": "SELECT * FROM main.runs WHERE started_at <= (SELECT taken_at FROM snapshots WHERE id = {id})",
     "models": "SELECT * FROM main.models WHERE version <= (SELECT model_version FROM snapshots WHERE id = {id})",
     "state": """SELECT 'cutoff' AS name, CAST(cutoff AS TEXT) AS value FROM snapshots WHERE id = {id}
@@ -57,6 +62,13 @@ def delete(db: Database, snapshot: Snapshot) -> None:
         db.execute("DELETE FROM snapshots WHERE id = ?", (snapshot.id,))
         for table in ("snapshot_pages", "late_links", "late_redirects"):
             db.execute(f"DELETE FROM {table} WHERE snapshot_id = ?", (snapshot.id,))
+
+
+def note_late_links(db: Database, source_id: int, targets: Iterable[int]) -> None:
+    """For links that a page has gained since it was first fetched."""
+    db.execute_many(
+        "INSERT OR IGNORE INTO late_links SELECT id, ?, ? FROM snapshots", ((source_id, target) for target in targets)
+    )
 
 
 def turn_back(view: Database, snapshot: Snapshot) -> None:

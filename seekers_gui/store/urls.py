@@ -158,6 +158,10 @@ def add_links(db: Database, source_id: int, targets: Sequence[int], anchors: Seq
     )
 
 
+def targets_of(db: Database, source_id: int) -> set[int]:
+    return set(db.column("SELECT target_id FROM links WHERE source_id = ?", (source_id,)))
+
+
 def incoming_anchors(db: Database, url_id: int) -> str:
     anchors = db.column(f"SELECT anchor FROM links WHERE target_id = ? LIMIT {_ANCHORS_A_PAGE}", (url_id,))
     return "\n".join(dict.fromkeys(filter(None, anchors)))

@@ -19,7 +19,7 @@ from seekers_gui.engine.clock import Clock
 from seekers_gui.net.fetcher import Fetcher
 from seekers_gui.project.crawling import CrawlProcess, last_progress
 from tests.engine.helpers import crawling, endless, fate, fetched, hub, leaves, page_paths, wait_until
-from tests.support.kills import kill_repeatedly, start_crawl
+from tests.support.kills import kill_repeatedly, start
 from tests.support.projects import run
 from tests.support.web import Reply, unused_port
 
@@ -49,7 +49,7 @@ def test_kills_lose_nothing(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGKILL", None)])
 def test_no_child_outlives_a_signal(site, project_on, number):
     project = project_on(endless(site), delay=0.05)
-    with start_crawl(project.path, "--max-minutes", "1") as crawl:
+    with start("crawl", project.path, "--max-minutes", "1") as crawl:
         wait_until(lambda: project.counts().fetched > 2)
         children = descendants(crawl.pid)
         crawl.send_signal(number)
@@ -78,7 +78,7 @@ def test_a_full_disk_pauses_the_crawl_until_there_is_room(site, project_on):
     import resource
 
     project = project_on(endless(site), delay=0.02)
-    with start_crawl(project.path, "--max-pages", "60") as crawl:
+    with start("crawl", project.path, "--max-pages", "60") as crawl:
         wait_until(lambda: project.counts().fetched > 2)
         resource.prlimit(crawl.pid, resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))
         assert any("free some space" in line for line in crawl.stderr)

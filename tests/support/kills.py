@@ -25,8 +25,8 @@ _BROKEN = {
 }
 
 
-def start_crawl(path, *flags):
-    command = [sys.executable, "-m", "seekers_gui", "crawl", str(path), *flags]
+def start(verb, path, *flags):
+    command = [sys.executable, "-m", "seekers_gui", verb, str(path), *flags]
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
 
 
@@ -43,7 +43,7 @@ def kill_repeatedly(path, kills, seed):
         for _ in range(kills):
             with Project(path) as project:
                 stored, before = _urls(project), asked()
-                with start_crawl(path, "--max-minutes", "2") as crawl:
+                with start("crawl", path, "--max-minutes", "2") as crawl:
                     # One kill in five falls in the start-up.
                     if chance.random() < 0.8:
                         wait_until(lambda before=before: asked().total() > before.total() + 5)

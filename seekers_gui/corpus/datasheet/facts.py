@@ -1,5 +1,6 @@
 """Everything that the datasheet says, as JSON. Its keys are public: add, but never change."""
 
+import itertools
 import time
 from collections import Counter
 from dataclasses import asdict
@@ -14,12 +15,14 @@ from seekers_gui.corpus.datasheet.methods import methods_paragraph
 from seekers_gui.corpus.datasheet.seed_sites import seed_sites
 from seekers_gui.corpus.datasheet.statistics import statistics_of
 from seekers_gui.corpus.known_pages import found_in
-from seekers_gui.store import audits, examples, exports, figures, frames, models, yields
+from seekers_gui.store import audits, examples, exports, figures, frames, history, models, yields
 from seekers_gui.store.database import Database
 
 Facts = dict[str, Any]
 
 _FORMAT = 1
+# A refresh once a day leaves no gap, even if it comes some hours late.
+_UNWATCHED_SECONDS = 36 * 3600
 _OF_A_RUN = ("strategy", "delay")
 
 
@@ -49,6 +52,7 @@ def facts_of(db: Database, name: str, snapshot: Snapshot | None, circumstances: 
         "seed_sites": seed_sites(db, circumstances["seeds"]),
         "settings": circumstances["settings"],
         "runs": _runs(db),
+        "watching": _watching(db, snapshot.taken_at if snapshot else time.time()),
         "excluded": {
             "fetched": {fate: count for fate, count in fates.items() if fate != "corpus"},
             "held": circumstances["held"],
@@ -113,6 +117,14 @@ def _runs(db: Database) -> list[Facts]:
         }
         for started, ended, reason, version, settings in figures.runs(db)
     ]
+
+
+def _watching(db: Database, now: float) -> Facts:
+    spans = itertools.pairwise([*history.watch_times(db), now])
+    return {
+        "revisits": history.findings_since(db, 0),
+        "unwatched": [{"from": iso_time(a), "to": iso_time(b)} for a, b in spans if b - a > _UNWATCHED_SECONDS],
+    }
 
 
 def _known_pages(db: Database) -> Facts | None:

@@ -184,6 +184,11 @@ def _provenance(facts: Facts) -> Iterator[Child]:
         for run in facts["runs"]
     )
     yield table(("Run began", "Ended", "Seekers", "Strategy and ending"), runs) if facts["runs"] else None
+    revisits, gaps = facts["watching"]["revisits"], facts["watching"]["unwatched"]
+    found = ", ".join(f"{count:,} {finding}" for finding, count in revisits.items())
+    yield terms({"Revisits": found or "none: each page is as it was when it was first fetched"}.items())
+    periods = [(_moment(gap["from"]), _moment(gap["to"])) for gap in gaps]
+    yield table(("Nothing was watched from", "Until"), periods) if periods else None
     settings = (
         (tag("code", name), _value(value), tag("small", _meaning(name))) for name, value in facts["settings"].items()
     )

@@ -36,6 +36,7 @@ class Record:
     licence: str | None
     opt_outs: tuple[str, ...]
     fetched_at: str
+    gone_at: str | None
     content_sha256: str
     text_sha256: str
     seed: str
@@ -81,6 +82,7 @@ class RecordMaker:
             licence=page.licence or None,
             opt_outs=tuple(page.opt_outs.split()),
             fetched_at=iso_time(page.fetched_at),
+            gone_at=iso_time(page.gone_at) if page.gone_at else None,
             content_sha256=exports.content_hash(self._db, page.capture_id),
             text_sha256=hashlib.sha256(careful.text.encode()).hexdigest(),
             seed=path[0],

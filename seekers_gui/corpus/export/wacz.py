@@ -8,6 +8,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from http import HTTPStatus
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -30,7 +31,9 @@ def write_wacz(job: Job) -> None:
         pages.write(json_line({"format": "json-pages-1.0", "id": "pages", "title": "All Pages"}))
         with package.member(f"archive/{_WARC}") as warc:
             for entry in archive(job, warc):
-                index.add(_index_line(entry))
+                # A replay tool would serve the 304 itself, in place of the page.
+                if entry.response.status != HTTPStatus.NOT_MODIFIED:
+                    index.add(_index_line(entry))
                 if record := entry.record:
                     page = {"url": record.url, "ts": record.fetched_at, "title": record.title or record.url}
                     pages.write(json_line({"id": hashlib.sha256(record.url.encode()).hexdigest()[:32], **page}))
@@ -53,7 +56,7 @@ def _index_line(entry: Archived) -> bytes:
     response = entry.response
     fields = {
         "url": response.url,
-        "mime": response.header("content-type").partition(";")[0].strip(),
+        "mime": "warc/revisit" if entry.is_revisit else response.header("content-type").partition(";")[0].strip(),
         "status": str(response.status),
         "digest": entry.digest,
         "length": str(entry.length),

@@ -5,6 +5,7 @@ import re
 import uuid
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import IO
 
 from warcio.statusandheaders import StatusAndHeaders
@@ -24,6 +25,7 @@ SOFTWARE = f"Seekers {__version__}"
 _BREAKS = re.compile("[\r\n\0]+")
 # Indexers pass over metadata of this type alone. Any other, they would replay in place of the page.
 _FIELDS = "application/warc-fields"
+_PROFILES = "http://netpreserve.org/warc/1.1/revisit/"
 _NO_DATE = "1970-01-01T00:00:00Z"
 
 
@@ -36,7 +38,8 @@ class Archived:
     length: int
     digest: str
     record: Record | None
-    """None for a redirect."""
+    """None for a redirect, and for any capture but that of the exported version."""
+    is_revisit: bool = False
 
 
 class _Head(StatusAndHeaders):  # type: ignore[misc]
@@ -61,8 +64,22 @@ def archive(job: Job, file: IO[bytes]) -> Iterator[Archived]:
         warc.begin(record.fetched_at)
         for hop_id in exports.redirects_to(job.db, record.url):
             yield warc.add(captures.response(job.db, hop_id), None)
-        yield warc.add(captures.response(job.db, capture_id), record)
+        yield from _history(job, warc, record, capture_id)
     warc.begin(_NO_DATE)
+
+
+def _history(job: Job, warc: "_Warc", record: Record, current_id: int) -> Iterator[Archived]:
+    """Every capture of a page. One that brought nothing new refers to the one that it confirms."""
+    by_body: dict[bytes, Archived] = {}
+    latest = None
+    for capture_id, sha256 in exports.captures_of(job.db, record.url):
+        response = captures.response(job.db, capture_id)
+        whole = response.status < 300
+        same = by_body.get(sha256) if whole else latest if response.status == HTTPStatus.NOT_MODIFIED else None
+        archived = warc.add(response, record if capture_id == current_id else None, same)
+        if whole:
+            latest = by_body.setdefault(sha256, archived)
+        yield archived
 
 
 class _Warc:
@@ -80,16 +97,20 @@ class _Warc:
             names = {"WARC-Record-ID": _record_id("warcinfo", block.hex(), date), "WARC-Date": date}
             self._write("", "warcinfo", block, names, _FIELDS)
 
-    def add(self, response: Response, record: Record | None) -> Archived:
+    def add(self, response: Response, record: Record | None, same: Archived | None = None) -> Archived:
         url, offset = response.url, self._written
         own_id = _record_id("response", url, response.fetched_at)
         date = {"WARC-Date": iso_time(response.fetched_at)}
         names = {"WARC-Record-ID": own_id, **date} | ({"WARC-IP-Address": response.address} if response.address else {})
-        if is_web_url(url):
+        if same:
+            head = _response_head(response, has_body=False) if is_web_url(url) else None
+            self._write(url, "revisit", b"", names | _reference(response, same), head=head)
+            digest = same.digest
+        elif is_web_url(url):
             digest = self._write(url, "response", response.body, names, head=_response_head(response))
         else:
             digest = self._write(url, "resource", response.body, names, _one_line(response.header("content-type")))
-        archived = Archived(response, offset, self._written - offset, digest, record)
+        archived = Archived(response, offset, self._written - offset, digest, record, same is not None)
         beside = {**date, "WARC-Concurrent-To": own_id}
         if is_web_url(url):
             head = _Head(f"GET {path_of(url)} HTTP/1.1", _lines(response.request_headers), is_http_request=True)
@@ -116,15 +137,28 @@ class _Warc:
         return str(record.rec_headers.get_header("WARC-Payload-Digest") or "")
 
 
-def _response_head(response: Response) -> _Head:
+def _reference(response: Response, same: Archived) -> dict[str, str]:
+    """WARC 1.1, 6.7."""
+    unchanged = response.status == HTTPStatus.NOT_MODIFIED
+    return {
+        "WARC-Profile": _PROFILES + ("server-not-modified" if unchanged else "identical-payload-digest"),
+        "WARC-Payload-Digest": same.digest,
+        "WARC-Refers-To": _record_id("response", same.response.url, same.response.fetched_at),
+        "WARC-Refers-To-Target-URI": same.response.url,
+        "WARC-Refers-To-Date": iso_time(same.response.fetched_at),
+    }
+
+
+def _response_head(response: Response, *, has_body: bool = True) -> _Head:
     """The stored body has no transfer coding, so the headers that frame it are renamed where they no longer hold."""
     length = str(len(response.body))
     lines, renamed = [], False
     for name, value in _lines(response.headers):
-        untrue = name.lower() == "transfer-encoding" or (name.lower() == "content-length" and value != length)
+        wrong_length = has_body and name.lower() == "content-length" and value != length
+        untrue = wrong_length or name.lower() == "transfer-encoding"
         lines.append((f"X-Crawler-{name}" if untrue else name, value))
         renamed |= untrue
-    if renamed and all(name.lower() != "content-length" for name, _ in lines):
+    if renamed and has_body and all(name.lower() != "content-length" for name, _ in lines):
         lines.append(("Content-Length", length))
     protocol = response.protocol if response.protocol == "HTTP/1.0" else "HTTP/1.1"
     return _Head(f"{response.status} {_one_line(response.reason)}", lines, protocol)

@@ -18,6 +18,7 @@ _TEXTS = {
     "language": ("Language code", "Any language"),
     "since": ("Fetched from (UTC)", "YYYY-MM-DD"),
     "until": ("Fetched until (UTC)", "YYYY-MM-DD"),
+    "as_of": ("As they were on (UTC)", "Today"),
 }
 _LABELS = {
     "With or without": None,
@@ -28,12 +29,14 @@ _LABELS = {
 }
 _TOP = Qt.AlignmentFlag.AlignTop
 _PLACES = {
+    "search": (0, 0),
     "site": (0, 2),
     "min_score": (1, 0),
     "max_score": (1, 1),
     "language": (1, 2),
     "since": (2, 0),
     "until": (2, 1),
+    "as_of": (2, 2),
 }
 
 
@@ -51,8 +54,8 @@ class FilterFields(QWidget):
         for name, editor in self.texts.items():
             editor.textChanged.connect(lambda _: changed())
             field = dialog.field(name, _TEXTS[name][0], editor)
-            grid.addWidget(field, *_PLACES.get(name, (0, 0)), 1, 1 if name in _PLACES else 2, _TOP)
-        grid.addWidget(dialog.field("label", "Your label", self.label), 2, 2, _TOP)
+            grid.addWidget(field, *_PLACES[name], _TOP)
+        grid.addWidget(dialog.field("label", "Your label", self.label), 0, 1, _TOP)
         for place in range(3):
             grid.setColumnStretch(place, 1)
 

@@ -1,0 +1,52 @@
+"""What revisits find, and what the user watches."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Finding(StrEnum):
+    """What one revisit came to."""
+
+    UNCHANGED = "unchanged"
+    CHANGED = "changed"
+    GONE = "gone"
+    BACK = "back"
+    """It was gone, and is there again as it was."""
+    FAILED = "failed"
+    """Nothing was learnt: an error, or a wall in front of the page."""
+
+
+class ChangeKind(StrEnum):
+    NEW = "new"
+    CHANGED = "changed"
+    GONE = "gone"
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    page_id: int
+    url: str
+    title: str
+    kind: ChangeKind
+    at: float
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    capture_id: int
+    fetched_at: float
+    title: str
+
+
+class WatchKind(StrEnum):
+    PAGE = "page"
+    SITE = "site"
+    SEARCH = "search"
+
+
+@dataclass(frozen=True, slots=True)
+class Subscription:
+    id: int
+    kind: WatchKind
+    target: str
+    """A page's URL, a site, or the words of a search."""

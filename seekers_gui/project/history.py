@@ -1,0 +1,103 @@
+"""Subscriptions, what has changed since the user last looked, and a page's versions."""
+
+import difflib
+import re
+from dataclasses import dataclass
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report, no_report
+from seekers_gui.core.history import Change, Subscription, Version, WatchKind
+from seekers_gui.core.typed_filters import typed_site
+from seekers_gui.project.project import Project
+from seekers_gui.project.reading import page_at, prepare_texts
+from seekers_gui.store import captures, history, subscriptions
+from seekers_gui.store.subscriptions import Mark
+
+# Text without spaces is compared by character.
+_WORDS = re.compile(r"[\u2e80-\u9fff\u0e00-\u0eff]|[^\s\u2e80-\u9fff\u0e00-\u0eff]+\s*|\s+")
+_MOST_WORDS = 3000
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    changes: list[Change]
+    mark: Mark
+    """Give it to `mark_as_seen`, so that what has happened meanwhile stays unseen."""
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    text: str
+    sign: int
+    """1 if it was added, -1 if it was removed, 0 if it stayed."""
+
+
+def all_subscriptions(project: Project) -> list[Subscription]:
+    return subscriptions.every(project.db)
+
+
+def watch(project: Project, kind: WatchKind, typed: str) -> None:
+    target = " ".join(typed.encode(errors="replace").decode().split())
+    if not target:
+        raise UserError(f"Name the {kind} to watch.", "target")
+    if kind != WatchKind.SEARCH:
+        target = page_at(project, target).url if kind == WatchKind.PAGE else typed_site(target)
+    with project.db.transaction(durable=True):
+        subscriptions.add(project.db, kind, target)
+    update_searches(project)
+
+
+def unwatch(project: Project, subscription_id: int) -> None:
+    with project.db.transaction(durable=True):
+        if not subscriptions.remove(project.db, subscription_id):
+            raise UserError(f"There is no subscription {subscription_id}; `seekers watch` lists them.")
+
+
+def update_searches(project: Project, report: Report = no_report) -> None:
+    """Lets the watched searches see the pages that have come or changed."""
+    if any(one.kind == WatchKind.SEARCH for one in all_subscriptions(project)):
+        from seekers_gui.project.searching import update_index
+
+        update_index(project, report)
+
+
+def news(project: Project, report: Report = no_report, *, seen_too: bool = False) -> News:
+    db = project.db
+    # A page that has changed so that it no longer matches a search is news of that search.
+    watched = subscriptions.watched_ids(db)
+    update_searches(project, report)
+    with db.reading():
+        since = subscriptions.beginning(db) if seen_too else subscriptions.last_look(db)
+        return News(subscriptions.changes(db, since, watched | subscriptions.watched_ids(db)), subscriptions.now(db))
+
+
+def mark_as_seen(project: Project, seen: News) -> None:
+    subscriptions.note_look(project.db, seen.mark)
+
+
+def versions_of(project: Project, page_id: int) -> list[Version]:
+    """Oldest first."""
+    return history.versions(project.db, page_id)
+
+
+def differences(project: Project, before: Version | None, after: Version) -> list[Piece]:
+    """The text of `after`, with what it has added to `before` and removed from it."""
+    ids = [(before or after).capture_id, after.capture_id]
+    prepare_texts(project, ids)
+    old, new = (careful.text if (careful := captures.careful_text(project.db, one)) else "" for one in ids)
+    return _compared(old.splitlines(keepends=True), new.splitlines(keepends=True), by_line=True)
+
+
+def _compared(old: list[str], new: list[str], *, by_line: bool) -> list[Piece]:
+    """Lines first, and then the words of the lines that differ, since comparing all words is quadratic."""
+    pieces = []
+    for tag, old_start, old_end, start, end in difflib.SequenceMatcher(None, old, new, autojunk=by_line).get_opcodes():
+        removed, added = "".join(old[old_start:old_end]), "".join(new[start:end])
+        words = [_WORDS.findall(text) for text in (removed, added)] if by_line and tag == "replace" else []
+        if tag == "equal":
+            pieces.append(Piece(added, 0))
+        elif words and max(map(len, words)) <= _MOST_WORDS:
+            pieces += _compared(*words, by_line=False)
+        else:
+            pieces += [Piece(text, sign) for text, sign in ((removed, -1), (added, 1)) if text]
+    return pieces

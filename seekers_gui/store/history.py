@@ -1,0 +1,159 @@
+"""Revisits, and the versions of pages."""
+
+import json
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from seekers_gui.core.fetching import Response
+from seekers_gui.core.history import Finding, Version
+from seekers_gui.store.database import Database
+
+_OF_A_VERSION = """capture_id, fetched_at, title, media_type, language, published, licence, flag, opt_outs, characters,
+    excluded, score, model_version, duplicate_of"""
+_AS_OF = f"""SELECT p.id, p.visit_id, p.site, p.label, coalesce(p.label, v.relevant) AS relevant,
+        {", ".join(f"v.{column.strip()}" for column in _OF_A_VERSION.split(",")[:-1])},
+        (SELECT url_id FROM main.visits WHERE url_id = v.duplicate_of AND at < {{at}}) AS duplicate_of,
+        (SELECT iif(finding = 'gone', at, NULL) FROM checks WHERE url_id = p.id AND at < {{at}} AND finding != 'failed'
+            ORDER BY id DESC LIMIT 1) AS gone_at
+    FROM main.pages p JOIN (
+        SELECT id, relevant, {_OF_A_VERSION} FROM main.judged WHERE fetched_at < {{at}}
+        UNION ALL
+        SELECT page_id, relevant, {_OF_A_VERSION} FROM old_versions WHERE fetched_at < {{at}} AND replaced_at >= {{at}}
+    ) v ON v.id = p.id"""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A page, a feed or a sitemap that could be revisited."""
+
+    id: int
+    site: str
+    head: Response
+    """Its first reply, without the body."""
+    checked_at: float
+    """When it was last seen to be there, or to be gone."""
+    tried_at: float
+    evidence: bytes | None
+    gone: bool
+    listed_as_modified_at: float | None
+
+
+def candidates(db: Database, ids: Iterable[int]) -> list[Candidate]:
+    rows = db.execute(
+        """SELECT u.id, h.site, c.headers, c.fetched_at, coalesce(r.checked_at, c.fetched_at),
+            coalesce((SELECT max(at) FROM checks WHERE url_id = u.id), c.fetched_at),
+            r.evidence, coalesce(r.gone, 0), d.modified_at
+        FROM json_each(?) wanted CROSS JOIN urls u ON u.id = wanted.value JOIN hosts h ON h.id = u.host_id
+        JOIN captures c ON c.id = (SELECT min(id) FROM captures WHERE url_id = u.id AND status < 300)
+        LEFT JOIN rates r ON r.id = u.id LEFT JOIN sitemap_dates d ON d.id = u.id
+        WHERE u.state = 'fetched'""",
+        (json.dumps(list(ids)),),
+    )
+    return [Candidate(url_id, site, _head(headers, at), *rest) for url_id, site, headers, at, *rest in rows]
+
+
+def corpus_weights(db: Database) -> dict[int, float]:
+    return dict(db.rows("SELECT id, worth FROM judged WHERE relevant AND duplicate_of IS NULL"))
+
+
+def hubs(db: Database) -> dict[int, int]:
+    """For each page, feed or sitemap that has led to pages of the corpus, how many."""
+    return dict(
+        db.rows(
+            """WITH RECURSIVE finders (page_id, url_id) AS (
+                SELECT p.id, u.parent_id FROM judged p CROSS JOIN urls u ON u.id = p.id WHERE p.relevant
+                UNION SELECT p.id, l.source_id FROM judged p CROSS JOIN links l ON l.target_id = p.id
+                    WHERE p.relevant AND NOT EXISTS (SELECT 1 FROM pages WHERE id = l.source_id)
+                UNION SELECT f.page_id, u.parent_id FROM finders f CROSS JOIN urls u ON u.id = f.url_id
+                    WHERE u.state = 'redirected' OR u.kind = 'sitemap'
+            ) SELECT url_id, count(*) FROM finders WHERE url_id NOT NULL GROUP BY url_id"""
+        )
+    )
+
+
+def last_good_reply(db: Database, url_id: int) -> tuple[Response, bytes]:
+    """The head and the body's hash of the newest full reply that showed the page as it is stored."""
+    headers, at, sha256 = db.row(
+        """SELECT headers, fetched_at, sha256 FROM captures c WHERE url_id = :id AND status < 300
+        AND id NOT IN (SELECT capture_id FROM checks
+            WHERE url_id = :id AND finding IN ('failed', 'gone') AND capture_id NOT NULL)
+        ORDER BY id DESC LIMIT 1""",
+        {"id": url_id},
+    )
+    return _head(headers, at), sha256
+
+
+def add_check(db: Database, url_id: int, at: float, finding: Finding, capture_id: int | None) -> None:
+    """Call it before the page is changed, since a page that leaves the corpus by changing is news of the corpus."""
+    db.execute(
+        """INSERT INTO checks (url_id, at, finding, capture_id, was_in_corpus) VALUES (:id, :at, :finding, :capture,
+            EXISTS (SELECT 1 FROM judged WHERE id = :id AND relevant AND duplicate_of IS NULL))""",
+        {"id": url_id, "at": at, "finding": finding, "capture": capture_id},
+    )
+    if finding != Finding.FAILED:
+        gone = "coalesce(gone_at, :at)" if finding == Finding.GONE else "NULL"
+        db.execute(f"UPDATE pages SET gone_at = {gone} WHERE id = :id", {"id": url_id, "at": at})
+
+
+def save_rate(db: Database, url_id: int, at: float, evidence: bytes, gone: bool) -> None:
+    db.execute("REPLACE INTO rates VALUES (?, ?, ?, ?)", (url_id, at, evidence, gone))
+
+
+def save_sitemap_dates(db: Database, dates: Sequence[tuple[int, str]]) -> None:
+    """Each is a URL's id and an ISO date."""
+    db.execute_many("REPLACE INTO sitemap_dates VALUES (?, coalesce(strftime('%s', ?), 0))", dates)
+
+
+def retire_version(db: Database, page_id: int, at: float) -> None:
+    db.execute(
+        f"""INSERT INTO old_versions (page_id, replaced_at, relevant, {_OF_A_VERSION})
+        SELECT id, ?, relevant, {_OF_A_VERSION} FROM judged WHERE id = ?""",
+        (at, page_id),
+    )
+
+
+def versions(db: Database, page_id: int) -> list[Version]:
+    """Oldest first."""
+    rows = db.rows(
+        """SELECT capture_id, fetched_at, title FROM old_versions WHERE page_id = :id
+        UNION ALL SELECT capture_id, fetched_at, title FROM pages WHERE id = :id ORDER BY 1""",
+        {"id": page_id},
+    )
+    return [Version(*row) for row in rows]
+
+
+def findings_since(db: Database, at: float) -> dict[Finding, int]:
+    rows = db.rows("SELECT finding, count(*) FROM checks WHERE at >= ? GROUP BY finding", (at,))
+    return {Finding(finding): count for finding, count in rows}
+
+
+def discoveries_since(db: Database, at: float) -> int:
+    return int(db.value("SELECT count(*) FROM visits WHERE counted AND at >= ?", (at,)))
+
+
+def has_frontier(db: Database) -> bool:
+    return bool(db.value("SELECT EXISTS (SELECT 1 FROM urls WHERE state = 'queued')"))
+
+
+def note_watch(db: Database) -> None:
+    db.execute("INSERT INTO watches (at) VALUES (?)", (time.time(),))
+
+
+def watch_times(db: Database) -> list[float]:
+    """When the first visit was made, and each time since that Seekers looked for changes."""
+    return db.column("SELECT at FROM (SELECT at FROM visits ORDER BY id LIMIT 1) UNION ALL SELECT at FROM watches")
+
+
+def turn_back(view: Database, at: float) -> None:
+    """From now on, this thread's queries through `view` see the pages in the versions that they had just before."""
+    view.execute(f"CREATE TEMP TABLE pages_then AS {_AS_OF.format(at=float(at))}")
+    view.execute("CREATE UNIQUE INDEX temp.pages_then_by_id ON pages_then (id)")
+    view.execute("CREATE UNIQUE INDEX temp.pages_then_by_visit ON pages_then (visit_id)")
+    for name in ("pages", "judged"):
+        view.execute(f"CREATE TEMP VIEW {name} AS SELECT * FROM pages_then")
+    view.execute(f"CREATE TEMP VIEW captures AS SELECT * FROM main.captures WHERE fetched_at < {float(at)}")
+
+
+def _head(headers: str, fetched_at: float) -> Response:
+    return Response("", 200, tuple(map(tuple, json.loads(headers))), fetched_at=fetched_at)

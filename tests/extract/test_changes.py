@@ -1,0 +1,46 @@
+import pytest
+
+from seekers_gui.extract.changes import same_main_text
+
+TEXT = "Owls hunt at night.\nThey nest in barns. {}"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Last updated: 3 March 2026", "Last updated: 14 April 2026"),
+        (
+            "Page generated at 2026-03-01 10:11:12 in 0.02 seconds",
+            "Page generated at 2026-03-02 09:00:01 in 0.3 seconds",
+        ),
+        ("Posted 2 hours ago", "Posted a day ago"),
+        ("Today is Monday, 2 March 2026.", "Today is Tuesday, 3 March 2026."),
+        ("\n1772359872", "\n1772359999"),
+        ("\n2026-03-01T10:11:12Z", "\n2026-03-01T10:11:19Z"),
+        ("\n3 comments", "\n4 comments"),
+        ("\nYou are visitor number 1,204", "\nYou are visitor number 1,377"),
+        ("\nAdvertisement: Buy shoes. Now!", "\nSponsored: cheap flights"),
+        ("© 2025 The Owl Trust", "© 2026 The Owl Trust"),
+        ("Stand: 01.03.2026", "Stand: 02.04.2026"),
+        ("A  new\nline.", "A new line."),
+    ],
+)
+def test_what_changes_on_every_visit_is_no_change(before, after):
+    assert same_main_text(TEXT.format(before), TEXT.format(after))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("The deadline is 3 March 2026.", "The deadline is 10 March 2026."),
+        ("We counted 12 nests.", "We counted 13 nests."),
+        ("The walk starts at 10:30.", "The walk starts at 11:30."),
+        ("They are protected.", "They are not protected."),
+        ("\n12 | 14", "\n12 | 15"),
+        ("", "A new sentence."),
+        ("", "We updated our rules in 2026 so that every member must now ring each young bird."),
+        ("猫头鹰在夜间捕食。", "猫头鹰在白天捕食。"),
+    ],
+)
+def test_an_edit_is_a_change(before, after):
+    assert not same_main_text(TEXT.format(before), TEXT.format(after))
