@@ -17,10 +17,10 @@ from seekers_gui.cli import (
     exporting,
     inspecting,
     labelling,
+    refreshing,
     searching,
     seed_finding,
     steering,
-    refreshing,
     window,
 )
 from seekers_gui.cli.terminal import say

@@ -8,7 +8,7 @@ from seekers_gui.core.events import Phase, Progress, Report
 from seekers_gui.core.records import Page, Step
 from seekers_gui.project import crawling, reading
 from seekers_gui.project.project import Project
-from seekers_gui.store import captures, listing, models, pages, state
+from seekers_gui.store import captures, history, listing, models, pages, state
 
 if TYPE_CHECKING:
     from seekers_gui.project.learning import Reasons
@@ -34,6 +34,7 @@ class Reading:
     page: Page
     text: str
     path: list[Step]
+    versions: int = 1
 
 
 def pulse(project: Project) -> Pulse:
@@ -53,7 +54,10 @@ def pages_by_id(project: Project, ids: Iterable[int]) -> list[Page]:
 
 def read_page(project: Project, page_id: int) -> Reading | None:
     page = reading.get_page(project, page_id)
-    return Reading(page, reading.text_of(project, page).text, reading.path_to(project, page_id)) if page else None
+    if page is None:
+        return None
+    versions = len(history.versions(project.db, page_id))
+    return Reading(page, reading.text_of(project, page).text, reading.path_to(project, page_id), versions)
 
 
 def glance_at(project: Project, page_id: int) -> Reading | None:

@@ -39,7 +39,8 @@ class CrawlBar(QFrame):
         self.pause = button("Pause", session.pause, icon="pause")
         self.resume = button("Resume", session.resume, "primary", "play")
         self.stop = button("Stop", session.stop, icon="stop")
-        controls = (self.start, self.restart, self.pause, self.resume, self.stop)
+        self.refresh = button("Refresh…", lambda: session.show("refresh"), icon="clock")
+        controls = (self.refresh, self.start, self.restart, self.pause, self.resume, self.stop)
         layout = row(self.state, 2, self.sentence, self._visited, 6, *controls, grow=self.sentence)
         layout.setContentsMargins(MARGIN, 0, MARGIN, 0)
         self.setLayout(layout)
@@ -59,6 +60,7 @@ class CrawlBar(QFrame):
         limit = f" of {session.options.max_pages:,}" if session.process and session.options.max_pages else ""
         say(self._visited, f"{progress.visited:,}{limit} visited" if progress and running else "")
         self.start.setVisible(not running and not failed)
+        self.refresh.setVisible(not running and not failed and bool(progress and progress.fetched))
         self.restart.setVisible(failed)
         self.pause.setVisible(running and phase != Phase.PAUSED)
         self.resume.setVisible(phase == Phase.PAUSED)

@@ -54,7 +54,7 @@ class Menus:
 
     def _fill_project_menus(self) -> None:
         window = self._window
-        for entry in catalogue.DIALOGS:
+        for entry in (entry for entry in catalogue.DIALOGS if entry.menu):
             self._add_for_project(entry.menu, entry.name, entry.title, _showing(entry.name), entry.keys)
             if entry.name == "start":
                 self._add_for_project("Crawl", "pause", "Pa&use or resume", commands.toggle_pause, "Ctrl+P")

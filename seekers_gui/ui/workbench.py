@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from seekers_gui.ui import catalogue
 from seekers_gui.ui.crawl_bar import CrawlBar
+from seekers_gui.ui.news import NewsBringer
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.sidebar import Sidebar
 from seekers_gui.ui.views.base import View
@@ -18,6 +19,7 @@ class Workbench(QWidget):
         super().__init__()
         self.session = session
         self.sidebar, self.bar = Sidebar(session), CrawlBar(session)
+        self.news = NewsBringer(session, self)
         self._stack = QStackedWidget()
         self._views: dict[str, View] = {}
         self._splits = session.preferences.get("splits", dict[str, str]())

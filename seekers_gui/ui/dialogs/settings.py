@@ -32,6 +32,8 @@ _GROUPS = {
     },
     "Budget": {
         "download_mb": "Download limit",
+        "daily_budget": "Daily budget",
+        "refresh_share": "Share for refreshing",
         "max_depth": "Greatest depth",
         "pages_per_site": "Pages per site",
         "survey": "Survey of the seeds' sites",

@@ -96,6 +96,7 @@ class PagesView(View):
             "Open in the browser": lambda one: open_in_browser(one.page.url),
             "Copy its URL": lambda one: QApplication.clipboard().setText(one.page.url),
             "Show only its site": lambda one: self.filters.take(PageFilter(site=one.page.site)),
+            "Watch for changes…": lambda one: self.session.show("subscriptions", one.page.url),
             "Erase…": lambda one: self.session.show("erase", one.page.url),
         }
         self.table.verticalScrollBar().valueChanged.connect(self._scrolled)

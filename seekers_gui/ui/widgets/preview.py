@@ -111,7 +111,8 @@ class Article(QWidget):
         set_tone(self.verdict, tone)
         score = "" if self._blind else f"Score {page.score:.2f}"
         facts = (score, page.language.upper(), page.published, f"fetched {words.moment(page.fetched_at)}")
-        self.facts.setText("  ·  ".join(filter(None, facts)))
+        gone = f"gone since {words.moment(page.gone_at)}" if page.gone_at else ""
+        self.facts.setText("  ·  ".join(filter(None, (gone.capitalize(), *facts))))
         cause = "" if self._blind or page.label else EXCLUSION_WORDS.get(page.excluded, "")
         say(self.caveat, cause and f"It stays out of the corpus unless you label it, because {cause}.")
 
@@ -134,7 +135,10 @@ class PagePreview(QFrame):
         self.relevant = button("Relevant", lambda: self._label(True), "for", "yes")
         self.irrelevant = button("Irrelevant", lambda: self._label(False), "against", "no")
         buttons = frame(row(self.relevant, self.irrelevant))
-        content = frame(column(self.article, self.path, buttons, gap=10, margin=16, grow=self.article))
+        self._url = ""
+        self.versions = button("", lambda: session.show("versions", self._url), "link", hint="Show the versions")
+        found = row(self.path, self.versions, grow=self.path)
+        content = frame(column(self.article, found, buttons, gap=10, margin=16, grow=self.article))
         buttons.setVisible(labelling)
         self._stack = OrEmpty(content, "pages", "No page chosen", "Choose a page to read it here.")
         self.setLayout(column(self._stack))
@@ -155,6 +159,9 @@ class PagePreview(QFrame):
         self._stack.fill(reading is not None)
         if reading:
             self.article.show_reading(reading)
+            self._url = reading.page.url
+            self.versions.setText(f"{reading.versions} versions…")
+            self.versions.setVisible(reading.versions > 1)
             steps = [step.title or words.address(step.url) for step in reversed(reading.path[:-1])]
             self.path.setText(f"Found on {' ‹ '.join(steps)}" if steps else "This page is a seed.")
             self._refine(reading)

@@ -1,0 +1,65 @@
+"""A page's versions, each with what it added and removed."""
+
+from PySide6.QtGui import QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QComboBox, QTextEdit, QWidget
+
+from seekers_gui.core.filters import iso_time
+from seekers_gui.core.history import Version
+from seekers_gui.project import history
+from seekers_gui.project.history import Piece
+from seekers_gui.ui.jobs import Reader
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.theme import colour
+from seekers_gui.ui.widgets.basics import column, label
+
+_CONTEXT = 600
+
+
+class Versions(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._project = session.project
+        self._reader = Reader(session.jobs, self)
+        self._versions: list[Version] = []
+        self.choice = QComboBox()
+        self.choice.setAccessibleName("Version")
+        self.choice.activated.connect(self.show_version)
+        self.text = QTextEdit(readOnly=True, undoRedoEnabled=False, tabChangesFocus=True)
+        self.text.setAccessibleName("The version's text")
+        self._key = label("Added text is underlined, and removed text is struck out.", "small")
+        self.setLayout(column(self.choice, self.text, self._key, grow=self.text))
+
+    def show_page(self, page_id: int) -> None:
+        self._reader.ask(lambda: history.versions_of(self._project, page_id), self._offer)
+
+    def show_version(self, at: int) -> None:
+        before, version = self._versions[at - 1] if at else None, self._versions[at]
+        self.choice.setCurrentIndex(at)
+        self._key.setVisible(before is not None)
+        self._reader.ask(lambda: history.differences(self._project, before, version), self._show)
+
+    def _offer(self, versions: list[Version]) -> None:
+        self._versions = versions
+        self.choice.clear()
+        for number, version in enumerate(versions, 1):
+            when = iso_time(version.fetched_at)[:16].replace("T", " ")
+            self.choice.addItem(f"Version {number} of {len(versions)}, fetched {when} UTC")
+        if versions:
+            self.show_version(len(versions) - 1)
+
+    def _show(self, pieces: list[Piece]) -> None:
+        self.text.clear()
+        cursor = QTextCursor(self.text.document())
+        for piece in pieces:
+            style = QTextCharFormat()
+            style.setFontUnderline(piece.sign > 0)
+            style.setFontStrikeOut(piece.sign < 0)
+            if piece.sign:
+                style.setBackground(colour("accent_soft" if piece.sign > 0 else "against_soft"))
+            cursor.insertText(piece.text if piece.sign or len(pieces) == 1 else _shortened(piece.text), style)
+        self.text.moveCursor(QTextCursor.MoveOperation.Start)
+
+
+def _shortened(text: str) -> str:
+    """So that a small change in a long page is in view."""
+    return text if len(text) < 3 * _CONTEXT else f"{text[:_CONTEXT]}…\n\n…{text[-_CONTEXT:]}"
