@@ -91,7 +91,8 @@ def differences(project: Project, before: Version | None, after: Version) -> lis
 def _compared(old: list[str], new: list[str], *, by_line: bool) -> list[Piece]:
     """Lines first, and then the words of the lines that differ, since comparing all words is quadratic."""
     pieces = []
-    for tag, old_start, old_end, start, end in difflib.SequenceMatcher(None, old, new, autojunk=by_line).get_opcodes():
+    matcher = difflib.SequenceMatcher(None, list(map(str.strip, old)), list(map(str.strip, new)), autojunk=by_line)
+    for tag, old_start, old_end, start, end in matcher.get_opcodes():
         removed, added = "".join(old[old_start:old_end]), "".join(new[start:end])
         words = [_WORDS.findall(text) for text in (removed, added)] if by_line and tag == "replace" else []
         if tag == "equal":

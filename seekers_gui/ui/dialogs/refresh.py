@@ -26,7 +26,7 @@ class RefreshDialog(Dialog):
         self.modes = {mode: QRadioButton(title) for mode, (title, _) in _CHOICES.items()}
         for mode, (_, meaning) in _CHOICES.items():
             note = label(meaning, "small", wrap=True)
-            self.body.addLayout(column(self.modes[mode], row(26, note, gap=0, grow=note), gap=2))
+            self.body.addLayout(column(self.modes[mode], row(25, note, gap=0, grow=note), gap=0))
         self.modes[Mode.REFRESH].setChecked(True)
         self.start = self.add_button("Start", self._prepare)
         self.start.setEnabled(not session.running)

@@ -1,6 +1,6 @@
 """A page's versions, each with what it added and removed."""
 
-from PySide6.QtGui import QTextCharFormat, QTextCursor
+from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QComboBox, QTextEdit, QWidget
 
 from seekers_gui.core.filters import iso_time
@@ -10,7 +10,7 @@ from seekers_gui.project.history import Piece
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.theme import colour
-from seekers_gui.ui.widgets.basics import column, label
+from seekers_gui.ui.widgets.basics import column, frame, label
 
 _CONTEXT = 600
 
@@ -27,7 +27,8 @@ class Versions(QWidget):
         self.text = QTextEdit(readOnly=True, undoRedoEnabled=False, tabChangesFocus=True)
         self.text.setAccessibleName("The version's text")
         self._key = label("Added text is underlined, and removed text is struck out.", "small")
-        self.setLayout(column(self.choice, self.text, self._key, grow=self.text))
+        card = frame(column(self.choice, self.text, self._key, gap=12, margin=14, grow=self.text), "card")
+        self.setLayout(column(card))
 
     def show_page(self, page_id: int) -> None:
         self._reader.ask(lambda: history.versions_of(self._project, page_id), self._offer)
@@ -50,6 +51,9 @@ class Versions(QWidget):
     def _show(self, pieces: list[Piece]) -> None:
         self.text.clear()
         cursor = QTextCursor(self.text.document())
+        spacing = QTextBlockFormat()
+        spacing.setBottomMargin(9)
+        cursor.setBlockFormat(spacing)
         for piece in pieces:
             style = QTextCharFormat()
             style.setFontUnderline(piece.sign > 0)
