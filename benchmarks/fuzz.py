@@ -117,6 +117,7 @@ TARGETS = {
     "pages": (
         fuzz_response,
         [("text/html", RICH_PAGE)] * 15
+        + [("text/html", f'<frameset><frame src="a"><noframes>{samples.PROSE}</noframes></frameset>')] * 2
         + [("text/html", markup) for _, markup in test_flags.STAND_INS]
         + [("", samples.mhtml()), ("text/plain", f"{samples.PROSE} (https://a.example/b) [c](www.c.example)")] * 3,
     ),

@@ -35,9 +35,8 @@ SHORT_ARTICLE = 200
 
 def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document:
     tree = parse(markup)
-    if _has_a_page_without_frames(tree):
-        markup = _FRAME.sub(r"<iframe\1></iframe>", _FRAMING.sub("", markup))
-        tree = parse(markup)
+    if tree.css_first("frameset, noframes"):
+        markup, tree = _without_frames(markup)
     tags = _meta_tags(tree)
     base = _base_of(tree, response.url)
     linked_data = " ".join(node.text() for node in tree.css("script[type='application/ld+json']"))
@@ -109,11 +108,12 @@ def whole_text(markup: str) -> str:
     return _text_of(HTMLTree.parse(markup))
 
 
-def _has_a_page_without_frames(tree: LexborHTMLParser) -> bool:
-    """Whether <noframes> holds the page's text, and not a mere apology."""
-    node = tree.css_first("noframes")
-    text = whole_text(node.text()) if node else ""
-    return len(text) >= SHORT_ARTICLE * (3 if "frame" in text.lower() else 1)
+def _without_frames(markup: str) -> tuple[str, LexborHTMLParser]:
+    """The page that browsers without frames saw: its markup, unless it is a mere apology, and its tree for links."""
+    unframed = _FRAME.sub(r"<iframe\1></iframe>", _FRAMING.sub("", markup))
+    text = whole_text(unframed)
+    apology = len(text) < SHORT_ARTICLE * (3 if "frame" in text.lower() else 1)
+    return (markup if apology else unframed), parse(unframed)
 
 
 def _text_of(tree: HTMLTree, *, main_content: bool = False, skip: str = "") -> str:

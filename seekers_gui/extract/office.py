@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import chain
 from urllib.parse import unquote
 
-from striprtf.striprtf import rtf_to_text
+from striprtf.striprtf import font_table_group, rtf_to_text
 
 from seekers_gui.core.documents import Document, Link, UnreadableError
 from seekers_gui.extract import limits, xml
@@ -22,6 +22,8 @@ EPUB = "application/epub+zip"
 RTF = "application/rtf"
 
 _FIELD_LINK = re.compile(r'HYPERLINK\s+"([^"]{1,8192})"')
+_RTF_FIELD = re.compile(r"\\field(?=\{)", re.IGNORECASE)
+_RTF_FONT = re.compile(r"\\f(\d{1,9})[^;]{0,200}?\\fcharset(\d{1,3})")
 _DOCX_MAIN = re.compile(r"word/document\d*\.xml")
 _DOCX_SPACING = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _ODT_SPACING = {"tab": "\t", "line-break": "\n", "s": " "}
@@ -47,10 +49,18 @@ def read_package(archive: Archive) -> Document:
 
 def read_rtf(data: bytes) -> Document:
     source = data.decode("latin-1")
-    text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
+    text = rtf_to_text(_defused(source), errors="replace")  # type: ignore[no-untyped-call]
     # RTF writes a character beyond the basic plane as two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return _document(RTF, "", [text], _FIELD_LINK.findall(source))
+
+
+def _defused(rtf: str) -> str:
+    """The same document, out of reach of two of striprtf's patterns that take hours on damaged fields and fonts."""
+    if table := font_table_group(rtf):  # type: ignore[no-untyped-call]
+        fonts = "".join(rf"{{\f{number}\fcharset{charset} x;}}" for number, charset in _RTF_FONT.findall(table))
+        rtf = rtf.replace(table, rf"{{\fonttbl{fonts}}}", 1)
+    return _RTF_FIELD.sub(r"\g<0> ", rtf)
 
 
 def _read_docx(archive: Archive) -> Document:

@@ -74,8 +74,8 @@ def test_frames_are_links():
 
 @pytest.mark.parametrize(("inside", "text"), [(PROSE, PROSE.strip()), ("Your browser cannot show frames.", "")])
 def test_the_version_without_frames_is_read_unless_it_is_an_apology(inside, text):
-    document = read(f'<frameset><frame src="/a"><noframes><body><p>{inside}</body></noframes></frameset>')
-    assert (document.text, urls(document)) == (text, ["https://birds.example/a"])
+    document = read(f'<frameset><frame src="/a"><noframes><body><p>{inside}</noframes></frameset><a href=/b>')
+    assert (document.text, urls(document)) == (text, ["https://birds.example/a", "https://birds.example/b"])
 
 
 def test_a_link_has_the_words_around_it():

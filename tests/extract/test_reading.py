@@ -81,6 +81,12 @@ def test_an_address_that_a_line_of_a_pdf_cuts_short_is_no_link():
     assert [link.url for link in read(data).links] == ["https://owls.example/a"]
 
 
+def test_rtf_with_broken_fields_and_fonts_is_still_read():
+    fonts = rb"{\fonttbl{\f0\fcharset204 Arial;}" + rb"\f1\fcharset0 a" * 2000 + b"}"
+    fields = rb'{\field{\*\fldinst{HYPERLINK "a"}}{ ' * 2000
+    assert read(rb"{\rtf1" + fonts + rb"\f0 \'d1\'ee\'e2\'e0" + fields).text == "Сова"
+
+
 def test_a_long_pdf_is_read_up_to_the_limit():
     text = read(samples.pdf([f"Page {number + 1}" for number in range(limits.PDF_PAGES + 1)])).text
     assert text.endswith(f"Page {limits.PDF_PAGES}")
@@ -92,8 +98,8 @@ def test_a_sitemap_gives_its_pages_by_priority_and_date(pack):
     assert document.is_index
     assert document.links == (
         Link("https://birds.example/top?x&y", "Owls return"),
-        Link("https://birds.example/new?a=1&b=2&c=3"),
-        Link("https://birds.example/old"),
+        Link("https://birds.example/new?a=1&b=2&c=3", modified="2020-05-01"),
+        Link("https://birds.example/old", modified="2001-01-01"),
     )
 
 
@@ -102,7 +108,9 @@ def test_a_sitemap_index_a_text_sitemap_and_one_that_is_cut_off():
     assert index.links == (Link("https://birds.example/a.xml", kind=LinkKind.SITEMAP),)
     text = read("https://birds.example/a\r\n\r\nhttps://birds.example/b\r\n", "text/plain")
     assert (text.is_index, len(text.links)) == (True, 2)
-    assert read(samples.SITEMAP.partition("[broken")[0]).links == (Link("https://birds.example/old"),)
+    assert read(samples.SITEMAP.partition("[broken")[0]).links == (
+        Link("https://birds.example/old", modified="2001-01-01"),
+    )
 
 
 def test_feeds_give_their_entries_newest_first():
