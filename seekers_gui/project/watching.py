@@ -5,7 +5,7 @@ import itertools
 import math
 from dataclasses import dataclass
 
-from seekers_gui.core.events import HostState, HostStatus, QueuedUrl
+from seekers_gui.core.events import HostState, HostStatus, QueuedUrl, Report
 from seekers_gui.core.forecast import Forecast
 from seekers_gui.core.states import HostMode
 from seekers_gui.project import crawling, outlook, status
@@ -13,6 +13,7 @@ from seekers_gui.project.project import Project
 from seekers_gui.store import listing, models, urls
 from seekers_gui.store.listing import HostFigures
 
+_MOST_RANKED_IDLY = 50_000
 _POINTS = 240
 _LEAST_WINDOW = 50
 
@@ -52,6 +53,8 @@ class Queues:
     url_head: list[QueuedUrl]
     key_queue: int
     url_queue: int
+    frozen: bool
+    """Whether the order stays as it is until a crawl starts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +101,13 @@ def queues(project: Project) -> Queues:
     key_head, url_head = (
         [dataclasses.replace(entry, pinned=pinned[entry.id]) for entry in head if entry.id in pinned] for head in heads
     )
-    return Queues(key_head, url_head, *_queue_lengths(project))
+    return Queues(key_head, url_head, *_queue_lengths(project), _is_large(project) and not project.is_crawling())
+
+
+def rank_while_idle(project: Project, report: Report) -> None:
+    """Loading a large frontier takes minutes that a crawl would have to wait for, so that is left to the crawl."""
+    if not _is_large(project):
+        crawling.rerank(project, report)
 
 
 def hosts(project: Project) -> tuple[list[Host], int]:
@@ -107,6 +116,10 @@ def hosts(project: Project) -> tuple[list[Host], int]:
     figures = listing.host_figures(project.db, [one.name for one in statuses])
     known = [Host(_decided(one, figures[one.name]), figures[one.name]) for one in statuses if one.name in figures]
     return known, listing.host_count(project.db)
+
+
+def _is_large(project: Project) -> bool:
+    return listing.urls_ever_known(project.db) > _MOST_RANKED_IDLY
 
 
 def _decided(published: HostStatus, figures: HostFigures) -> HostStatus:

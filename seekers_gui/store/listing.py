@@ -83,6 +83,10 @@ def corpus_by_site(db: Database) -> dict[str, int]:
     )
 
 
+def urls_ever_known(db: Database) -> int:
+    return int(db.value("SELECT coalesce(max(id), 0) FROM urls"))
+
+
 def queued(db: Database) -> int:
     return int(db.value("SELECT count(*) FROM urls WHERE state = 'queued'"))
 

@@ -1,5 +1,6 @@
 """An open project as the window sees it: its crawl, its changes, and the learning that follows from them."""
 
+import dataclasses
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -10,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Phase, Progress, Report, RunOptions
 from seekers_gui.core.records import Page
-from seekers_gui.project import crawling, labelling, views
+from seekers_gui.project import crawling, labelling, views, watching
 from seekers_gui.project.crawling import CrawlProcess
 from seekers_gui.project.preferences import Preferences
 from seekers_gui.project.project import Project
@@ -128,7 +129,7 @@ class Session(QObject):
         """While no crawl runs, has the published queues take in the changes that were made since."""
         if (anyway or not self._ranked) and not (self.running or self._chore):
             self._ranked = True
-            self._do_chore("Ranking the queues", lambda report: crawling.rerank(self.project, report))
+            self._do_chore("Ranking the queues", lambda report: watching.rank_while_idle(self.project, report))
 
     def cancel_chore(self) -> None:
         if self._chore:
@@ -160,6 +161,7 @@ class Session(QObject):
         before, self.pulse = self.pulse, pulse
         if not self.process:
             self._live = None
+            self.failure = "" if pulse.crawling else self.failure
         if pulse.outdated if before == Pulse() else pulse.lesson > before.lesson:
             self._ranked = False
         if pulse.behind and pulse.lesson != self._taught and not (self.running or self._chore):
@@ -177,6 +179,10 @@ class Session(QObject):
 
     def _bury(self, problem: str) -> None:
         self.process, self.failure, self._ranked = None, problem, True
+        if problem and self._live and self.options.max_pages:
+            # Resuming fetches only what is left of the pages that the user allowed.
+            left = max(self.options.max_pages - self._live.visited, 1)
+            self.options = dataclasses.replace(self.options, max_pages=left)
         self._look()
 
     def _notice(self, text: str, *, is_problem: bool) -> None:

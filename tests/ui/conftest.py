@@ -51,7 +51,7 @@ def until(qtbot):
 def live(crawled, bench, until):
     """`bench` with its crawl under way, slowly enough that the practice web lasts."""
     crawled.change_settings({"delay": 2})
-    bench.session.start(RunOptions())
+    bench.session.start(RunOptions(max_pages=1000))
     until(lambda: bench.session.progress.visited > 0)
     return bench
 

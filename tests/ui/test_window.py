@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, 
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import RunOptions
-from seekers_gui.project import crawling, reading
+from seekers_gui.project import crawling, reading, steering, watching
 from seekers_gui.project.project import Project
 from seekers_gui.ui import catalogue
 from seekers_gui.ui.app import run_window
@@ -23,6 +23,7 @@ def test_a_dead_engine_is_reported_and_resumed_and_closing_stops_it(live, crawle
     os.kill(live.session.process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
     until(live.bar.restart.isVisible)
     assert "ended unexpectedly" in live.bar.sentence.text()
+    assert 0 < live.session.options.max_pages < 1000
     visited = crawled.counts().visited
     live.bar.restart.click()
     until(lambda: crawled.counts().visited > visited)
@@ -147,3 +148,17 @@ def test_the_window_starts_without_numpy_and_closes_on_a_signal(crawled, tmp_pat
         assert process.wait(60) == 0
     assert said == "Bees False\n"
     assert "geometry" in (tmp_path / "seekers" / "preferences.json").read_text()
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_idle_queues_are_ranked_unless_they_are_large(bench, crawled, until, settled, monkeypatch, large):
+    if large:
+        monkeypatch.setattr(watching, "_MOST_RANKED_IDLY", 10)
+    seed, view = "http://new.localhost/", bench.show_view("frontier")
+    bench.session.change(lambda: steering.add_seeds(crawled, [seed]))
+    until(lambda: view.url_queue.table.rows)
+    settled()
+    view.refresh()
+    settled()
+    assert (seed in [row.url for row in crawling.queue_heads(crawled)[0]]) is not large
+    assert view.frozen.isVisible() is large

@@ -70,8 +70,13 @@ class FrontierView(View):
                 shortcut(table, keys, act)
         add = button("Add URLs…", lambda: session.show("add-seeds"), icon="add")
         why = button("What became of a URL…", lambda: session.show("why"), "link")
+        self.frozen = label("These are ranked anew when the crawl starts.", "muted")
         halves = split("frontier", self.key_queue, self.url_queue, 0.5)
-        whole = frame(column(halves, row(add, why, None, self.drop, self.pin), gap=GAP, margin=MARGIN, grow=halves))
+        whole = frame(
+            column(
+                halves, row(add, why, None, self.frozen, 6, self.drop, self.pin), gap=GAP, margin=MARGIN, grow=halves
+            )
+        )
         actions = (
             button("Add seeds…", lambda: session.show("add-seeds"), "primary"),
             button("Find seeds…", lambda: session.show("find-seeds")),
@@ -94,6 +99,7 @@ class FrontierView(View):
             self.session.rank_queues(anyway=True)
         self.key_queue.show_head(queues.key_head, queues.key_queue)
         self.url_queue.show_head(queues.url_head, queues.url_queue)
+        self.frozen.setVisible(queues.frozen)
         self.content.fill(waiting)
         self.content.show()
         self._offer()

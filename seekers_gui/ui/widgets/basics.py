@@ -38,6 +38,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     made.setProperty("role", role)
     made.setText(text)
     if role == "pill":
+        made.setAlignment(Qt.AlignmentFlag.AlignCenter)
         made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     return made
 

@@ -15,7 +15,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QHeaderView,
@@ -34,6 +34,7 @@ from seekers_gui.ui.widgets.basics import tip
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
 
+_LEAST_SHARE = 150
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 
@@ -148,14 +149,13 @@ class Table(QTableView, Generic[T]):
         self.setItemDelegate(_Painter(self._model))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(48 if any(shown.below for shown in columns) else 34)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         for at, shown in enumerate(columns):
-            header.resizeSection(at, shown.width)
-            if not shown.width:
-                header.setSectionResizeMode(at, QHeaderView.ResizeMode.Stretch)
+            header.resizeSection(at, shown.width or _LEAST_SHARE)
         header.setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
         header.setSectionsClickable(any(shown.order for shown in columns))
         header.sortIndicatorChanged.connect(lambda: self.set_rows(self.rows))
@@ -190,6 +190,16 @@ class Table(QTableView, Generic[T]):
         """These buttons are in use while rows are selected, and make up the context menu."""
         self._commands += commands
         self._selection_changed()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the table scrolls sideways rather than squeeze its main columns away."""
+        super().resizeEvent(event)
+        columns, header, modes = self._model.columns, self.horizontalHeader(), QHeaderView.ResizeMode
+        roomy = self.viewport().width() >= sum(shown.width or _LEAST_SHARE for shown in columns)
+        for at in (at for at, shown in enumerate(columns) if not shown.width):
+            header.setSectionResizeMode(at, modes.Stretch if roomy else modes.Fixed)
+            if not roomy:
+                header.resizeSection(at, _LEAST_SHARE)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self._commands and self.selected():
