@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from seekers_gui.core.events import Command, Mode, Phase, Progress
-from seekers_gui.core.fetching import Failure
+from seekers_gui.core.fetching import Cause, Failure
 from seekers_gui.core.settings import Settings
+from seekers_gui.core.urls import host_of
 from seekers_gui.engine import sentences
 from seekers_gui.engine.budget import PATIENCE, Budget
 from seekers_gui.engine.clock import Clock
@@ -29,6 +30,7 @@ from seekers_gui.engine.spare_time import SpareTime
 from seekers_gui.engine.visiting import Visitor
 from seekers_gui.engine.workers import Workers
 from seekers_gui.net.fetcher import Fetcher
+from seekers_gui.net.guard import is_loopback
 from seekers_gui.store import models, state, yields
 from seekers_gui.store.folder import Folder
 
@@ -102,7 +104,7 @@ class Crawl:
         if reason := self._reason_to_stop():
             return reason
         settings = self._queues.gate.settings
-        if not (self._run.paused or self._outage):
+        if not self._run.paused:
             self._dispatcher.dispatch(self._learner.lookahead(retraining=self._retraining is not None))
         if settings.delay and self._dispatcher.under_way < settings.connections // 2:
             self._spare_time.use(
@@ -183,10 +185,17 @@ class Crawl:
             if now - self._outage_seen > PATIENCE:
                 self._outage_began = now
             self._outage, self._visitor.outage, self._outage_seen = self._visitor.outage, None, now
+            by_proxy = self._outage.cause == Cause.PROXY
+            self._queues.frontier.confine(lambda host: not by_proxy and is_loopback(host_of(f"//{host.name}")))
         elif self._outage and now - self._outage_seen > _OUTAGE_SECONDS:
             self._outage_seen = now
             if await self._fetcher.network_is_up():
                 self._outage = None
+                self._queues.frontier.confine(None)
+
+    def _stalling_outage(self) -> Failure | None:
+        """This computer's own servers need no network."""
+        return self._outage if self._outage and self._seconds_to_next_host() > PATIENCE else None
 
     def _reason_to_stop(self) -> str:
         if self._run.stop.is_set():
@@ -202,9 +211,9 @@ class Crawl:
         if self._dispatcher.under_way or self._retraining or self._run.paused:
             return ""
         impatient = budget.options.max_pages or isinstance(self._queues, RevisitQueues)
-        if self._outage:
+        if (outage := self._stalling_outage()) and not budget.is_full:
             lasting = impatient and now - self._outage_began > PATIENCE
-            return f"No host could be asked for a minute. {sentences.outage(self._outage)}" if lasting else ""
+            return f"No host could be asked for a minute. {sentences.outage(outage)}" if lasting else ""
         if budget.is_full:
             retry_at = min(map(frontier.turn_of, budget.open_visits), default=math.inf)
             return "" if retry_at < now + PATIENCE else f"Visited the {budget.visited:,} URLs that you asked for."
@@ -218,8 +227,8 @@ class Crawl:
     def _doing(self) -> tuple[Phase, str]:
         if self._run.paused:
             return Phase.PAUSED, sentences.PAUSED
-        if self._outage:
-            return Phase.WAITING, sentences.outage(self._outage)
+        if (outage := self._stalling_outage()) and not self._dispatcher.under_way:
+            return Phase.WAITING, sentences.outage(outage)
         if isinstance(self._queues, RevisitQueues):
             return Phase.CRAWLING, sentences.refreshing(len(self._queues.revisits))
         resting = self._budget.is_full or not any(self._queues.frontier.lengths())

@@ -17,6 +17,9 @@ from seekers_gui.store.folder import Folder
 
 def main(path: str, options: str) -> None:
     pipe = become_child()
+    if sys.platform != "win32":
+        # The window goes before the crawl and its workers. Windows favours the foreground by itself.
+        os.nice(10)
     stop = threading.Event()
 
     def tell(event: object) -> None:

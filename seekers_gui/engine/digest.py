@@ -48,7 +48,7 @@ def digest(response: Response, anchors: str, meaning: Meaning, max_bytes: int, s
         text=captures.pack_text(document.text),
         characters=len(document.text),
         fingerprint=fingerprint(document.text),
-        phrases=sample_phrases(document.text, response.url),
+        phrases=sample_phrases(document.text, response.url, (link.url for link in others)),
         features=None if document.is_index else featuriser.page(page),
         link_features=featuriser.links([LinkText(link.url, link.anchor, link.context) for link in links]),
         link_texts=evidence.pack_links(links),

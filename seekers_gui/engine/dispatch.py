@@ -127,7 +127,7 @@ class Dispatcher:
         """Returns whether the host is asked for anything."""
         host, known, gate = lease.host, self._queues.known(lease.url_id), self._queues.gate
         refusal = gate.refusal(known)
-        plain = gate.traps.plain(known.url) if known.depth and not known.pinned else known.url
+        plain = self._plain(known)
         if refusal or plain != known.url or known.state != "queued":
             if known.state == "queued":
                 self._unasked.append(Held(known, refusal) if refusal else Redirected(known, plain))
@@ -145,6 +145,12 @@ class Dispatcher:
         visit = self._visitor.visit(host, known, urls.incoming_anchors(self._db, known.id))
         self._fly(visit, _Flight(host, now, known))
         return True
+
+    def _plain(self, known: KnownUrl) -> str:
+        """A parameter that means nothing stays where the site has redirected us in order to add it."""
+        plain = self._queues.gate.traps.plain(known.url) if known.depth and not known.pinned else known.url
+        bare = urls.find(self._db, plain) if plain != known.url else None
+        return known.url if bare and bare.redirect_id == known.id else plain
 
     def _fly(self, errand: Errand, flight: _Flight) -> None:
         task = asyncio.create_task(errand)

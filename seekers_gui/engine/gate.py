@@ -5,7 +5,7 @@ from collections import Counter
 from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.states import HostMode, Rule, WarningKind
+from seekers_gui.core.states import HostMode, Rule, WarningKind, WarningState
 from seekers_gui.core.urls import is_web_url, origin_of
 from seekers_gui.engine.site_rules import RulesCache
 from seekers_gui.extract.processors import can_read
@@ -32,10 +32,11 @@ class Gate:
         self._recall_traps()
 
     def configure(self, settings: Settings) -> None:
-        """Also reads the seeds and the user's releases again."""
+        """Also reads the seeds and the user's decisions again."""
         self.settings = settings
         self.scope = Scope(settings, urls.seeds(self._db), can_read)
-        self.traps.released = warnings.released_patterns(self._db)
+        self.traps.released = warnings.patterns(self._db, WarningState.RELEASED)
+        self.traps.blocked = warnings.patterns(self._db, WarningState.BLOCKED)
 
     def refusal(self, known: KnownUrl) -> Refusal | None:
         if standing := self._standing_refusal(known):
@@ -85,8 +86,10 @@ class Gate:
 
     def _recall_traps(self) -> None:
         for past in fingerprints.past_pages(self._db):
-            self.traps.novelty.is_stale(self._frontier.host(past.known.host).site, past.phrases)
-            self.traps.observe(Sighting(past.known, past.exact, past.stale, past.original_url, past.relevant))
+            self.traps.staleness.novelty.is_stale(self._frontier.host(past.known.host).site, past.phrases)
+            seen = Sighting(past.known, past.exact, past.stale, past.original_url, past.relevant)
+            self.traps.observe(seen)
+            self.traps.lifted_by(seen)
 
 
 def _publisher_alarm(domain: str, url: str) -> Alarm:

@@ -8,7 +8,7 @@ from seekers_classifiers.records import FetchedPage
 from seekers_gui.core.documents import Flag, Link, LinkKind
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.states import Outcome, Rule, UrlState
-from seekers_gui.core.urls import origin_of
+from seekers_gui.core.urls import authority_of, origin_of
 from seekers_gui.engine.digest import Digest
 from seekers_gui.engine.duplicates import STAND_INS, Duplicates, usable_fingerprint
 from seekers_gui.engine.learning import Learner
@@ -16,6 +16,7 @@ from seekers_gui.engine.queues import Queues
 from seekers_gui.engine.redirects import Redirects, loop_alarm
 from seekers_gui.engine.results import INTERNAL, Failed, Held, Postponed, Probed, Read, Redirected, Result, RulesRead
 from seekers_gui.frontier.selection import Mark
+from seekers_gui.frontier.staleness import Appearance
 from seekers_gui.frontier.traps import Sighting
 from seekers_gui.store import captures, evidence, fingerprints, history, hosts, pages, urls, warnings
 from seekers_gui.store.captures import PackedResponse
@@ -179,7 +180,16 @@ class Recorder:
     def _watch_for_traps(self, known: KnownUrl, read: Digest, page: pages.NewPage) -> None:
         traps, flag = self._gate.traps, read.document.flag
         match = self._duplicates.place(known, read, page.canonical_id)
-        stale = traps.novelty.is_stale(page.site, read.phrases) or match.copied or flag in _WORTHLESS
+        appearance = Appearance(
+            known.url,
+            page.site,
+            read.phrases,
+            worthless=match.copied or flag in _WORTHLESS,
+            has_twin=bool(match.original_url),
+            from_stale_page=traps.has_stale_source(known),
+            new_links=lambda: self._unknown(read.document.links),
+        )
+        stale = traps.staleness.of(appearance)
         # A scanned PDF has no text either, and is no trap.
         telling = flag not in STAND_INS and (read.characters > 0 or page.media_type == "text/html")
         fingerprint = usable_fingerprint(read)
@@ -191,6 +201,14 @@ class Recorder:
         for alarm in traps.observe(seen):
             warnings.raise_alarm(self._db, alarm)
             self._batch.hosts_to_review.add(known.host)
+        for alarm in traps.lifted_by(seen):
+            warnings.withdraw(self._db, alarm)
+            self._batch.hosts_to_review.add(authority_of(alarm.samples[-1]))
+
+    def _unknown(self, links: Sequence[Link]) -> list[str]:
+        plain = [self._gate.traps.plain(link.url) for link in links]
+        found = urls.lookup(self._db, plain)
+        return [url for url in plain if url not in found]
 
     def _store_links(self, source: KnownUrl, links: Sequence[Link], held_by: Rule | None) -> list[int]:
         """Returns each link's target."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.states import Rule, UrlState, WarningKind
-from seekers_gui.core.urls import host_of, site_of
+from seekers_gui.core.urls import host_of, origin_of, path_of, resolve, site_of
 from seekers_gui.engine.results import Redirected
 from seekers_gui.store import urls
 from seekers_gui.store.database import Database
@@ -29,13 +29,16 @@ class Redirects:
         db, known = self._db, hop.known
         before = self._chains.pop(known.id, _Chain())
         cookie_set = before.cookie_set or bool(hop.response and hop.response.head.header("set-cookie"))
-        target = urls.find(db, hop.target)
+        # A site that knows no cookies may insist on the session parameter that we leave out.
+        insists = hop.target == known.url and (before.went_back or not cookie_set)
+        target_url = _as_sent(hop) if insists else hop.target
+        target = urls.find(db, target_url)
         goes_back = target is not None and known.id in (target.id, target.redirect_id)
         # A site may send us back once, to see whether we keep its cookie.
         if before.hops >= MOST_HOPS or (goes_back and (before.went_back or not cookie_set)):
             return None
         if target is None:
-            target_id = urls.add(db, hop.target, known.kind, known.depth, known)
+            target_id = urls.add(db, target_url, known.kind, known.depth, known)
         elif goes_back:
             target_id = target.id
             urls.requeue(db, target_id)
@@ -54,6 +57,12 @@ class Redirects:
 
     def arrived(self, url_id: int) -> None:
         self._chains.pop(url_id, None)
+
+
+def _as_sent(hop: Redirected) -> str:
+    location = hop.response.head.header("location") if hop.response else ""
+    sent = resolve(location, hop.known.url) if location else None
+    return origin_of(hop.target) + path_of(sent).partition("#")[0] if sent else hop.target
 
 
 def loop_alarm(known: KnownUrl) -> Alarm:

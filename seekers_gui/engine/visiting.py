@@ -48,6 +48,7 @@ _log = logging.getLogger(__name__)
 _OUR_FAULT = (Cause.NO_NETWORK, Cause.PROXY)
 _OUT_OF_REACH = (Cause.DNS, Cause.CONNECTION, Cause.TLS, Cause.TIMEOUT)
 _BUSY = (408, 429, 502, 503, 504)
+_FAILED_URLS_KEPT = 32
 _REFUSING = (403, 429, 503)
 # While a host is away for hours, or the network is, its URLs are not to blame. After that they are given up.
 _FAILURES_THAT_SPARE_URLS = range(ATTEMPTS + 1, 10)
@@ -98,6 +99,8 @@ class Visitor:
         accepts = None if chosen else self._gate.scope.accepts
         reply = await self._fetcher.fetch(known.url, accepts=accepts, headers=self._conditions(known))
         health = self._answered(host, started, reply)
+        if health in (Health.DOWN, Health.ERROR):
+            host.failed_ids = (*host.failed_ids[1 - _FAILED_URLS_KEPT :], known.id)
         if isinstance(reply, Failure) or not 200 <= reply.status < 300:
             refused = isinstance(reply, Response) and reply.status == HTTPStatus.FORBIDDEN
             alarms = self._refused(host, known) if refused else []

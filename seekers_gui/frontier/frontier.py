@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -39,6 +39,8 @@ class HostQueue(Host):
     best: float = NOT_QUEUED
     best_id: int = 0
     leased_at: float = 0.0
+    failed_ids: tuple[int, ...] = ()
+    """The last URLs on which it failed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,9 +62,15 @@ class Frontier:
         self._waiting: list[tuple[float, int, int]] = []
         self._ready: list[tuple[int, float, int, int, int]] = []
         self._recent: set[HostQueue] = set()
+        self._in_reach: Callable[[Host], bool] | None = None
 
     def configure(self, settings: Settings) -> None:
         self.politeness.settings = settings
+        self._reschedule_all()
+
+    def confine(self, in_reach: Callable[[Host], bool] | None) -> None:
+        """Other hosts are not leased until this is called with None."""
+        self._in_reach = in_reach
         self._reschedule_all()
 
     def host(self, name: str) -> HostQueue:
@@ -119,7 +127,7 @@ class Frontier:
             elif self._better_is_coming(host.best, now):
                 return None
             else:
-                return self._hand_out(host, host.best_id, now)
+                return self._hand_out(host, self._next_of(host), now)
         return None
 
     def turn_of(self, url_id: int) -> float:
@@ -143,7 +151,8 @@ class Frontier:
         if host.place is _Place.LEASED:
             return
         host.stamp += 1
-        host.place = _Place.WAITING if host.best != NOT_QUEUED and host.mode == HostMode.OPEN else _Place.IDLE
+        is_open = host.mode == HostMode.OPEN and (self._in_reach is None or self._in_reach(host))
+        host.place = _Place.WAITING if host.best != NOT_QUEUED and is_open else _Place.IDLE
         if host.place is _Place.WAITING:
             heapq.heappush(self._waiting, (self.politeness.earliest(host), host.number, host.stamp))
 
@@ -235,6 +244,13 @@ class Frontier:
     def _share(self, host: HostQueue) -> int:
         """In a survey the sites take turns, however little they yield."""
         return self.site_visits[host.site] if self.politeness.settings.survey else 0
+
+    def _next_of(self, host: HostQueue) -> int:
+        """Only a part of a failing host may be broken, so it is tried on the URL found farthest from its failures."""
+        if not (host.failures and host.failed_ids):
+            return host.best_id
+        ids = self.queued(np.flatnonzero(self._host_numbers == host.number))
+        return int(ids[np.abs(ids[:, None] - np.array(host.failed_ids)).min(axis=1).argmax()])
 
     def _hand_out(self, host: HostQueue, url_id: int, now: float) -> Lease:
         self._priorities[url_id] = NOT_QUEUED

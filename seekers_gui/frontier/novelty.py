@@ -1,5 +1,6 @@
 """Whether a page says anything that its site has not said already."""
 
+import itertools
 import re
 import zlib
 from collections.abc import Iterable
@@ -12,31 +13,37 @@ _WORD, _NUMBER, _PHRASE = 0, 1, 2
 _WORDS_KEPT, _NUMBERS_KEPT, _PHRASES_KEPT = 96, 24, 48
 _TOKEN = re.compile(r"\w+")
 _CHECK_BITS = 10
+_LINKS_READ = 50
 
 Hashes = NDArray[np.uint32]
 
 
-def sample_phrases(text: str, url: str) -> bytes:
+def sample_phrases(text: str, url: str, links: Iterable[str] = ()) -> bytes:
     """The least hashes of a text's words, numbers and runs of three words, with the kind in the two low bits.
 
-    Words of the URL are left out, since a trap's page often only echoes them.
+    Words of the URL, and numbers of its links' URLs, are left out, since a trap's page often only echoes them.
     """
     if len(text) > 6000:
         text = f"{text[:2500]} {text[len(text) // 2 :][:2000]} {text[-1500:]}"
     echoed = set(_TOKEN.findall(unquote(url).lower()))
     tokens = [token for token in _TOKEN.findall(text.lower()) if token not in echoed]
+    linked = " ".join(itertools.islice(links, _LINKS_READ)).lower()
     words = _hashes(token for token in tokens if token.isalpha())
-    numbers = _hashes(token for token in tokens if not token.isalpha())
+    numbers = _hashes(token for token in tokens if not token.isalpha() and token not in linked)
     phrases = (words[:-2] * np.uint32(0x9E3779B1) + words[1:-1]) * np.uint32(0x85EBCA6B) + words[2:]
     kinds = ((words, _WORD, _WORDS_KEPT), (numbers, _NUMBER, _NUMBERS_KEPT), (phrases, _PHRASE, _PHRASES_KEPT))
     kept = [np.unique(hashes)[:count] & np.uint32(0xFFFFFFFC) | np.uint32(kind) for hashes, kind, count in kinds]
     return np.concatenate(kept).astype("<u4").tobytes()
 
 
-def mostly_shared(sample_a: bytes, sample_b: bytes) -> bool:
-    """Whether half of one text's phrases, or more, are also the other's."""
-    a, b = (hashes[hashes & 3 == _PHRASE] for hashes in (np.frombuffer(one, "<u4") for one in (sample_a, sample_b)))
-    return 2 * len(np.intersect1d(a, b)) >= max(len(a), len(b), 1)
+def mostly_shared(sample_a: bytes, sample_b: bytes, share: float = 0.5) -> bool:
+    """Whether this share of one text's phrases, or more, are also the other's."""
+    a, b = _phrases(sample_a), _phrases(sample_b)
+    return len(np.intersect1d(a, b)) >= share * max(len(a), len(b), 1)
+
+
+def count_phrases(sample: bytes) -> int:
+    return len(_phrases(sample))
 
 
 class Novelty:
@@ -57,6 +64,11 @@ class Novelty:
         # A full sample is part of a longer text, so each new word in it stands for several.
         allowed_words = 0 if words == _WORDS_KEPT else 1
         return bool(new[_WORD] <= allowed_words and new[_NUMBER] < 5 and new[_PHRASE] <= max(3, phrases / 2))
+
+
+def _phrases(sample: bytes) -> Hashes:
+    hashes: Hashes = np.frombuffer(sample, "<u4")
+    return np.compress(hashes & 3 == _PHRASE, hashes)
 
 
 def _hashes(tokens: Iterable[str]) -> Hashes:

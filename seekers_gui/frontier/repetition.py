@@ -1,6 +1,7 @@
 """Finds the traps that show only by fetching: ever more URLs, and nothing new on them."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from seekers_gui.core.records import Alarm, KnownUrl
@@ -28,6 +29,12 @@ class _Tally:
         if stale:
             self.samples = [*self.samples[1 - _SAMPLES :], url]
 
+    def redeem(self) -> None:
+        """One of its stale pages was worth fetching after all."""
+        self.stale -= 1
+        self.fresh += 1
+        self.debt = max(0, self.debt - 1 - _NEW_PAGE_CREDIT)
+
     @property
     def exhausted(self) -> bool:
         """What has brought much gets a little more time."""
@@ -46,6 +53,7 @@ class Repetition:
         self._folders = defaultdict[str, _Tally](_Tally)
         self._branches = defaultdict[str, _Tally](_Tally)
         self._branch_of: dict[int | None, str] = {}
+        self._unredeemed: dict[int | None, str] = {}
         self._entries: dict[int | None, str] = {}
         self._alarms: dict[str, Alarm] = {}
         self._spent_templates: set[str] = set()
@@ -58,8 +66,12 @@ class Repetition:
         template, folder = shapes.template(url), shapes.folder(url)
         variant = (template, _names(url))
         if branch := self._branch_of.get(known.parent_id):
-            self._count(self._branches[branch], branch, known, stale)
+            self._count_branch(branch, known, stale)
+        if stale and len(variant[1]) > 1 and variant not in self._variants:
+            # Ever new sets of parameters are what an explosion looks like.
+            self._templates[template].debt += 1
         if stale:
+            self._unredeemed[known.id] = url
             self._branch_of[known.id] = branch or self._entries.setdefault(known.parent_id, f"links from {url}")
         if self._count(self._templates[template], template, known, stale):
             self._spent_templates.add(template)
@@ -70,6 +82,30 @@ class Repetition:
         if tally.stale >= _FOLDER_PATIENCE and tally.fresh <= 3:
             self._raise(folder, known, tally)
         return list(self._alarms.values())[before:] if len(self._alarms) > before else []
+
+    def is_stale(self, url_id: int | None) -> bool:
+        return url_id in self._branch_of
+
+    def redeem_source(self, fresh: KnownUrl, blocked: Container[str]) -> list[Alarm]:
+        """A list says little itself, but leads to new pages of another kind. Returns the alarms that this lifts."""
+        url = self._unredeemed.get(fresh.parent_id)
+        if url is None or (template := shapes.template(url)) == shapes.template(fresh.url):
+            return []
+        del self._unredeemed[fresh.parent_id]
+        variant = (template, _names(url))
+        self._folders[shapes.folder(url)].redeem()
+        self._templates[template].redeem()
+        if variant[1]:
+            self._variants[variant].redeem()
+        if template not in self._alarms or template in blocked:
+            return []
+        if not self._variants.get(variant, _Tally()).exhausted:
+            self._spent_variants.discard(variant)
+        if not self._templates[template].exhausted:
+            self._spent_templates.discard(template)
+        if template in self._spent_templates or any(spent == template for spent, _ in self._spent_variants):
+            return []
+        return [self._alarms.pop(template)]
 
     def alarms_for(self, known: KnownUrl) -> list[Alarm]:
         patterns = [self._branch_of.get(known.parent_id, "")]
@@ -88,6 +124,13 @@ class Repetition:
         tally = self._variants.get((template, names), _Tally())
         untried = len(names) == 1 and not tally.stale
         return not (untried or tally.fresh > tally.stale)
+
+    def _count_branch(self, branch: str, known: KnownUrl, stale: bool) -> None:
+        """A branch of one template is left to that template's alarm, which lets its links to other pages be tried."""
+        tally = self._branches[branch]
+        tally.add(known.url, stale)
+        if tally.exhausted and (tally.debt > _FOLDER_PATIENCE or len(set(map(shapes.template, tally.samples))) > 1):
+            self._raise(branch, known, tally)
 
     def _count(self, tally: _Tally, pattern: str, known: KnownUrl, stale: bool) -> bool:
         tally.add(known.url, stale)

@@ -34,6 +34,16 @@ def parameters(url: str) -> list[tuple[str, str]]:
     return [part.partition("=")[::2] for part in query.split("&")] if query else []
 
 
+def length(url: str) -> int:
+    """Its folders and parameters."""
+    return url.partition("?")[0].rstrip("/").count("/") + len(parameters(url))
+
+
+def looks_generated(url: str) -> bool:
+    """Whether it has a date, or several parameters."""
+    return "&" in url or bool(_DATE.search(path_of(url)))
+
+
 def kind_of_repetition(urls: list[str]) -> WarningKind:
     """Names a trap by the URLs that fell into it."""
     paths = [path_of(url) for url in urls]

@@ -9,8 +9,8 @@ from seekers_gui.core.states import WarningKind
 from seekers_gui.core.urls import host_of, site_of
 from seekers_gui.frontier import shapes
 from seekers_gui.frontier.aliases import IdleParameters, Mirrors
-from seekers_gui.frontier.novelty import Novelty
 from seekers_gui.frontier.repetition import Repetition
+from seekers_gui.frontier.staleness import Staleness
 
 _WINDOW = 200
 _DOMINANT_PAGES = 100
@@ -32,7 +32,8 @@ class Sighting:
 class Traps:
     def __init__(self, is_known: Callable[[str], bool]) -> None:
         self.released: set[str] = set()
-        self.novelty = Novelty()
+        self.blocked: set[str] = set()
+        self.staleness = Staleness()
         self._is_known = is_known
         self._repetition = Repetition()
         self._parameters = IdleParameters()
@@ -52,6 +53,13 @@ class Traps:
             alarms += self._parameters.observe(seen.known.url, seen.exact)
             alarms += self._mirrors.observe(seen.known.url, seen.original_url)
         return alarms
+
+    def lifted_by(self, seen: Sighting) -> list[Alarm]:
+        """The alarms that this page shows to have been false."""
+        return self._repetition.redeem_source(seen.known, self.blocked) if seen.stale is False else []
+
+    def has_stale_source(self, known: KnownUrl) -> bool:
+        return self._repetition.is_stale(known.parent_id)
 
     def alarm_for(self, known: KnownUrl) -> Alarm | None:
         """The alarm that holds a URL. Releasing one frees its URLs from all the others."""

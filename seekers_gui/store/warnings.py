@@ -33,8 +33,13 @@ def every(db: Database) -> list[StoredWarning]:
     ]
 
 
-def released_patterns(db: Database) -> set[str]:
-    return set(db.column("SELECT pattern FROM warnings WHERE state = 'released'"))
+def patterns(db: Database, decision: WarningState) -> set[str]:
+    return set(db.column("SELECT pattern FROM warnings WHERE state = ?", (decision,)))
+
+
+def withdraw(db: Database, alarm: Alarm) -> None:
+    """A warning that the user has decided stays."""
+    db.execute("DELETE FROM warnings WHERE pattern = ? AND state = 'open'", (alarm.pattern,))
 
 
 def decide(db: Database, warning: StoredWarning, decision: WarningState) -> None:
