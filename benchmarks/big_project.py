@@ -4,14 +4,18 @@ A short real crawl of the practice web gives the model, and the texts and featur
 Their hosts end in .invalid, so the project can be looked at but leads nowhere.
 """
 
+import dataclasses
+import shutil
 import tempfile
 import time
+import zlib
 from pathlib import Path
 
 import numpy as np
 
-from seekers_gui.core.events import HostState, HostStatus, Phase, Progress, QueuedUrl, RunOptions
+from seekers_gui.core.events import HostState, HostStatus, QueuedUrl, RunOptions
 from seekers_gui.core.settings import Settings
+from seekers_gui.engine.meaning import Meaning
 from seekers_gui.project import reading
 from seekers_gui.project.crawling import crawl
 from seekers_gui.project.creating import Draft, create_project
@@ -31,6 +35,17 @@ def new_project(path, web, seeds):
     with tempfile.TemporaryDirectory() as scratch:
         examples = gather_examples([str(file) for file in web.write_examples(Path(scratch))], SETTINGS).items
     return create_project(path, Draft(examples, seeds=seeds, settings=SETTINGS))
+
+
+def provide(path):
+    """Builds it, unless this version of the schema and of the features has built it there before."""
+    schema = (Path(board.__file__).parent / "schema.sql").read_bytes()
+    stamp, version = path / "generated.txt", f"{zlib.crc32(schema)} {Meaning().featuriser.space}"
+    if stamp.exists() and stamp.read_text() != version:
+        shutil.rmtree(path)
+    if not stamp.exists():
+        build(path)
+        stamp.write_text(version)
 
 
 def build(path):
@@ -119,4 +134,5 @@ def publish(db):
     heads = [QueuedUrl(url_id, url, 0.9, "a few words", url, "ranked by its score", False) for url_id, url in rows]
     board.publish_queues(db, heads[:100], heads[100:])
     board.publish_hosts(db, [HostStatus(name_of(site), HostState.READY, 250, 0, 1, "") for site in range(1000)])
-    board.publish_progress(db, Progress(Phase.ENDED, "Stopped.", PAGES, PAGES, PAGES // 3, 20_000, QUEUED - 20_000))
+    sizes = {"fetched": PAGES, "relevant": PAGES // 3, "key_queue": 20_000, "url_queue": QUEUED - 20_000}
+    board.publish_progress(db, dataclasses.replace(board.progress(db), **sizes))

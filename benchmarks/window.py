@@ -20,6 +20,7 @@ from pathlib import Path
 
 VIEWS = ("overview", "review", "pages", "frontier", "hosts", "traps", "graph")
 TICK = 0.005
+ARRIVAL = asyncio.Event()
 HOSTS, MOST_PAGES = 64, 20_000
 
 
@@ -32,9 +33,12 @@ def shows_data(name, view):
 
 
 async def until(condition):
+    """It looks whenever background work has ended, since looking all the time would cost as much as the views."""
     async with asyncio.timeout(120):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.002)
+        while not condition():
+            ARRIVAL.clear()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(ARRIVAL.wait(), 0.25)
 
 
 @contextlib.contextmanager
@@ -136,6 +140,8 @@ async def crawl(window, options):
 
 def drive(options):
     """Opens the window as `seekers gui` does, and plays a scene in it."""
+    from PySide6.QtCore import Qt
+
     from seekers_gui.ui import app
 
     attend, preferences = app._attend, app.Preferences
@@ -143,6 +149,7 @@ def drive(options):
     async def play(window):
         attending = asyncio.create_task(attend(window))
         window.resize(1366, 768)
+        window.session.jobs._arrived.connect(lambda _: ARRIVAL.set(), Qt.ConnectionType.QueuedConnection)
         try:
             await {"large": large, "crawl": crawl}[options.only](window, options)
         finally:
@@ -224,8 +231,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         if options.only != "crawl":
             path = options.keep or Path(scratch) / "Large"
-            if not path.exists():
-                big_project.build(path)
+            big_project.provide(path)
             launch("large", path, options.shots)
         if options.only != "large":
             with project_to_crawl(Path(scratch) / "Crawl") as path:

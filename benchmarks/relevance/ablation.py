@@ -1,6 +1,6 @@
 """What each part earns: simulated crawls of held-out tasks without it.
 
-python benchmarks/relevance/ablation.py [PART ...]
+python benchmarks/relevance/ablation.py wiki|webkb [PART ...]
 """
 
 import sys
@@ -33,17 +33,16 @@ PAGE_PARTS = {
 }
 
 
-def main(parts: list[str]) -> None:
+def main(web: Web, parts: list[str]) -> None:
     featuriser = load_featuriser(DEFAULT_MODEL)
-    for web in map(Web, ("wiki", "webkb")):
-        features = web.features(featuriser)
-        for part in parts:
-            weights = replace(WITH_MEANING, **dict.fromkeys(LINK_PARTS.get(part, ()), 0.0))
-            with PAGE_PARTS.get(part, nullcontext()):
-                rows = [Crawl(web, features, featuriser, task, weights).run() for task in tasks(web, "held-out")]
-            report(f"{web.name} without {part}", rows)
+    features = web.features(featuriser)
+    for part in parts:
+        weights = replace(WITH_MEANING, **dict.fromkeys(LINK_PARTS.get(part, ()), 0.0))
+        with PAGE_PARTS.get(part, nullcontext()):
+            rows = [Crawl(web, features, featuriser, task, weights).run() for task in tasks(web, "held-out")]
+        report(f"{web.name} without {part}", rows)
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        main(sys.argv[1:] or ["nothing", *LINK_PARTS, *PAGE_PARTS])
+        main(Web(sys.argv[1]), sys.argv[2:] or ["nothing", *LINK_PARTS, *PAGE_PARTS])

@@ -66,6 +66,19 @@ def test_the_mouse_hovers_reads_labels_and_lets_go(view, qtbot, until):
     assert view.table.isVisible()
 
 
+def test_dragging_pans_without_choosing_and_the_map_stays_there(view, qtbot, until):
+    canvas, start = view.canvas, spot(view, 0)
+    qtbot.mousePress(canvas.stage.surface, Qt.MouseButton.LeftButton, pos=start)
+    for step in range(1, 5):
+        qtbot.wait(20)
+        qtbot.mouseMove(canvas.stage.surface, start + QPoint(15 * step, 0))
+    qtbot.mouseRelease(canvas.stage.surface, Qt.MouseButton.LeftButton, pos=start + QPoint(60, 0))
+    view.refresh()
+    until(lambda: not view.reader.busy and canvas.is_still)
+    assert canvas.chosen is None
+    assert (spot(view, 0) - start - QPoint(60, 0)).manhattanLength() <= 2
+
+
 def test_the_keyboard_walks_zooms_pans_and_labels(view, qtbot, until):
     canvas, graph = view.canvas, view.canvas.graph
     canvas.choose(graph.nodes[graph.layout.points[:, 0].argmin()].key)
