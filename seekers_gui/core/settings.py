@@ -39,9 +39,12 @@ class Settings:
     connections: int = _setting(64, "Requests under way at once, each to another host.", least=1, most=1000)
     bandwidth_kb: int = _setting(0, "Kilobytes a second to download at most.")
     download_mb: int = _setting(0, "Megabytes to download over the project's life.")
+    disk_mb: int = _setting(0, "Megabytes of disk for the crawl. The least promising pages' responses go first.")
+    max_frontier: int = _setting(0, "URLs that may wait in the queues. The least promising are dropped first.")
     max_body_mb: int = _setting(32, "Megabytes of one reply.", least=1, most=1024)
     timeout: float = _setting(30.0, "Seconds that a server may stay silent.", least=0.1, most=100)
     proxy: str = _setting("", "A proxy's address. Empty takes the system's, and 'none' uses no proxy.")
+    cluster: str = _setting("", "A Dask scheduler's address, such as tcp://node1:8786, to crawl on its workers.")
     allow_private: bool = _setting(False, "Allow private, loopback and link-local addresses.")
     protocols: tuple[str, ...] = _setting(
         ("http", "https"), "The URL schemes to follow. Built in are also ftp, gopher."

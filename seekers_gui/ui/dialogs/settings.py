@@ -32,6 +32,8 @@ _GROUPS = {
     },
     "Budget": {
         "download_mb": "Download limit",
+        "disk_mb": "Disk limit",
+        "max_frontier": "Queued URLs",
         "daily_budget": "Daily budget",
         "refresh_share": "Share for refreshing",
         "max_depth": "Greatest depth",
@@ -49,13 +51,14 @@ _GROUPS = {
     },
     "Network": {
         "proxy": "Proxy",
+        "cluster": "Cluster",
         "protocols": "Protocols",
         "timeout": "Time-out",
         "max_body_mb": "Largest reply",
         "allow_private": "Crawl my own network",
     },
 }
-_CAPS = ("daily_cap", "bandwidth_kb", "download_mb", "max_depth", "pages_per_site", "survey")
+_CAPS = ("daily_cap", "bandwidth_kb", "download_mb", "disk_mb", "max_frontier", "max_depth", "pages_per_site", "survey")
 
 
 class SettingsDialog(Dialog):
