@@ -1,0 +1,57 @@
+"""Runs a command, and measures it with all its children."""
+
+import contextlib
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+
+import psutil
+
+SEEKERS = [sys.executable, "-m", "seekers_gui"]
+
+
+@dataclass
+class Measured:
+    seconds: float = 0.0
+    megabytes: float = 0.0
+    """The peak of all processes together, with shared memory counted once where the system can tell."""
+    samples: list[tuple[float, float, float]] = field(default_factory=list)
+    """The time, and the CPU seconds so far of the main process and of all."""
+
+    def cpu_between(self, start=0.0, end=float("inf")):
+        """Of the main process, and of all."""
+        inside = [sample for sample in self.samples if start <= sample[0] <= end]
+        return inside[-1][1] - inside[0][1], inside[-1][2] - inside[0][2]
+
+
+def seekers(*arguments):
+    return subprocess.run([*SEEKERS, *map(str, arguments)], capture_output=True, text=True, check=True).stdout
+
+
+def measure(*command, interval=0.25):
+    measured, cpu, started = Measured(), {}, time.monotonic()
+    measured.samples.append((time.time(), 0.0, 0.0))
+    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as main:
+        while not _has_ended(main, interval):
+            memory = 0
+            with contextlib.suppress(psutil.Error):
+                for process in (main, *main.children(recursive=True)):
+                    cpu[process.pid] = sum(process.cpu_times()[:2])
+                    if len(measured.samples) % 4 == 0:
+                        usage = process.memory_full_info()
+                        memory += getattr(usage, "pss", usage.rss)
+            measured.megabytes = max(measured.megabytes, memory / 1e6)
+            measured.samples.append((time.time(), cpu.get(main.pid, 0.0), sum(cpu.values())))
+    measured.seconds = time.monotonic() - started
+    return measured
+
+
+def _has_ended(process, seconds):
+    try:
+        code = process.wait(seconds)
+    except psutil.TimeoutExpired:
+        return False
+    if code:
+        sys.exit(f"The measured command ended with {code}.")
+    return True

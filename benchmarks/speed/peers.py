@@ -1,0 +1,59 @@
+"""The crawlers that a researcher would assemble from Scrapy. wiki.py runs it.
+
+Usage: python peers.py links|pipeline PAGES EXAMPLES_FOLDER OUT SEED...
+"""
+
+import sys
+from pathlib import Path
+
+import scrapy
+from scrapy.crawler import CrawlerProcess
+from scrapy.linkextractors import LinkExtractor
+
+
+class Links(scrapy.Spider):
+    name = "links"
+    extractor = LinkExtractor()
+
+    def parse(self, response):
+        for link in self.extractor.extract_links(response):
+            yield scrapy.Request(link.url)
+
+
+class Pipeline(Links):
+    """Also reads each page's text, scores it by its likeness to the examples, and stores it."""
+
+    def __init__(self, examples, **arguments):
+        import trafilatura
+        from sklearn.feature_extraction.text import HashingVectorizer
+
+        super().__init__(**arguments)
+        self.extract, self.vectoriser = trafilatura.extract, HashingVectorizer(alternate_sign=False)
+        texts = [self.extract(path.read_text(encoding="utf-8")) or "" for path in examples.iterdir()]
+        self.topic = self.vectoriser.transform([" ".join(texts)]).T.tocsr()
+
+    def parse(self, response):
+        text = self.extract(response.text) or ""
+        score = (self.vectoriser.transform([text]) @ self.topic).sum()
+        yield {"url": response.url, "score": score, "text": text}
+        yield from super().parse(response)
+
+
+def main(kind, pages, examples, out, *seeds):
+    settings = {
+        "CLOSESPIDER_PAGECOUNT": int(pages),
+        "CONCURRENT_REQUESTS": 64,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": 1,
+        "DOWNLOAD_DELAY": 0,
+        "ROBOTSTXT_OBEY": True,
+        "TELNETCONSOLE_ENABLED": False,
+        "LOG_LEVEL": "ERROR",
+        "FEEDS": {out: {"format": "jsonlines"}},
+    }
+    process = CrawlerProcess(settings)
+    process.crawl({"links": Links, "pipeline": Pipeline}[kind], examples=Path(examples), start_urls=seeds)
+    process.start()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
