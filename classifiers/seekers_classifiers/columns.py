@@ -36,5 +36,24 @@ def spans(starts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.int64]:
     return np.asarray(np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum()))
 
 
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """As `np.unique`, whose hashing is several times slower than this."""
+    ordered = np.sort(values)
+    return np.asarray(ordered[_starts(ordered)])
+
+
+def totals(keys: NDArray[Any], weights: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The distinct keys in order, and the sum of each one's weights."""
+    order = np.argsort(keys)
+    starts = np.flatnonzero(_starts(keys[order]))
+    return keys[order[starts]], np.add.reduceat(weights[order], starts)
+
+
+def _starts(ordered: NDArray[Any]) -> NDArray[np.bool_]:
+    starts = np.ones(len(ordered), dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+    return starts
+
+
 def row_sums(values: NDArray[np.float32], lengths: NDArray[Any]) -> NDArray[np.float32]:
     return np.bincount(np.repeat(np.arange(len(lengths)), lengths), values, len(lengths)).astype(np.float32)

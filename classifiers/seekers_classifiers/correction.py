@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from seekers_classifiers.columns import distinct
 from seekers_classifiers.profile import Floats, Linear, chance
 
 _FREEDOM = 25.0
@@ -25,7 +26,7 @@ def corrected(
     from sklearn.linear_model import LogisticRegression
 
     words, meaning = pages
-    used = np.unique(words.indices)
+    used = distinct(words.indices)
     scales = np.concatenate([np.sqrt(rarity[used]), np.full(meaning.shape[1], _MEANING_SCALE, dtype=np.float32)])
     features = sparse.hstack([words[:, used], meaning], format="csr") @ sparse.diags_array(scales)
     centre = features.mean(axis=0)

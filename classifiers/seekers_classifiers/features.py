@@ -1,19 +1,21 @@
 """Text in, stored features out. This runs in the parser workers, so it imports little."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
+from seekers_classifiers.columns import totals
+from seekers_classifiers.lexicon import Lexicon
 from seekers_classifiers.link_text import link_rows, name_rows
 from seekers_classifiers.meaning import TokenVectors
 from seekers_classifiers.packing import pack_page, pack_rows
 from seekers_classifiers.records import LinkText, PageText
-from seekers_classifiers.words import bucket, path_text, split_words, url_path, url_shape, word_buckets
+from seekers_classifiers.words import BUCKETS, bucket, path_text, split_words, url_path, url_shape, word_buckets
 
-_VERSION = 2
+_VERSION = 3
 _PAGE_CHARACTERS = 3000
 _EXAMPLE_CHARACTERS = 12000
 _PASSAGES = 8
@@ -25,6 +27,7 @@ class Featuriser:
     def __init__(self, model_folder: Path | None, cache: Path) -> None:
         self.vectors = TokenVectors(model_folder, cache) if model_folder else None
         self.space = f"{_VERSION}-{self.vectors.name if self.vectors else 'words'}"
+        self._lexicon = Lexicon(self.vectors)
 
     def page(self, page: PageText) -> bytes:
         return self._features(page, page_zones(page))
@@ -39,20 +42,19 @@ class Featuriser:
         return pack_rows(list(chain.from_iterable(rows)))
 
     def _features(self, page: PageText, zones: Sequence[tuple[str, float]]) -> bytes:
-        counts: dict[int, float] = dict.fromkeys(map(bucket, url_shape(page.url) if page.url else ()), 1.0)
-        for word, count in weighted_words([*zones, (path_text(url_path(page.url)), 1.0)]).items():
-            for entry in word_buckets(word):
-                counts[entry] = counts.get(entry, 0) + count
-        meaning = self.vectors.embed(zones) if self.vectors else np.zeros(0, dtype=np.float32)
-        return pack_page(meaning, name_rows((page.title or page.body)[:150], self.vectors), counts)
+        parts = [*(self._lexicon.codes(text) for text, _ in zones), _address_buckets(page.url)]
+        weights = np.repeat([*(weight for _, weight in zones), 1.0], [len(part) for part in parts])
+        codes, counts = totals(np.concatenate(parts), weights)
+        words, meaning = np.searchsorted(codes, BUCKETS), np.zeros(0, dtype=np.float32)
+        if self.vectors:
+            meaning = self.vectors.embed(codes[words:] - BUCKETS, counts[words:])
+        title = name_rows((page.title or page.body)[:150], self.vectors)
+        return pack_page(meaning, title, codes[:words], counts[:words])
 
 
-def weighted_words(zones: Sequence[tuple[str, float]]) -> dict[str, float]:
-    counts: dict[str, float] = {}
-    for text, weight in zones:
-        for word, count in Counter(split_words(text)).items():
-            counts[word] = counts.get(word, 0) + weight * count
-    return counts
+def _address_buckets(url: str) -> NDArray[np.intc]:
+    words = chain.from_iterable(map(word_buckets, split_words(path_text(url_path(url)))))
+    return np.array([*set(map(bucket, url_shape(url) if url else ())), *words], np.intc)
 
 
 def page_zones(page: PageText, budget: int = _PAGE_CHARACTERS) -> list[tuple[str, float]]:

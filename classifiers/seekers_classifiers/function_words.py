@@ -1,4 +1,4 @@
-"""Common words that name no topic. Those of up to three letters are left out, since no term is that short."""
+"""Common words that name no topic. scikit-learn's list will not do: it has fire, mill, bill and interest."""
 
 _BY_LANGUAGE = {
     "de": """aber alle allen aller alles also andere anderen auch beim bereits dabei damit dann darauf dass dazu denen
@@ -7,6 +7,16 @@ _BY_LANGUAGE = {
         muss müssen nach nicht noch oder ohne schon sehr sein seine seinen seiner seit selbst sich sind soll sollen
         sollte sondern sowie unter über viele während weil weitere welche wenn werden wieder wird wurde wurden zwei
         zwischen""",
+    "en": """about above across after again against all almost along already also although always among and another
+        any are around became because become becomes been before behind being below between beyond both but can
+        cannot could did does down during each either else enough even ever every few first for former from further
+        get had has have her here hers herself him himself his how however into its itself just last later least
+        less made make many may might more most mostly much must never next none nor not nothing now off often once
+        one only onto other others otherwise our ours out over own per perhaps please rather same see seem seemed
+        seems several shall she should since some something sometimes still such take than that the their them
+        themselves then there therefore these they this those though three through throughout thus together too
+        toward towards two under until upon very via was well were what whatever when where whereas whether which
+        while who whole whom whose why will with within without would yet you your yours""",
     "es": """además algunos antes aunque cada como cual cuando debe desde después donde durante ellos entre esta están
         estas este esto estos está fueron hace hacer hasta mismo mucho nuestro otra otras otro otros para parte pero
         porque puede pueden según siempre sido sobre solo sólo también tanto tiene tienen toda todas todo todos""",
@@ -27,4 +37,4 @@ _BY_LANGUAGE = {
         только чтобы через этим этих этого этой этом этот является""",
 }
 
-NOT_ENGLISH = frozenset(word for words in _BY_LANGUAGE.values() for word in words.split())
+FUNCTION_WORDS = frozenset(word for words in _BY_LANGUAGE.values() for word in words.split())

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from seekers_classifiers.columns import row_sums, spans, with_room
+from seekers_classifiers.columns import distinct, row_sums, spans, with_room
 from seekers_classifiers.link_graph import TEXTS_KEPT, Snapshot
 
 Ids = NDArray[Any]
@@ -113,7 +113,7 @@ class Evidence:
         earlier = (parents > 0) & (parents < self._turns)
         np.add.at(self._gain, parents[earlier], np.repeat(self._score[urls], earlier.sum(axis=1)))
         np.add.at(self._tried, parents[earlier], np.float32(1))
-        return np.unique(parents[earlier])
+        return distinct(parents[earlier])
 
     def _count_targets(self, graph: Snapshot, turns: Ids) -> None:
         targets, counts = links_of(graph, turns)
@@ -146,7 +146,7 @@ class Evidence:
         for groups, is_host in ((graph.groups[urls, 0], True), (graph.groups[urls, 1], False)):
             np.add.at(self._group_gain, groups, self._score[urls] - self._usual)
             np.add.at(self._group_tried, groups, np.float32(1))
-            groups = np.unique(groups)
+            groups = distinct(groups)
             tried = self._group_tried[groups]
             fruit = self._group_gain[groups] / (tried + 3)
             if is_host:

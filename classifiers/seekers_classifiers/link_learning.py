@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
-from seekers_classifiers.columns import spans
+from seekers_classifiers.columns import distinct, spans
 from seekers_classifiers.link_evidence import Floats, Weights
 from seekers_classifiers.link_graph import Snapshot
 from seekers_classifiers.link_text import FOLDER_PAGE, Row
@@ -37,7 +37,7 @@ def text_weights(
     if len(turns) >= _FEWEST_LESSONS:
         texts, scores = _texts_of(graph, graph.page_urls[turns], context_offset(vectors)), page_scores[turns]
         worth = weights.learnt_words * scores + weights.learnt_hubs * _hub_values(graph, page_scores)[turns]
-        used = np.unique(texts.indices[texts.indices < BUCKETS])
+        used = distinct(texts.indices[texts.indices < BUCKETS])
         words[used] += _ridge(texts[:, used], worth)
         if vectors:
             meaning += weights.learnt_meaning * _ridge(texts[:, BUCKETS:] @ vectors.table, scores)

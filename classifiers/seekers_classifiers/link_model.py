@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from seekers_classifiers.columns import Column, row_sums, spans, with_room
+from seekers_classifiers.columns import Column, distinct, row_sums, spans, with_room
 from seekers_classifiers.features import Featuriser
 from seekers_classifiers.link_evidence import NOTICEABLE, Evidence, Floats, Ids, Weights, links_of
 from seekers_classifiers.link_graph import LinkGraph, Snapshot
@@ -66,7 +66,7 @@ class LinkModel:
         graph = self._graph.snapshot()
         parents, groups = self._evidence.catch_up(graph)
         members = (np.array(self._graph.members[group]) for group in groups)
-        touched = np.unique(np.concatenate([links_of(graph, parents)[0], *members])).astype(np.int64)
+        touched = distinct(np.concatenate([links_of(graph, parents)[0], *members])).astype(np.int64)
         touched = touched[~self._visited[touched]]
         self._told = with_room(self._told, len(graph.groups))
         log_odds = self._evidence.log_odds(graph, touched)

@@ -23,6 +23,7 @@ class Row(IntEnum):
 FOLDER_PAGE = bucket("/folder")
 
 
+@lru_cache(maxsize=1 << 13)
 def name_rows(name: str, vectors: TokenVectors | None) -> tuple[list[int], list[int]]:
     """The first two rows, which a page's title also has."""
     return _stems(name, 12), _tokens(name, vectors, 16) if vectors else []

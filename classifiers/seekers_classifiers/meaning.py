@@ -1,9 +1,9 @@
 """Static token vectors: the meaning of a text at the cost of a sum."""
 
 import zlib
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tokenizers
@@ -42,12 +42,9 @@ class TokenVectors:
         readable = text.encode("utf-8", "replace").decode()
         return self._tokenizer.encode(readable, add_special_tokens=False).ids
 
-    def embed(self, zones: Sequence[tuple[str, float]]) -> NDArray[np.float32]:
-        """One vector of length 1 for some texts with their weights, or zeros if they have no tokens."""
-        tokens = [np.array(self.tokens(text), dtype=np.int64) for text, _ in zones]
-        ids, places = np.unique(np.concatenate(tokens), return_inverse=True)
-        counts = np.bincount(places, np.repeat([weight for _, weight in zones], [len(row) for row in tokens]))
-        return unit((counts**DAMPING).astype(np.float32) @ self.table[ids])
+    def embed(self, tokens: NDArray[Any], counts: NDArray[Any]) -> NDArray[np.float32]:
+        """One vector of length 1 for distinct tokens and how often each occurs, or zeros if there are none."""
+        return unit((counts**DAMPING).astype(np.float32) @ self.table.take(tokens, axis=0))
 
     def _make_once(self, weights: Path, path: Path) -> NDArray[np.float32]:
         from filelock import FileLock

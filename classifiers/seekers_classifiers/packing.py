@@ -1,8 +1,10 @@
 """The stored form of features: plain little-endian arrays."""
 
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,12 +36,13 @@ class Pages:
     weights: NDArray[np.float32]
 
 
-def pack_page(meaning: NDArray[np.float32], title: Sequence[Sequence[int]], counts: Mapping[int, float]) -> bytes:
+def pack_page(
+    meaning: NDArray[np.float32], title: Sequence[Sequence[int]], buckets: NDArray[Any], counts: NDArray[Any]
+) -> bytes:
     """Two sizes, the meaning in bytes, the title's two rows, and each bucket with its weight in four bytes."""
-    buckets = np.fromiter(counts, dtype=np.uint32, count=len(counts))
-    weights = np.log1p(np.fromiter(counts.values(), dtype=np.float32, count=len(counts)))
+    weights = np.log1p(counts.astype(np.float32))
     weights /= max(np.linalg.norm(weights), 1e-9)
-    entries = buckets | (np.rint(weights * _STEPS).astype(np.uint32) << HASH_BITS)
+    entries = buckets.astype(np.uint32) | (np.rint(weights * _STEPS).astype(np.uint32) << HASH_BITS)
     levels = np.rint(meaning * (127 / max(np.abs(meaning).max(initial=0), 1e-9))).astype(np.int8)
     head: bytes = levels.tobytes() + pack_rows(title)
     return _SIZES.pack(_SIZES.size + len(levels), _SIZES.size + len(head)) + head + bytes(entries.astype("<u4"))
@@ -65,8 +68,8 @@ def unpack_title(page: bytes) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
 
 def pack_rows(rows: Sequence[Sequence[int]]) -> bytes:
     """Each row has at most 255 numbers, all below 2**24."""
-    values = np.array([value for row in rows for value in row], dtype="<u4")
-    return bytes(map(len, rows)) + bytes(values.view(np.uint8).reshape(-1, 4)[:, :3])
+    values = np.fromiter(chain.from_iterable(rows), dtype="<u4")
+    return bytes(map(len, rows)) + values.view(np.uint8).reshape(-1, 4)[:, :3].tobytes()
 
 
 def unpack_rows(packed: bytes, count: int) -> Ragged:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
 class ModelError(Exception):
@@ -17,8 +18,7 @@ class PageText:
     """The text of links that lead to the page."""
 
 
-@dataclass(frozen=True, slots=True)
-class LinkText:
+class LinkText(NamedTuple):
     url: str
     anchor: str
     context: str

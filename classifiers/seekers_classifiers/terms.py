@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from seekers_classifiers.function_words import NOT_ENGLISH
+from seekers_classifiers.function_words import FUNCTION_WORDS
 from seekers_classifiers.records import PageText
 from seekers_classifiers.words import fold, is_unspaced, split_words
 
@@ -23,13 +23,11 @@ _ADDRESS = re.compile(r"(?:\b[a-z]{3,6}://|\bwww\.|@)[!-~]+")
 
 def topic_terms(examples: Sequence[PageText], counter_examples: Sequence[PageText], count: int = 12) -> list[str]:
     """Words that many examples use often, and the counter-examples do not."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
     wanted, unwanted = _usage(examples), _usage(counter_examples)
     merit = {
         word: (usage - unwanted.get(word, 0)) * math.log(min(len(word), 9) + 4 * is_unspaced(word))
         for word, usage in wanted.items()
-        if word not in ENGLISH_STOP_WORDS and word not in NOT_ENGLISH
+        if word not in FUNCTION_WORDS
     }
     terms: list[str] = []
     for word in sorted(merit, key=lambda word: (-merit[word], word)):

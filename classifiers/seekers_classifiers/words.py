@@ -20,6 +20,8 @@ _SPECIAL = re.compile(f"[{_UNSPACED}{_MARKS}]")
 _PLAIN_WORD = re.compile(r"[^\W\d_]+|\d+")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_DIGITS = re.compile(r"\d+")
+_LETTERS = re.compile(r"[^\W\d_]+")
 _STEM = 5
 _LONG = 9
 
@@ -49,7 +51,6 @@ def bucket(name: str) -> int:
     return zlib.crc32(name.encode("utf-8", "replace")) % BUCKETS
 
 
-@lru_cache(maxsize=1 << 16)
 def word_buckets(word: str) -> tuple[int, ...]:
     """A word's start stands for its inflections, and a long word's end for the head of a compound."""
     if word.isdigit():
@@ -81,6 +82,6 @@ def url_shape(url: str) -> list[str]:
     if name.startswith(("index.", "default.", "home.")):
         name = ""
     last = name.partition(".")[0] or (folders[-1] if folders else "")
-    form = re.sub(r"\d+", "0", re.sub(r"[^\W\d_]+", "a", last))[:6]
+    form = _DIGITS.sub("0", _LETTERS.sub("a", last))[:6]
     kind = "file" if name else "folder"
     return [f"/{kind} {min(len(folders), 6)}{mark}", f"/{kind} {form}", "/." + name.partition(".")[2][-4:]]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class UnreadableError(Exception):
@@ -14,8 +15,9 @@ class LinkKind(StrEnum):
     FEED = "feed"
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
+    """A tuple, since a crawl makes and sends thousands a second."""
+
     url: str
     """Absolute and normalized."""
     anchor: str = ""

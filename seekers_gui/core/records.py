@@ -1,6 +1,7 @@
 """What a project holds."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from seekers_gui.core.documents import Example
 from seekers_gui.core.states import WarningKind
@@ -29,8 +30,9 @@ class TopicExample:
     id: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class KnownUrl:
+class KnownUrl(NamedTuple):
+    """A tuple, since a crawl reads them by the million."""
+
     id: int
     url: str
     host: str

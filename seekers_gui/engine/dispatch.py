@@ -21,7 +21,7 @@ from seekers_gui.store.database import Database
 _log = logging.getLogger(__name__)
 _PREFETCHED_HOSTS = 8
 _LEASES_A_TURN = 200
-_BATCH_SECONDS = 0.05
+_BATCH_SECONDS = 0.1
 
 
 @dataclass(frozen=True, slots=True)

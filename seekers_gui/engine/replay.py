@@ -134,7 +134,7 @@ class _Replay:
 
     def _known(self, number: int) -> KnownUrl:
         stored = self._recording.urls[self._ids[number]]
-        return replace(stored, id=number, depth=self._depths[number], pinned=False, attempts=0)
+        return stored._replace(id=number, depth=self._depths[number], pinned=False, attempts=0)
 
     def _visit(self, number: int) -> RecordedVisit:
         return self._recording.visits[self._ids[number]]

@@ -25,8 +25,7 @@ def main() -> None:
             seconds, function, arguments = pickle.load(sys.stdin.buffer)
         except EOFError:
             return
-        # This watchdog needs no GIL, so it also ends a parser that hangs in C.
-        faulthandler.dump_traceback_later(seconds, exit=True)
+        _die_after(seconds)
         try:
             answer = pickle.dumps((function(*arguments), None))
         except UnreadableError as error:
@@ -35,9 +34,19 @@ def main() -> None:
             unreadable = UnreadableError(f"the parser failed on it ({type(error).__name__})")
             unreadable.add_note(traceback.format_exc())
             answer = pickle.dumps((None, unreadable))
-        faulthandler.cancel_dump_traceback_later()
+        _die_after(0)
         pipe.write(answer)
         pipe.flush()
+
+
+def _die_after(seconds: float) -> None:
+    """0 calls it off. Neither way needs the GIL, so a parser that hangs in C ends too. The timer costs far less."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _confine() -> None:
@@ -49,6 +58,8 @@ def _confine() -> None:
         with contextlib.suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     if sys.platform != "win32":
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
         # The loop that holds the sockets, and the window, come first.
         os.nice(2)
 

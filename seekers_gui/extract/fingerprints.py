@@ -37,7 +37,7 @@ def fingerprint(text: str) -> Fingerprint | None:
     rows = (minima[band :: _SLOTS // _ROWS][:_ROWS] for band in range(0, 4 * _BANDS, 4))
     digests = (hashlib.blake2b(row.tobytes(), digest_size=8, salt=bytes([band])) for band, row in enumerate(rows))
     return Fingerprint(
-        exact=hashlib.blake2b(data.translate(None, _SPACE), digest_size=16).digest(),
+        exact=hashlib.sha256(data.translate(None, _SPACE)).digest()[:16],
         sketch=minima.astype("<u2").tobytes(),
         bands=tuple(int.from_bytes(digest.digest(), "little", signed=True) for digest in digests),
     )
@@ -60,9 +60,7 @@ def _minima(letters: bytes) -> np.ndarray:
     hashes = halves[: -_SHINGLE // 2] * np.uint64(0x9E3779B97F4A7C15)
     hashes ^= hashes >> np.uint64(32)
     hashes += halves[_SHINGLE // 2 :]
-    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-        hashes *= np.uint64(multiplier)
-        hashes ^= hashes >> np.uint64(32)
-    ordered = np.sort(hashes.astype("<u4"))
+    hashes *= np.uint64(0xBF58476D1CE4E5B9)
+    ordered = np.sort((hashes >> np.uint64(32)).astype("<u4"))
     minima: np.ndarray = ordered[np.searchsorted(ordered, _SLOT_STARTS) % len(ordered)]
     return minima

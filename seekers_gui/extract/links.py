@@ -1,6 +1,5 @@
 """Links: those of an HTML page, and the addresses that stand in plain text."""
 
-import dataclasses
 import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
@@ -16,6 +15,8 @@ from seekers_gui.extract.text import one_line
 ANCHOR_CHARACTERS = 200
 _CONTEXT_WORDS = 6
 _CONTEXT_CHARACTERS = 60
+# An anchor and the words after it.
+_LEADING_WORDS = 40
 # The HTML parser lets no NUL into a text, so this cannot be the page's own.
 _MARK = "\x00"
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
@@ -45,7 +46,7 @@ def distinct(links: Iterable[Link], most: int = limits.PAGE_LINKS) -> tuple[Link
                 break
         elif (link.anchor and not earlier.anchor) or (earlier.nofollow and not link.nofollow):
             best = earlier if earlier.anchor else link
-            found[link.url] = dataclasses.replace(best, kind=earlier.kind, nofollow=earlier.nofollow and link.nofollow)
+            found[link.url] = best._replace(kind=earlier.kind, nofollow=earlier.nofollow and link.nofollow)
     return tuple(found.values())
 
 
@@ -58,7 +59,7 @@ def html_links(tree: LexborHTMLParser, base: str | None, codec: str) -> Iterator
     for node in nodes:
         node.insert_before(_MARK)
     pieces = (tree.root.text(separator=" ") if tree.root else "").split(_MARK)
-    pieces = [" ".join(piece.split()) + " " for piece in pieces]
+    pieces = [_ends_of(piece) + " " for piece in pieces]
     whole = "".join(pieces)
     for node, text, start in zip(nodes, texts, accumulate(map(len, pieces)), strict=False):
         attributes = node.attributes
@@ -116,6 +117,14 @@ def _described(node: LexborNode) -> str:
             if source is not None and (value := (source.attrs.get(name) or "").strip()):
                 return value
     return ""
+
+
+def _ends_of(piece: str) -> str:
+    """The text from one link to the next, without the middle that neither needs."""
+    words = piece.split(None, _LEADING_WORDS)
+    if len(words) > _LEADING_WORDS:
+        words[-1:] = words[-1].rsplit(None, _CONTEXT_WORDS)[-_CONTEXT_WORDS:]
+    return " ".join(words)
 
 
 def _context(text: str, start: int, end: int) -> str:

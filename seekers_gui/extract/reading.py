@@ -127,7 +127,7 @@ def _with_headers(document: Document, response: Response) -> Document:
     links = document.links
     return dataclasses.replace(
         document,
-        links=tuple(dataclasses.replace(link, nofollow=True) for link in links) if directives.nofollow else links,
+        links=tuple(link._replace(nofollow=True) for link in links) if directives.nofollow else links,
         language=language_of(document.text, response.header("content-language")),
         flag=Flag.NOINDEX if directives.noindex and not document.is_index else None,
         opt_outs=directives.opt_outs,

@@ -11,7 +11,8 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ud800-\udfff\
 
 def tidy(text: str) -> str:
     """A line for each paragraph, with no empty line and no invisible character, and with accents composed."""
-    lines = _INVISIBLE.sub("", text[: limits.TEXT_CHARACTERS]).replace("\xa0", " ").splitlines()
+    parts = text[: limits.TEXT_CHARACTERS].replace("\xa0", " ").split("\n")
+    lines = "\n".join([part if part.isprintable() else _INVISIBLE.sub("", part) for part in parts]).splitlines()
     return unicodedata.normalize("NFC", "\n".join(filter(None, map(str.strip, lines))))
 
 

@@ -9,9 +9,12 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
+from seekers_classifiers.columns import distinct
+
 _WORD, _NUMBER, _PHRASE = 0, 1, 2
 _WORDS_KEPT, _NUMBERS_KEPT, _PHRASES_KEPT = 96, 24, 48
-_TOKEN = re.compile(r"\w+")
+_SIGNS_TO_SPACES = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "_" else 32 for code in range(256))
+_OTHER_SIGNS = re.compile(r"[^\x00-\x7f\w]")
 _CHECK_BITS = 10
 _LINKS_READ = 50
 
@@ -25,21 +28,21 @@ def sample_phrases(text: str, url: str, links: Iterable[str] = ()) -> bytes:
     """
     if len(text) > 6000:
         text = f"{text[:2500]} {text[len(text) // 2 :][:2000]} {text[-1500:]}"
-    echoed = set(_TOKEN.findall(unquote(url).lower()))
-    tokens = [token for token in _TOKEN.findall(text.lower()) if token not in echoed]
+    echoed = set(_tokens(unquote(url)))
+    tokens = list(itertools.filterfalse(echoed.__contains__, _tokens(text)))
     linked = " ".join(itertools.islice(links, _LINKS_READ)).lower()
-    words = _hashes(token for token in tokens if token.isalpha())
-    numbers = _hashes(token for token in tokens if not token.isalpha() and token not in linked)
+    words = _hashes(filter(str.isalpha, tokens))
+    numbers = _hashes(token for token in itertools.filterfalse(str.isalpha, tokens) if token not in linked)
     phrases = (words[:-2] * np.uint32(0x9E3779B1) + words[1:-1]) * np.uint32(0x85EBCA6B) + words[2:]
     kinds = ((words, _WORD, _WORDS_KEPT), (numbers, _NUMBER, _NUMBERS_KEPT), (phrases, _PHRASE, _PHRASES_KEPT))
-    kept = [np.unique(hashes)[:count] & np.uint32(0xFFFFFFFC) | np.uint32(kind) for hashes, kind, count in kinds]
+    kept = [distinct(hashes)[:count] & np.uint32(0xFFFFFFFC) | np.uint32(kind) for hashes, kind, count in kinds]
     return np.concatenate(kept).astype("<u4").tobytes()
 
 
 def mostly_shared(sample_a: bytes, sample_b: bytes, share: float = 0.5) -> bool:
     """Whether this share of one text's phrases, or more, are also the other's."""
     a, b = _phrases(sample_a), _phrases(sample_b)
-    return len(np.intersect1d(a, b)) >= share * max(len(a), len(b), 1)
+    return len(set(a.tolist()).intersection(b.tolist())) >= share * max(len(a), len(b), 1)
 
 
 def count_phrases(sample: bytes) -> int:
@@ -71,5 +74,11 @@ def _phrases(sample: bytes) -> Hashes:
     return np.compress(hashes & 3 == _PHRASE, hashes)
 
 
+def _tokens(text: str) -> list[str]:
+    """What the pattern \\w+ finds, in a quarter of the time."""
+    spaced = text.lower().encode(errors="replace").translate(_SIGNS_TO_SPACES).decode()
+    return (spaced if spaced.isascii() else _OTHER_SIGNS.sub(" ", spaced)).split()
+
+
 def _hashes(tokens: Iterable[str]) -> Hashes:
-    return np.fromiter((zlib.crc32(token.encode(errors="replace")) for token in tokens), np.uint32)
+    return np.fromiter(map(zlib.crc32, map(str.encode, tokens)), np.uint32)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from seekers_classifiers.columns import distinct
 from seekers_classifiers.link_model import LinkModel
 from seekers_classifiers.records import FetchedPage
 from seekers_gui.core.pagerank import DAMPING, pagerank
@@ -42,7 +43,7 @@ class Knowledge:
         """Returns the URLs whose scores may have changed."""
         changed = [np.asarray(self.link_model.add_pages(pages), np.int64)]
         for page in pages:
-            targets = np.unique(np.asarray(page.targets, np.int64))
+            targets = distinct(np.asarray(page.targets, np.int64))
             if len(targets):
                 self.backlinks[targets] += 1
                 self.best_source[targets] = np.maximum(self.best_source[targets], page.score or 0)
@@ -50,7 +51,7 @@ class Knowledge:
                 self.rank[targets] += DAMPING * self.rank[page.id] / len(targets)
                 self._links.append((page.id, targets))
                 changed.append(targets)
-        return np.unique(np.concatenate(changed))
+        return distinct(np.concatenate(changed))
 
     def redirect(self, source_id: int, target_id: int) -> None:
         self.link_model.redirect(source_id, target_id)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import threading
 from dataclasses import dataclass, replace
 
 import zstandard
@@ -12,6 +13,8 @@ from seekers_gui.store.database import Database
 
 NO_BODY = zstandard.compress(b"")
 """Stored in place of a body that an earlier capture of the URL has."""
+
+_local = threading.local()
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,13 +29,17 @@ class PackedResponse:
 
 def pack(response: Response) -> PackedResponse:
     body = response.body
-    return PackedResponse(
-        replace(response, body=b""), zstandard.compress(body), len(body), hashlib.sha256(body).digest()
-    )
+    return PackedResponse(replace(response, body=b""), _compress(body), len(body), hashlib.sha256(body).digest())
 
 
 def pack_text(text: str) -> bytes:
-    return zstandard.compress(text.encode(errors="replace"))
+    return _compress(text.encode(errors="replace"))
+
+
+def _compress(data: bytes) -> bytes:
+    if not hasattr(_local, "compressor"):
+        _local.compressor = zstandard.ZstdCompressor(level=1)
+    return bytes(_local.compressor.compress(data))
 
 
 def unpack_text(packed: bytes | None) -> str:

@@ -150,6 +150,7 @@ class Database:
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA cache_size = -32000")
             connection.execute("PRAGMA journal_size_limit = 67108864")
+            connection.execute("PRAGMA wal_autocheckpoint = 8000")
             self._local.connection = connection
             with self._guard:
                 for thread in [thread for thread in self._connections if not thread.is_alive()]:

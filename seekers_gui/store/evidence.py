@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import numpy.typing as npt
@@ -59,7 +59,7 @@ def blank_links(db: Database, url_id: int, targets: Container[int], blank: Link)
         "|".join(re.escape(link.anchor) for link, target in pairs if target in targets and link.anchor)
     )
     links = [
-        blank if target in targets else replace(link, context=anchors.sub("", link.context)) for link, target in pairs
+        blank if target in targets else link._replace(context=anchors.sub("", link.context)) for link, target in pairs
     ]
     db.execute("UPDATE evidence SET space = '', link_texts = ? WHERE id = ?", (pack_links(links), url_id))
 

@@ -1,7 +1,7 @@
 """The queues of a refresh, in which fetched URLs wait again."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from seekers_classifiers.link_model import LinkModel
 from seekers_gui.core.records import KnownUrl
@@ -70,4 +70,4 @@ class RevisitQueues(Queues):
         revisit = self.revisits.get(known.id)
         if revisit is None:
             return known
-        return replace(known, state=UrlState.QUEUED, rule="", pinned=True, attempts=revisit.attempts)
+        return known._replace(state=UrlState.QUEUED, rule="", pinned=True, attempts=revisit.attempts)

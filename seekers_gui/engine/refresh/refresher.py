@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from http import HTTPStatus
 
 from seekers_gui.core.documents import Flag, LinkKind
@@ -89,7 +88,7 @@ class Refresher(Recorder):
 
     def _leads_astray(self, target: KnownUrl) -> bool:
         """Such as to a login page, which a seed's standing would otherwise let through."""
-        return self._gate.scope.refusal(replace(target, depth=1)) is not None
+        return self._gate.scope.refusal(target._replace(depth=1)) is not None
 
     def _store_rereading(self, reread: Reread, score: float | None) -> None:
         db, known, read = self._db, reread.known, reread.digest
