@@ -61,7 +61,7 @@ def links(featuriser: Featuriser, web: Web, page_model: PageModel) -> None:
             for turn in range(start, start + BATCH):
                 new = ids[turn * NEW_LINKS : (turn + 1) * NEW_LINKS]
                 targets = [*new.tolist(), *draw.integers(1, new[-1], LINKS - NEW_LINKS).tolist()]
-                batch.append(FetchedPage(int(fetched[turn]), scores[turn], None, texts[turn % len(texts)], targets))
+                batch.append(FetchedPage(int(fetched[turn]), scores[turn], texts[turn % len(texts)], targets))
             model.add_pages(batch)
     with timed(f"refit at {len(ids):,} URLs and {PAGES * LINKS:,} links"):
         fitted = model.refit(page_model, fetched, scores)()

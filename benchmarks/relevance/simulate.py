@@ -99,7 +99,7 @@ class Crawl:
         for page, score in zip(pages, self.scores(pages), strict=True):
             self._discover(self.web.targets[page])
             targets = [target + 1 for target in self.web.targets[page]]
-            fetched.append(FetchedPage(page + 1, score, self.features[page], self.links[page], targets))
+            fetched.append(FetchedPage(page + 1, score, self.links[page], targets))
         self._rank(self.link_model.add_pages(fetched))
 
     def _rank(self, ids: np.ndarray) -> None:

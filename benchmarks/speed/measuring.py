@@ -1,12 +1,17 @@
 """Runs a command, and measures it with all its children."""
 
 import contextlib
+import importlib
 import subprocess
 import sys
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import psutil
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "shared" / "testweb"))
+testweb = importlib.import_module("testweb")
 
 SEEKERS = [sys.executable, "-m", "seekers_gui"]
 

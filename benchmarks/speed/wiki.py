@@ -8,17 +8,12 @@ import argparse
 import json
 import shutil
 import statistics
-import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 from urllib.parse import unquote
 
-from benchmarks.speed.measuring import SEEKERS, measure, seekers
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "shared" / "testweb"))
-
-import testweb
+from benchmarks.speed.measuring import SEEKERS, measure, seekers, testweb
 
 PAGES = 4000
 

@@ -123,11 +123,10 @@ class Evidence:
 
     def _pass_on(self, graph: Snapshot, turns: Ids) -> Ids:
         weights, gain = self._weights, self._gain[turns]
-        counts = graph.link_ends[turns] - graph.link_ends[turns - 1]
         standing = (
             weights.parent * self._own[turns]
             + weights.hub * np.log(gain + 0.3)
-            - weights.crowding * np.log(np.clip(counts, 1, 300), dtype=np.float32)
+            - weights.crowding * np.log(np.clip(graph.fan_outs[turns], 1, 300), dtype=np.float32)
         )
         fruit = weights.siblings * ((gain + 2 * self._usual) / (self._tried[turns] + 2) - self._usual)
         changes = standing - self._passed[turns], fruit - self._passed_yield[turns]

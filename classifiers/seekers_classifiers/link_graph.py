@@ -31,6 +31,8 @@ class Snapshot:
     page_urls: NDArray[np.int32]
     page_scores: NDArray[np.float32]
     """As they were when the pages came, and NaN for a sitemap or a feed."""
+    fan_outs: NDArray[np.int32]
+    """How many links each page has, with those to unknown targets."""
     link_ends: NDArray[np.int64]
     targets: NDArray[np.int32]
     row_urls: NDArray[np.int32]
@@ -48,6 +50,7 @@ class LinkGraph:
         self._groups = np.zeros((1, 2), dtype=np.int32)
         self._parents = np.zeros((1, PARENTS_KEPT), dtype=np.int32)
         self._page_urls, self._page_scores = Column(np.int32, [0]), Column(np.float32, [np.nan])
+        self._fan_outs = Column(np.int32, [0])
         self._link_ends, self._targets = Column(np.int64, [0]), Column(np.int32)
         self._row_urls, self._row_scales = Column(np.int32), Column(np.float32)
         self._row_ends, self._row_values = Column(np.int64, [0]), Column(np.int32)
@@ -60,7 +63,9 @@ class LinkGraph:
             [self._join(group, url_id) for group in _groups_of(url)] for url_id, url in zip(ids, urls, strict=True)
         ]
 
-    def add_page(self, url: int, score: float, targets: NDArray[Any], rows: Ragged, scales: NDArray[Any]) -> None:
+    def add_page(
+        self, url: int, score: float, targets: NDArray[Any], unknown: int, rows: Ragged, scales: NDArray[Any]
+    ) -> None:
         """The targets are distinct, and each has one of every `Row`."""
         earlier = self.link_counts[targets]
         self.link_counts[targets] += 1
@@ -68,6 +73,7 @@ class LinkGraph:
         self._parents[targets[early], earlier[early]] = len(self._page_urls)
         self._page_urls.extend([url])
         self._page_scores.extend([score])
+        self._fan_outs.extend([len(targets) + unknown])
         self._targets.extend(targets)
         self._link_ends.extend([len(self._targets)])
         kept = np.repeat(earlier < TEXTS_KEPT, len(Row))
@@ -83,6 +89,7 @@ class LinkGraph:
             self._parents[: self._size],
             self._page_urls.values,
             self._page_scores.values,
+            self._fan_outs.values,
             self._link_ends.values,
             self._targets.values,
             self._row_urls.values,

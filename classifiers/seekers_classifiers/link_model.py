@@ -108,7 +108,8 @@ class LinkModel:
         targets = self._stands_for.values[np.array(page.targets, dtype=np.int64)]
         rows = unpack_rows(page.links or bytes(len(Row) * len(targets)), len(Row) * len(targets))
         places = np.sort(np.unique(targets, return_index=True)[1])
-        places = places[targets[places] != url]
+        places = places[(targets[places] != url) & (targets[places] > 0)]
+        unknown = len(targets) - int(np.count_nonzero(targets))
         score = np.nan if page.score is None else page.score
         if self._visited[url]:
             # A second visit brings only its new links.
@@ -116,7 +117,7 @@ class LinkModel:
         self._visited[url] = True
         if len(places) < len(targets):
             rows = _selected(rows, (places[:, None] * len(Row) + np.arange(len(Row))).ravel())
-        self._graph.add_page(int(url), score, targets[places], *self._scaled(rows))
+        self._graph.add_page(int(url), score, targets[places], unknown, *self._scaled(rows))
 
     def _scaled(self, rows: Ragged) -> tuple[Ragged, Floats]:
         """Each row gets about the same length, and the context moves to its own part of the table of weights."""

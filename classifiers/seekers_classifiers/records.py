@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 class ModelError(Exception):
     """A folder holds no usable embedding model. The message says why."""
@@ -55,8 +58,7 @@ class FetchedPage:
     id: int
     score: float | None
     """None for a sitemap or a feed, and 0 for a failed fetch."""
-    features: bytes | None
     links: bytes
     """From `Featuriser.links`, or empty."""
-    targets: Sequence[int]
-    """One URL id for each link."""
+    targets: Sequence[int] | NDArray[np.int64]
+    """One URL id for each link, or 0 for a target that the model does not know."""

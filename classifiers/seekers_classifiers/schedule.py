@@ -1,5 +1,7 @@
 """When to retrain, and how far the crawl may run ahead of what it has learnt."""
 
+_FEW_RIVALS = 32
+
 
 def retrain_due(pages_at_last_training: int, pages_now: int) -> bool:
     """After growth by a fifth, and later by a third, so that the cost of training for each page stays level."""
@@ -7,6 +9,9 @@ def retrain_due(pages_at_last_training: int, pages_now: int) -> bool:
     return pages_now - pages_at_last_training >= max(10, step)
 
 
-def lookahead(pages_fetched: int) -> int:
-    """How many pages may be under way or unscored at once."""
-    return min(4 + pages_fetched // 25, 1000)
+def lookahead(pages_fetched: int, rivals: int = 0) -> int:
+    """How many pages may be under way or unscored at once.
+
+    `rivals` are the free hosts that are about as promising as the best. Where they are many, haste costs little.
+    """
+    return min(4 + max(pages_fetched // 25, min(rivals - _FEW_RIVALS, pages_fetched // 2)), 1000)

@@ -51,6 +51,7 @@ def add_crawl_flags(parser: argparse.ArgumentParser) -> None:
     )
     add("--strategy", choices=STRATEGIES, metavar="NAME", help=f"how URLs are ordered: {', '.join(STRATEGIES)}")
     add("--allow-private", action="store_const", const=True, help="allow private, loopback and link-local addresses")
+    add("--cluster", metavar="ADDRESS", help="fetch and read on the workers of this Dask scheduler")
 
 
 def run_options(options: Options, mode: Mode) -> RunOptions:
@@ -63,6 +64,7 @@ def run_options(options: Options, mode: Mode) -> RunOptions:
         strategy=options.strategy,
         allow_private=options.allow_private,
         mode=mode,
+        cluster=options.cluster,
     )
 
 

@@ -45,9 +45,10 @@ class RunOptions:
     strategy: str | None = None
     allow_private: bool | None = None
     mode: Mode = Mode.CRAWL
+    cluster: str | None = None
 
     def overrides(self) -> dict[str, object]:
-        given = {"delay": self.delay, "strategy": self.strategy, "allow_private": self.allow_private}
+        given = {name: getattr(self, name) for name in ("delay", "strategy", "allow_private", "cluster")}
         return {name: value for name, value in given.items() if value is not None}
 
 

@@ -46,6 +46,7 @@ class Cause(StrEnum):
     UNWANTED_TYPE = "unwanted-type"
     BAD_REPLY = "bad-reply"
     ROBOTS = "robots"
+    WORKER_LOST = "worker-lost"
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,6 +34,7 @@ class Rule(StrEnum):
     BLOCKED_HOST = "blocked-host"
     INDEX_BUDGET = "index-budget"
     TRAP = "trap"
+    FRONTIER_CAP = "frontier-cap"
 
 
 RULE_WORDS = {
@@ -53,6 +54,7 @@ RULE_WORDS = {
     Rule.BLOCKED_HOST: "you blocked its host",
     Rule.INDEX_BUDGET: "enough sitemaps and feeds have been read from its host",
     Rule.TRAP: "it seems to be part of a trap",
+    Rule.FRONTIER_CAP: "the queues were full, and it was among the least promising",
 }
 """Each rule as the end of “It is held because…”."""
 

@@ -43,4 +43,6 @@ def _read(response: Response, max_bytes: int) -> CarefulText:
     # Only a worker needs the parsers.
     from seekers_gui.extract.reading import careful_text
 
+    if not response.body:
+        raise UnreadableError("its response was dropped to make room")
     return careful_text(response, max_bytes)

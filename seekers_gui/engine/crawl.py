@@ -14,7 +14,9 @@ from seekers_gui.core.settings import Settings
 from seekers_gui.core.urls import host_of
 from seekers_gui.engine import sentences
 from seekers_gui.engine.budget import PATIENCE, Budget
+from seekers_gui.engine.caps import Caps
 from seekers_gui.engine.clock import Clock
+from seekers_gui.engine.cluster.coordinator import Cluster
 from seekers_gui.engine.dispatch import Dispatcher
 from seekers_gui.engine.duplicates import Duplicates
 from seekers_gui.engine.herald import Herald
@@ -26,6 +28,7 @@ from seekers_gui.engine.refresh.planning import Stint
 from seekers_gui.engine.refresh.queues import RevisitQueues
 from seekers_gui.engine.refresh.refresher import Refresher
 from seekers_gui.engine.refresh.revisiting import Revisitor
+from seekers_gui.engine.shelving import Shelving
 from seekers_gui.engine.spare_time import SpareTime
 from seekers_gui.engine.visiting import Visitor
 from seekers_gui.engine.workers import Workers
@@ -39,7 +42,7 @@ _TURN_SECONDS = 0.1
 _GRACE_SECONDS = 2.0
 _OUTAGE_SECONDS = 5.0
 _NOTICEABLE_WAIT = 5.0
-_NEED_A_RELOAD = {"use_embeddings", "embedding_folder", "preferred_domains", "daily_budget", "refresh_share"}
+_NEED_A_RELOAD = {"use_embeddings", "embedding_folder", "preferred_domains", "daily_budget", "refresh_share", "cluster"}
 
 
 class ReloadError(Exception):
@@ -67,7 +70,7 @@ class Run:
 
 class Crawl:
     def __init__(
-        self, run: Run, meaning: Meaning, queues: Queues, learner: Learner, fetcher: Fetcher, workers: Workers
+        self, run: Run, meaning: Meaning, queues: Queues, learner: Learner, fetcher: Fetcher | Cluster, workers: Workers
     ) -> None:
         self._run, self._db, self._clock, self._budget = run, run.folder.db, run.clock, run.budget
         self._queues, self._learner, self._fetcher = queues, learner, fetcher
@@ -75,12 +78,13 @@ class Crawl:
         self._visitor, recorder = _crew(run, meaning, queues, learner, fetcher, workers)
         self._visitor.downloaded = state.get(self._db, "downloaded", 0)
         self._dispatcher = Dispatcher(self._db, queues, self._visitor, recorder, run.budget, run.clock)
-        self._herald = Herald(self._db, queues, learner, run.listener, meaning.notice)
+        self._herald = Herald(self._db, queues, learner, run.listener, meaning.notice, run.clock)
+        self._shelving, self._caps = Shelving(self._db, queues, run.clock()), Caps(self._db, queues)
         self._spare_time = SpareTime(self._db, workers)
         self._retraining: asyncio.Task[None] | None = None
         self._outage: Failure | None = None
         self._outage_began = self._outage_seen = 0.0
-        self._last_turn = run.clock()
+        self._last_turn = self._had_workers_at = run.clock()
 
     async def crawl(self) -> Progress:
         try:
@@ -99,6 +103,7 @@ class Crawl:
         self._commit()
         for command, arguments in state.take_commands(self._db):
             await self._obey(command, arguments)
+        await self._keep_house()
         self._keep_learning()
         await self._watch_network()
         if reason := self._reason_to_stop():
@@ -150,6 +155,7 @@ class Crawl:
                 queues.configure(queues.gate.settings)
                 queues.reload_hosts(arguments, unpark=True)
                 queues.review_all()
+                self._learner.order_is_stale = True
         self._herald.recount()
 
     async def _reconfigure(self, names: list[str]) -> None:
@@ -164,23 +170,38 @@ class Crawl:
         self._queues.configure(settings)
         if changed - {"cutoff_shift", "contact", "delay"}:
             self._queues.review_all()
+            self._learner.order_is_stale = True
 
     async def _reload(self) -> NoReturn:
         await self._dispatcher.wind_down(_GRACE_SECONDS)
         self._commit(at_once=True)
+        self._shelving.save()
         raise ReloadError
+
+    async def _keep_house(self) -> None:
+        now = self._clock()
+        if self._queues.chores.do_some():
+            self._learner.order_is_stale = self._herald.changed = True
+        self._caps.trim_frontier(now)
+        self._shelving.save_if_due(now)
+        stalled = not self._dispatcher.under_way and self._seconds_to_next_host() > PATIENCE
+        at_work = not (self._run.paused or self._budget.is_full or self._outage or self._retraining)
+        if at_work and self._shelving.exchange_is_due(now, stalled=stalled):
+            await self._reload()
 
     def _keep_learning(self) -> None:
         if self._retraining and self._retraining.done():
             finished, self._retraining = self._retraining, None
             finished.result()
             self._herald.recount()
-        if self._retraining is None and self._learner.is_due():
-            self._retraining = asyncio.create_task(self._learner.retrain())
+        if self._retraining is None and (work := self._learner.due_work()):
+            self._retraining = asyncio.create_task(work)
             self._retraining.add_done_callback(lambda _: self._dispatcher.wake.set())
 
     async def _watch_network(self) -> None:
         now = self._clock()
+        if not self._visitor.lack_of_workers:
+            self._had_workers_at = now
         if self._visitor.outage:
             if now - self._outage_seen > PATIENCE:
                 self._outage_began = now
@@ -202,22 +223,33 @@ class Crawl:
             return sentences.STOPPED
         if reason := self._budget.reason_of_low_yield(lambda: yields.next_fetches(self._db)):
             return reason
-        download_mb = self._queues.gate.settings.download_mb
-        return self._budget.reason_to_end(self._herald.relevant, self._visitor.downloaded, download_mb)
+        settings = self._queues.gate.settings
+        if not self._caps.trim_disk():
+            return sentences.disk_is_full(settings.disk_mb)
+        return self._budget.reason_to_end(self._herald.relevant, self._visitor.downloaded, settings.download_mb)
 
     def _reason_to_give_up(self) -> str:
         """Why the run ends although nothing stops it; empty while there is work to do or to wait for."""
         frontier, budget, now = self._queues.frontier, self._budget, self._clock()
-        if self._dispatcher.under_way or self._retraining or self._run.paused:
+        if (
+            self._dispatcher.under_way
+            or self._retraining
+            or self._run.paused
+            or (self._queues.chores and not budget.is_full)
+        ):
             return ""
         impatient = budget.options.max_pages or isinstance(self._queues, RevisitQueues)
+        if impatient and now - self._had_workers_at > PATIENCE:
+            return f"No host could be asked for a minute. {sentences.no_workers(self._visitor.lack_of_workers)}"
         if (outage := self._stalling_outage()) and not budget.is_full:
             lasting = impatient and now - self._outage_began > PATIENCE
             return f"No host could be asked for a minute. {sentences.outage(outage)}" if lasting else ""
         if budget.is_full:
-            retry_at = min(map(frontier.turn_of, budget.open_visits), default=math.inf)
+            retry_at = min(map(frontier.turn_of, map(self._queues.slots.of, budget.open_visits)), default=math.inf)
             return "" if retry_at < now + PATIENCE else f"Visited the {budget.visited:,} URLs that you asked for."
         wait = self._seconds_to_next_host()
+        if wait > PATIENCE and self._shelving.exchange_is_due(now, stalled=True):
+            return ""
         if wait == math.inf and not any(frontier.lengths()):
             return sentences.REFRESHED if isinstance(self._queues, RevisitQueues) else sentences.nothing_left(self._db)
         if impatient and wait > PATIENCE:
@@ -227,6 +259,8 @@ class Crawl:
     def _doing(self) -> tuple[Phase, str]:
         if self._run.paused:
             return Phase.PAUSED, sentences.PAUSED
+        if lack := self._visitor.lack_of_workers:
+            return Phase.WAITING, sentences.no_workers(lack)
         if (outage := self._stalling_outage()) and not self._dispatcher.under_way:
             return Phase.WAITING, sentences.outage(outage)
         if isinstance(self._queues, RevisitQueues):
@@ -258,12 +292,13 @@ class Crawl:
         # A last retrain could take the corpus below the size that ended the run.
         if self._learner.is_behind() and not self._budget.options.max_relevant:
             await self._learner.retrain()
+        self._shelving.save()
         self._herald.recount()
         return self._herald.tell(Phase.ENDED, reason, self._budget.visited, 0)
 
 
 def _crew(
-    run: Run, meaning: Meaning, queues: Queues, learner: Learner, fetcher: Fetcher, workers: Workers
+    run: Run, meaning: Meaning, queues: Queues, learner: Learner, fetcher: Fetcher | Cluster, workers: Workers
 ) -> tuple[Visitor, Recorder]:
     db = run.folder.db
     if isinstance(queues, RevisitQueues):

@@ -28,6 +28,8 @@ class Digest:
     features: bytes | None
     link_features: bytes
     link_texts: bytes
+    scored: tuple[int, float] | None = None
+    """A model's version and its score, from a cluster's worker."""
 
 
 def digest(response: Response, anchors: str, meaning: Meaning, max_bytes: int, survey: bool) -> Digest:

@@ -22,6 +22,7 @@ _log = logging.getLogger(__name__)
 _PREFETCHED_HOSTS = 8
 _LEASES_A_TURN = 200
 _BATCH_SECONDS = 0.1
+_BETWEEN_CHORES = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ class Dispatcher:
             now - flight.started < SLOW_SECONDS or not self._frontier.is_leased_since(flight.host, flight.started)
             for flight in self._flights.values()
         )
-        room = min(lookahead - prompt, self._queues.gate.settings.connections - len(self._flights))
+        room = min(lookahead - prompt, self._queues.gate.settings.connections - len(self._flights), self._visitor.room)
         for _ in range(_LEASES_A_TURN):
             if room <= 0 or (lease := self._lease(now)) is None:
                 break
@@ -110,6 +111,8 @@ class Dispatcher:
         wake_at, now = self._frontier.next_wake(), self._clock()
         if self.has_results():
             seconds = 0 if self._unasked else _BATCH_SECONDS
+        if self._queues.chores:
+            seconds = min(seconds, _BETWEEN_CHORES)
         if wake_at is not None and wake_at > now:
             seconds = min(seconds, wake_at - now)
         with contextlib.suppress(TimeoutError):
@@ -120,12 +123,12 @@ class Dispatcher:
     def _lease(self, now: float) -> Lease | None:
         if not self._budget.is_full:
             return self._frontier.lease(now)
-        retries = self._budget.open_visits - self._queues.leased
-        return next(filter(None, (self._frontier.lease_url(url_id, now) for url_id in retries)), None)
+        retries = map(self._queues.slots.of, self._budget.open_visits - self._queues.leased)
+        return next(filter(None, (self._frontier.lease_url(slot, now) for slot in retries)), None)
 
     def _start(self, lease: Lease, now: float) -> bool:
         """Returns whether the host is asked for anything."""
-        host, known, gate = lease.host, self._queues.known(lease.url_id), self._queues.gate
+        host, known, gate = lease.host, self._queues.known(self._queues.slots.id_in(lease.url_id)), self._queues.gate
         refusal = gate.refusal(known)
         plain = self._plain(known)
         if refusal or plain != known.url or known.state != "queued":
@@ -134,7 +137,7 @@ class Dispatcher:
             self._frontier.release(host)
             return False
         if errand := self._visitor.errand_before(host, known):
-            self._queues.ranking.put_back(known.id)
+            self._queues.ranking.put_back(lease.url_id)
             self._fly(errand, _Flight(host, now, None))
             return True
         self._queues.leased.add(known.id)

@@ -21,13 +21,17 @@ SURVEY_INDEXES_A_HOST = 50
 
 
 class Gate:
-    def __init__(self, db: Database, settings: Settings, frontier: Frontier, rules: RulesCache) -> None:
+    def __init__(
+        self, db: Database, settings: Settings, frontier: Frontier, rules: RulesCache, latest_visits: int | None
+    ) -> None:
+        """The trap detectors remember only the `latest_visits`, or with None all."""
         self.rules = rules
         self.traps = Traps(lambda url: urls.find(db, url) is not None)
         self.indexes = Counter(urls.indexes_by_host(db))
         self._db = db
         self._frontier = frontier
         self._alarms: dict[str, Alarm] = {}
+        self._latest_visits = latest_visits
         self.configure(settings)
         self._recall_traps()
 
@@ -61,8 +65,15 @@ class Gate:
             return Refusal(Rule.NOFOLLOW)
         if known.rule == Rule.PRIVATE and not self.settings.allow_private:
             return Refusal(Rule.PRIVATE)
+        if known.rule and known.depth and not known.pinned and self._was_rightly_held(known):
+            return Refusal(Rule(known.rule), known.detail)
         source = pages.get(self._db, known.parent_id or 0) if known.rule == Rule.LANGUAGE else None
         return Refusal(Rule.LANGUAGE, source.language) if source and source.excluded == Rule.LANGUAGE else None
+
+    def _was_rightly_held(self, known: KnownUrl) -> bool:
+        if known.rule == Rule.TRAP:
+            return self._latest_visits is not None and warnings.stands(self._db, known.detail)
+        return known.rule == Rule.FRONTIER_CAP and 0 < self.settings.max_frontier <= int(known.detail)
 
     def _host_refusal(self, known: KnownUrl) -> Refusal | None:
         if self._frontier.host(known.host).mode == HostMode.BLOCKED:
@@ -85,7 +96,7 @@ class Gate:
         return None
 
     def _recall_traps(self) -> None:
-        for past in fingerprints.past_pages(self._db):
+        for past in fingerprints.past_pages(self._db, self._latest_visits):
             self.traps.staleness.novelty.is_stale(self._frontier.host(past.known.host).site, past.phrases)
             seen = Sighting(past.known, past.exact, past.stale, past.original_url, past.relevant)
             self.traps.observe(seen)

@@ -4,11 +4,12 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from seekers_gui.core.events import Phase, Progress
+from seekers_gui.core.events import Phase, Progress, QueuedUrl
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.engine.learning import Learner
 from seekers_gui.engine.queues import Queues
-from seekers_gui.store import board, pages
+from seekers_gui.frontier import selection
+from seekers_gui.store import board, pages, urls
 from seekers_gui.store.database import Database
 
 _TELL_SECONDS = 0.25
@@ -16,11 +17,19 @@ _PUBLISH_SECONDS = 0.5
 _COST_SHARE = 0.03
 _HARVEST_PAGES = 100
 _SPEED_SAMPLES = 20
+_HEAD_ROWS = 100
+_HOST_ROWS = 1000
 
 
 class Herald:
     def __init__(
-        self, db: Database, queues: Queues, learner: Learner, listener: Callable[[Progress], None], notice: str
+        self,
+        db: Database,
+        queues: Queues,
+        learner: Learner,
+        listener: Callable[[Progress], None],
+        notice: str,
+        clock: Callable[[], float],
     ) -> None:
         self.relevant = 0
         self.changed = True
@@ -29,6 +38,7 @@ class Herald:
         self._queues = queues
         self._learner = learner
         self._listener = listener
+        self._clock = clock
         self._notices = (notice,) if notice else ()
         self._next_telling = self._next_publishing = 0.0
         self._told: Progress | None = None
@@ -62,7 +72,7 @@ class Herald:
         self._visits.append((now, visited))
         then, visited_then = self._visits[0]
         speed = (visited - visited_then) / (now - then) if now > then and phase == Phase.CRAWLING else 0.0
-        key_queue, url_queue = self._queues.frontier.lengths()
+        key_queue, url_queue = self._queues.lengths()
         progress = Progress(
             *(phase, sentence, visited, self._learner.pages, self.relevant, key_queue, url_queue, under_way),
             *(max(round(speed, 1), 0.0), self._learner.version, self._notices),
@@ -78,9 +88,27 @@ class Herald:
         started = time.monotonic()
         if self.changed or progress.phase == Phase.ENDED:
             self.changed = False
-            self._queues.publish()
+            publish_queues(self._db, self._queues, self._clock())
         if progress != self._published:
             self._published = progress
             with self._db.transaction():
                 board.publish_progress(self._db, progress)
         self._next_publishing = started + max(_PUBLISH_SECONDS, (time.monotonic() - started) / _COST_SHARE)
+
+
+def publish_queues(db: Database, queues: Queues, now: float) -> None:
+    """The heads of the queues and the most active hosts, for the views."""
+    key_queue, url_queue = (
+        [_entry(db, queues, *head) for head in heads] for heads in queues.frontier.heads(_HEAD_ROWS)
+    )
+    statuses = queues.frontier.statuses(now, _HOST_ROWS)
+    with db.transaction():
+        board.publish_queues(db, key_queue, url_queue)
+        board.publish_hosts(db, statuses)
+
+
+def _entry(db: Database, queues: Queues, slot: int, priority: float) -> QueuedUrl:
+    known = urls.get(db, queues.slots.id_in(slot))
+    reason = selection.reason(priority, int(queues.ranking.knowledge.marks[slot]))
+    anchor, source = urls.best_link(db, known.id)
+    return QueuedUrl(known.id, known.url, selection.score_of(priority), anchor, source, reason, bool(known.pinned))

@@ -24,7 +24,7 @@ from seekers_gui.store.database import Database, WriteError
 
 _log = logging.getLogger(__name__)
 _WORTHLESS = (Flag.PARKED, Flag.KEYWORD_STUFFED, Flag.SOFT_404)
-_UNFOLLOWED = (Rule.NOFOLLOW, Rule.LANGUAGE)
+_LIFTED_BY_A_LINK = (Rule.NOFOLLOW, Rule.LANGUAGE, Rule.FRONTIER_CAP)
 
 
 @dataclass(slots=True)
@@ -68,9 +68,7 @@ class Recorder:
     def record(self, results: Sequence[Result]) -> Batch:
         """Call it within a transaction."""
         self._batch = Batch()
-        read = [result for result in results if isinstance(result, Read) and result.digest.features is not None]
-        scores = self._learner.score([result.digest.features or b"" for result in read])
-        scored = {result.known.id: score for result, score in zip(read, scores, strict=True)}
+        scored = self._learner.score({one.known.id: one.digest for one in results if isinstance(one, Read)})
         for result in results:
             if isinstance(result, Read | Redirected):
                 self._store_or_fail(result, scored)
@@ -134,7 +132,7 @@ class Recorder:
             if page.relevant or known.depth == 0:
                 self._add_sitemaps(known)
         targets = self._store_evidence(known, read, held_by)
-        self._batch.lessons.append(FetchedPage(known.id, worth, read.features, read.link_features, targets))
+        self._batch.lessons.append(FetchedPage(known.id, worth, read.link_features, targets))
         title = read.document.title
         self._batch.links += [(at, link.anchor, title) for at, link in zip(targets, read.document.links, strict=True)]
 
@@ -222,10 +220,10 @@ class Recorder:
                     urls.hold(db, found[url][0], held_by, "")
             elif not held_by:
                 url_id, rule, known_depth = found[url]
-                if rule in _UNFOLLOWED:
+                if rule in _LIFTED_BY_A_LINK:
                     urls.release(db, url_id)
                 nearer = known_depth > depth and urls.adopt(db, url_id, depth, source)
-                if rule in _UNFOLLOWED or (nearer and rule):
+                if rule in _LIFTED_BY_A_LINK or (nearer and rule):
                     self._batch.urls_to_review.add(url_id)
         return [found[url][0] for url in plain]
 
@@ -258,7 +256,7 @@ class Recorder:
         if failed.response:
             captures.add(self._db, known.id, failed.response)
         self._end_visit(known, failed.cause, failed.response)
-        self._batch.lessons.append(FetchedPage(known.id, 0.0, None, b"", []))
+        self._batch.lessons.append(FetchedPage(known.id, 0.0, b"", []))
 
     def _end_visit(self, known: KnownUrl, outcome: str, response: PackedResponse | None) -> int:
         counted = outcome != Outcome.REDIRECT and known.kind != LinkKind.SITEMAP
@@ -273,16 +271,18 @@ class Recorder:
     def _tell_queues(self) -> None:
         batch, queues, ranking = self._batch, self._queues, self._queues.ranking
         review = {known.id: known for known in queues.know_new_urls()}
+        # A new link brings its target back from the disk.
+        linked = {*batch.urls_to_review, *(target for target, _, _ in batch.links)}
+        review |= {known.id: known for known in queues.recall(linked)}
         if batch.seeds_changed:
             self._gate.configure(self._gate.settings)
         queues.mark_terms(batch.links)
         for source_id, target_id in batch.redirects:
-            ranking.mark([target_id], Mark.REDIRECT)
-            if source_id != target_id:
-                ranking.knowledge.redirect(source_id, target_id)
-        ranking.learn(batch.lessons)
+            ranking.mark([queues.slots.of(target_id)], Mark.REDIRECT)
+            queues.redirect(source_id, target_id)
+        queues.learn(batch.lessons)
         ranking.demote(self._gate.traps.demoted_sites())
         review |= {known.id: known for known in urls.get_many(self._db, batch.urls_to_review)}
-        for host in batch.hosts_to_review:
-            review |= {known.id: known for known in urls.waiting(self._db, host)}
         queues.review(review.values())
+        for host in batch.hosts_to_review:
+            queues.review_host(host)

@@ -45,7 +45,7 @@ class Redirects:
         else:
             target_id = target.redirect_id or target.id
             urls.adopt(db, target_id, known.depth, known)
-            if target.rule in (Rule.NOFOLLOW, Rule.LANGUAGE):
+            if target.rule in (Rule.NOFOLLOW, Rule.LANGUAGE, Rule.FRONTIER_CAP):
                 urls.release(db, target_id)
         if target_id != known.id:
             urls.redirect(db, known.id, target_id)

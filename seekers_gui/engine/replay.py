@@ -108,7 +108,7 @@ class _Replay:
         new = self._meet([*visit.targets, *visit.found], self._depths[number] + 1)
         self._mark_terms(visit)
         targets = [self._numbers[target] for target in visit.targets]
-        self._ranking.learn([FetchedPage(number, worth, page.features if page else None, visit.links, targets)])
+        self._ranking.learn([FetchedPage(number, worth, visit.links, targets)])
         self._queue(new)
         if visit.counted:
             self._trace.visited.append(self._ids[number])

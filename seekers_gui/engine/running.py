@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import dataclasses
+import gc
 import logging
 import logging.handlers
 import platform
@@ -19,8 +20,10 @@ from seekers_gui.core.settings import Settings
 from seekers_gui.engine import sentences, training
 from seekers_gui.engine.budget import PATIENCE, Budget
 from seekers_gui.engine.clock import Clock
+from seekers_gui.engine.cluster.coordinator import Cluster
 from seekers_gui.engine.crawl import Crawl, ReloadError, Run
 from seekers_gui.engine.digest import warm_up
+from seekers_gui.engine.herald import publish_queues
 from seekers_gui.engine.learning import Learner
 from seekers_gui.engine.meaning import Meaning, find_meaning
 from seekers_gui.engine.queues import Queues
@@ -69,7 +72,7 @@ def publish_idle(folder: Folder, report: Report) -> None:
         settings = folder.config.settings()
         meaning = find_meaning(settings, folder.config.topic(), report, download=False)
         queues, _ = await _load(folder, settings, meaning, Clock(), report)
-        queues.publish()
+        publish_queues(folder.db, queues, time.time())
 
     with contextlib.suppress(Timeout), folder.training_lock().acquire(timeout=1):
         asyncio.run(publish())
@@ -106,6 +109,9 @@ async def _load_and_crawl(run: Run, workers: Workers) -> Progress:
             raise _StoppedError
         run.listener(_progress(run, Phase.STARTING, f"{doing} ({done / total:.0%})…" if total else f"{doing}…"))
 
+    if run.id:
+        # The last load's queues must be gone before the next ones are made.
+        gc.collect()
     folder, settings = run.folder, run.settings()
     meaning = find_meaning(settings, folder.config.topic(), report, download=True)
     workers.submit(warm_up, meaning)
@@ -113,17 +119,17 @@ async def _load_and_crawl(run: Run, workers: Workers) -> Progress:
     run.stint = next_stint(folder.db, run.budget.options.mode, settings, began, run.stint)
     run.budget.begin_stint(run.stint.visits)
     queues, learner = await _load(folder, settings, meaning, run.clock, report, run.stint.revisits)
-    if not run.id:
-        with folder.db.transaction():
-            run.id = state.start_run(folder.db, settings)
-    async with Fetcher(settings) as fetcher:
+    async with Cluster(settings, meaning, learner.packed_model) if settings.cluster else Fetcher(settings) as fetcher:
+        if not run.id:
+            with folder.db.transaction():
+                run.id = state.start_run(folder.db, settings)
         last = await Crawl(run, meaning, queues, learner, fetcher, workers).crawl()
     if not isinstance(queues, RevisitQueues):
         return last
     # The views go back to the crawl's own queues, with the links that the refresh has found.
     left, (queues, _) = len(queues.revisits), await _load(folder, settings, meaning, run.clock, no_report)
-    queues.publish()
-    key_queue, url_queue = queues.frontier.lengths()
+    publish_queues(folder.db, queues, run.clock())
+    key_queue, url_queue = queues.lengths()
     found = sentences.refreshed(history.findings_since(folder.db, began), left, key_queue + url_queue - queued)
     sentence = found if last.sentence == sentences.REFRESHED else f"{last.sentence} {found}"
     last = dataclasses.replace(last, sentence=sentence, key_queue=key_queue, url_queue=url_queue)

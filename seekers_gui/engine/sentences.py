@@ -41,6 +41,14 @@ def watching(seconds: float, *, spent: bool) -> str:
     return f"Watching. {cause}; the next look for changes is in {_span(seconds)}."
 
 
+def disk_is_full(disk_mb: int) -> str:
+    return f"The project has filled the {disk_mb:,} MB of disk that you allowed; raise disk_mb to go on."
+
+
+def no_workers(lack: str) -> str:
+    return f"Waiting for the cluster's workers: {lack}."
+
+
 def outage(failure: Failure) -> str:
     if failure.cause == Cause.PROXY:
         return f"Waiting for the proxy: {failure.detail}. Check the proxy in the settings."

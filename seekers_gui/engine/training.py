@@ -21,6 +21,9 @@ from seekers_gui.store.models import ModelVersion
 
 _UNLABELLED_SAMPLE = 2000
 _RENEWALS_A_COMMIT = 100
+_SCORES_A_COMMIT = 20_000
+# Longer than SQLite lets a waiting writer sleep.
+_BETWEEN_COMMITS = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +50,12 @@ def stored_model(db: Database, meaning: Meaning) -> Trained | None:
     record = models.latest(db)
     if record is None or record.space != meaning.featuriser.space:
         return None
-    with np.load(io.BytesIO(models.arrays(db, record.version)), allow_pickle=False) as arrays:
-        return Trained(PageModel.from_arrays(dict(arrays)), record)
+    return Trained(unpacked_model(models.arrays(db, record.version)), record)
+
+
+def unpacked_model(packed: bytes) -> PageModel:
+    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
+        return PageModel.from_arrays(dict(arrays))
 
 
 def train(folder: Folder, meaning: Meaning) -> Trained:
@@ -71,14 +78,28 @@ def train(folder: Folder, meaning: Meaning) -> Trained:
         embedding_model=meaning.name,
         cutoff=float(model.cutoff),
     )
-    with db.transaction():
-        before = pages.corpus_ids(db)
-        models.set_scores(db, record.version, scores)
-        models.set_cutoff(db, record.cutoff, folder.config.settings().cutoff_shift)
-        after = pages.corpus_ids(db)
-        record = replace(record, entered=len(after - before), departed=len(before - after))
-        models.add(db, record, arrays.getvalue())
-    return Trained(model, record, last_visit)
+    return Trained(model, _store(folder, record, arrays.getvalue(), scores), last_visit)
+
+
+def _store(folder: Folder, record: ModelVersion, arrays: bytes, scores: Sequence[tuple[int, float]]) -> ModelVersion:
+    """A crawl waits for each commit, so a large project takes several. After a kill among them it is trained again."""
+    db, shift = folder.db, folder.config.settings().cutoff_shift
+    cutoff, entered, departed = models.shifted(record.cutoff, shift), 0, 0
+    for start in range(0, len(scores) or 1, _SCORES_A_COMMIT):
+        part = scores[start : start + _SCORES_A_COMMIT]
+        ids = [page_id for page_id, _ in part]
+        if start:
+            time.sleep(_BETWEEN_COMMITS)
+        with db.transaction():
+            before = pages.corpus_among(db, ids, models.cutoff(db))
+            models.set_scores(db, record.version, part)
+            after = pages.corpus_among(db, ids, cutoff)
+            entered, departed = entered + len(after - before), departed + len(before - after)
+            if start + _SCORES_A_COMMIT >= len(scores):
+                record = replace(record, entered=entered, departed=departed)
+                models.set_cutoff(db, record.cutoff, folder.config.settings().cutoff_shift)
+                models.add(db, record, arrays)
+    return record
 
 
 def training_set(folder: Folder, featuriser: Featuriser) -> TrainingSet:

@@ -14,6 +14,8 @@ from seekers_gui.core.inflate import inflate
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.states import Rule, WarningKind
 from seekers_gui.core.urls import host_of, is_web_url, origin_of
+from seekers_gui.engine.cluster.coordinator import Cluster
+from seekers_gui.engine.cluster.messages import ReadResponse
 from seekers_gui.engine.digest import Digest, digest
 from seekers_gui.engine.meaning import Meaning
 from seekers_gui.engine.queues import Queues
@@ -49,6 +51,7 @@ _OUR_FAULT = (Cause.NO_NETWORK, Cause.PROXY)
 _OUT_OF_REACH = (Cause.DNS, Cause.CONNECTION, Cause.TLS, Cause.TIMEOUT)
 _BUSY = (408, 429, 502, 503, 504)
 _FAILED_URLS_KEPT = 32
+_WAITING_FOR_A_WORKER = 32
 _REFUSING = (403, 429, 503)
 # While a host is away for hours, or the network is, its URLs are not to blame. After that they are given up.
 _FAILURES_THAT_SPARE_URLS = range(ATTEMPTS + 1, 10)
@@ -56,7 +59,7 @@ _FAILURES_THAT_SPARE_URLS = range(ATTEMPTS + 1, 10)
 
 class Visitor:
     def __init__(
-        self, queues: Queues, fetcher: Fetcher, workers: Workers, meaning: Meaning, clock: Callable[[], float]
+        self, queues: Queues, fetcher: Fetcher | Cluster, workers: Workers, meaning: Meaning, clock: Callable[[], float]
     ) -> None:
         self.downloaded = 0
         self.outage: Failure | None = None
@@ -69,10 +72,23 @@ class Visitor:
         self._frontier = queues.frontier
         self._politeness = queues.frontier.politeness
         self._gate = queues.gate
+        self._slots = queues.slots
         self._fetcher = fetcher
         self._workers = workers
         self._meaning = meaning
         self._clock = clock
+
+    @property
+    def lack_of_workers(self) -> str:
+        """Why the cluster cannot fetch; empty if it can, or if there is none."""
+        return self._fetcher.lack if isinstance(self._fetcher, Cluster) else ""
+
+    @property
+    def room(self) -> int:
+        """How many more requests the workers can keep up with."""
+        if self.lack_of_workers:
+            return 0
+        return _WAITING_FOR_A_WORKER * self._workers.count - self._workers.jobs
 
     def errand_before(self, host: HostQueue, known: KnownUrl) -> Errand | None:
         """What must be done first, before this URL may be asked for."""
@@ -95,12 +111,10 @@ class Visitor:
         return self._visit(host, known, anchors, self._asking(host))
 
     async def _visit(self, host: HostQueue, known: KnownUrl, anchors: str, started: float) -> list[Result]:
-        chosen = known.depth == 0 or known.pinned or known.kind != LinkKind.PAGE
-        accepts = None if chosen else self._gate.scope.accepts
-        reply = await self._fetcher.fetch(known.url, accepts=accepts, headers=self._conditions(known))
+        reply = await self._fetch(known, anchors)
         health = self._answered(host, started, reply)
         if health in (Health.DOWN, Health.ERROR):
-            host.failed_ids = (*host.failed_ids[1 - _FAILED_URLS_KEPT :], known.id)
+            host.failed_ids = (*host.failed_ids[1 - _FAILED_URLS_KEPT :], self._slots.of(known.id))
         if isinstance(reply, Failure) or not 200 <= reply.status < 300:
             refused = isinstance(reply, Response) and reply.status == HTTPStatus.FORBIDDEN
             alarms = self._refused(host, known) if refused else []
@@ -120,6 +134,13 @@ class Visitor:
         if isinstance(result, Read) and result.digest.document.refresh not in ("", known.url):
             return [Redirected(known, result.digest.document.refresh, result.digest.response)]
         return [result]
+
+    async def _fetch(self, known: KnownUrl, anchors: str) -> Response | Failure:
+        chosen = known.depth == 0 or known.pinned or known.kind != LinkKind.PAGE
+        accepts, headers = None if chosen else self._gate.scope.accepts, self._conditions(known)
+        if isinstance(self._fetcher, Cluster):
+            return await self._fetcher.fetch(known.url, accepts=accepts, headers=headers, anchors=anchors)
+        return await self._fetcher.fetch(known.url, accepts=accepts, headers=headers)
 
     def _conditions(self, known: KnownUrl) -> Headers:
         return ()
@@ -251,7 +272,10 @@ class Visitor:
             health = Health.DOWN
         counted = Health.UNKNOWN if aside and not (health is Health.DOWN and isinstance(reply, Response)) else health
         trouble = f"robots.txt: {_trouble(reply)}" if forbids else _trouble(reply)
-        self._politeness.answered(host, now, 0.0 if started < self.slept_at else now - started, counted, trouble, wait)
+        seconds = reply.elapsed if isinstance(reply, Response) else now - started
+        if started < self.slept_at or (isinstance(reply, Failure) and reply.cause == Cause.WORKER_LOST):
+            seconds = 0.0
+        self._politeness.answered(host, now, seconds, counted, trouble, wait)
         self.asked_hosts.add(host)
         if health is not Health.WELL:
             _log.info("%s: %s", reply.url, trouble)
@@ -272,6 +296,10 @@ class Visitor:
             return False
 
     async def _digest(self, reply: Response, anchors: str) -> Digest:
+        if isinstance(reply, ReadResponse) and reply.reading:
+            if isinstance(reply.reading, UnreadableError):
+                raise reply.reading
+            return reply.reading
         settings = self._gate.settings
         job = self._workers.submit(digest, reply, anchors, self._meaning, settings.max_body_bytes, settings.survey > 0)
         return await asyncio.wrap_future(job)
@@ -280,7 +308,7 @@ class Visitor:
 def _health(reply: Response | Failure) -> Health:
     if isinstance(reply, Response):
         return Health.DOWN if reply.status in _BUSY else Health.ERROR if reply.status >= 500 else Health.WELL
-    if reply.cause in _OUR_FAULT:
+    if reply.cause in (*_OUR_FAULT, Cause.WORKER_LOST):
         return Health.UNKNOWN
     if reply.cause in _OUT_OF_REACH:
         return Health.DOWN

@@ -28,6 +28,7 @@ class Workers:
         # The last one in is the first out, so a slow crawl keeps a single process busy.
         self._idle: queue.LifoQueue[subprocess.Popen[bytes]] = queue.LifoQueue()
         self._running: set[subprocess.Popen[bytes]] = set()
+        self._jobs: set[Future[Any]] = set()
         self._closed = False
         self._guard = threading.Lock()
 
@@ -45,7 +46,15 @@ class Workers:
 
     def submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
         """Calls a module-level function in a worker. Whatever goes wrong there is an `UnreadableError`."""
-        return self._threads.submit(self._call, function, arguments)
+        job = self._threads.submit(self._call, function, arguments)
+        self._jobs.add(job)
+        job.add_done_callback(self._jobs.discard)
+        return job
+
+    @property
+    def jobs(self) -> int:
+        """Those that wait or run."""
+        return len(self._jobs)
 
     def _call(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
         process = self._take()

@@ -1,8 +1,11 @@
 """One host's URLs, best first."""
 
 import heapq
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seekers_gui.frontier.arrays import Ids, Scores
 
@@ -37,3 +40,22 @@ class Backlog:
                 break
             self._position += 1
         return -best[0], best[1]
+
+
+@dataclass(frozen=True, slots=True)
+class Sorted:
+    ids: Ids
+    priorities: Scores
+    backlogs: dict[int, Backlog]
+    """By the host's number."""
+    before: Scores
+    """The priority of every URL when the sorting began."""
+
+
+def sort_by_host(ids: Ids, priorities: Scores, numbers: NDArray[np.int32], hosts: int, before: Scores) -> Sorted:
+    """`ids` are in order, and `numbers` are those of their hosts."""
+    order = np.lexsort((-priorities, numbers))
+    ids, priorities = ids[order], priorities[order]
+    bounds = np.searchsorted(numbers[order], np.arange(hosts + 1)).tolist()
+    runs = ((number, slice(start, end)) for number, (start, end) in enumerate(pairwise(bounds)) if start < end)
+    return Sorted(ids, priorities, {number: Backlog(ids[run], priorities[run]) for number, run in runs}, before)

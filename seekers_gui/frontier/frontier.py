@@ -1,5 +1,9 @@
-"""The host queues: a heap of waiting hosts by time feeds a heap of ready hosts by their best URL."""
+"""The host queues: a heap of waiting hosts by time feeds a heap of ready hosts by their best URL.
 
+URLs are known by small whole numbers here, which in a crawl are their slots.
+"""
+
+import functools
 import heapq
 import math
 from collections import Counter
@@ -15,11 +19,12 @@ from seekers_gui.core.states import HostMode
 from seekers_gui.core.urls import host_of, site_of
 from seekers_gui.frontier import selection
 from seekers_gui.frontier.arrays import Ids, Scores, with_room
-from seekers_gui.frontier.backlog import NOT_QUEUED, Backlog
+from seekers_gui.frontier.backlog import NOT_QUEUED, Backlog, Sorted, sort_by_host
 from seekers_gui.frontier.politeness import Host, Politeness
 
 SLOW_SECONDS = 1.0
 """Nothing waits for a host that takes longer than this to answer."""
+_AS_GOOD = 0.8
 
 
 class _Place(Enum):
@@ -79,6 +84,9 @@ class Frontier:
             self._hosts.append(self._by_name[name])
         return self._by_name[name]
 
+    def met(self, name: str) -> HostQueue | None:
+        return self._by_name.get(name)
+
     def know(self, ids: Sequence[int], hosts: Iterable[str]) -> None:
         """Each URL must be known before it is put."""
         self._priorities = with_room(self._priorities, max(ids), NOT_QUEUED)
@@ -100,18 +108,25 @@ class Frontier:
     def remove(self, ids: Ids) -> None:
         self.put(ids, np.full(len(ids), NOT_QUEUED))
 
-    def rank_all(self, ids: Ids, priorities: Scores) -> None:
-        """Replaces all that is queued."""
-        self._priorities.fill(NOT_QUEUED)
-        self._priorities[ids] = priorities
-        numbers = self._host_numbers[ids]
-        order = np.lexsort((ids, -priorities, numbers))
-        ids, priorities = ids[order], priorities[order]
-        bounds = np.searchsorted(numbers[order], np.arange(len(self._hosts) + 1)).tolist()
-        for host, start, end in zip(self._hosts, bounds, bounds[1:], strict=False):
-            host.backlog = Backlog(ids[start:end], priorities[start:end])
+    def sorting(self, ids: Ids, priorities: Scores) -> Callable[[], Sorted]:
+        """The work of giving all queued URLs new places, for any thread. Give its result to `adopt`."""
+        return functools.partial(
+            sort_by_host, ids, priorities, self._host_numbers[ids], len(self._hosts), self._priorities.copy()
+        )
+
+    def adopt(self, ranked: Sorted) -> None:
+        """A URL that was put or leased since the sorting began stays as it is now."""
+        now = self._priorities
+        before = with_room(ranked.before, len(now) - 1, NOT_QUEUED)[: len(now)]
+        moved = np.flatnonzero(now != before)
+        self._priorities = np.full(len(now), NOT_QUEUED)
+        self._priorities[ranked.ids] = ranked.priorities
+        self._priorities[moved] = NOT_QUEUED
+        for host in self._hosts:
+            host.backlog = ranked.backlogs.get(host.number) or Backlog()
             self._find_best(host)
         self._reschedule_all()
+        self.put(moved, now[moved])
 
     def lease(self, now: float) -> Lease | None:
         """The best URL whose host may be asked now, unless it is worth waiting for a better one."""
@@ -167,12 +182,22 @@ class Frontier:
             heapq.heappop(self._ready)
         return bool(self._ready)
 
+    def rivals(self, most: int) -> int:
+        """How many ready hosts are about as promising as the best one. Only the top of the heap is looked at."""
+        if not self.has_ready_host():
+            return 0
+        least = _AS_GOOD * -self._ready[0][1]
+        return sum(-entry[1] >= least and entry[4] == self._hosts[entry[3]].stamp for entry in self._ready[:most])
+
     def upcoming_hosts(self, count: int) -> list[HostQueue]:
         """Ready hosts from the top of the heap, which are roughly the next to be leased."""
         return [self._hosts[entry[3]] for entry in self._ready[:count]]
 
     def queued(self, among: Ids | None = None) -> Ids:
         return np.flatnonzero(self._priorities >= 0) if among is None else among[self._priorities[among] >= 0]
+
+    def priorities_of(self, ids: Ids) -> Scores:
+        return self._priorities[ids]
 
     def of_site(self, site: str) -> Ids:
         """Its URLs, queued or not."""

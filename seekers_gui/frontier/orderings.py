@@ -44,11 +44,12 @@ class Knowledge:
         changed = [np.asarray(self.link_model.add_pages(pages), np.int64)]
         for page in pages:
             targets = distinct(np.asarray(page.targets, np.int64))
+            targets, fan_out = targets[targets > 0], len(page.targets)
             if len(targets):
                 self.backlinks[targets] += 1
                 self.best_source[targets] = np.maximum(self.best_source[targets], page.score or 0)
-                self.most_siblings[targets] = np.maximum(self.most_siblings[targets], len(targets))
-                self.rank[targets] += DAMPING * self.rank[page.id] / len(targets)
+                self.most_siblings[targets] = np.maximum(self.most_siblings[targets], fan_out)
+                self.rank[targets] += DAMPING * self.rank[page.id] / fan_out
                 self._links.append((page.id, targets))
                 changed.append(targets)
         return distinct(np.concatenate(changed))
@@ -58,13 +59,21 @@ class Knowledge:
         for values in (self.backlinks, self.best_source, self.most_siblings, self.rank):
             values[target_id] = max(values[target_id], values[source_id])
 
-    def settle_pagerank(self) -> None:
-        """Between two calls, a fetched page only passes on the rank that it has then."""
-        if self._links:
-            sources = np.repeat([source for source, _ in self._links], [len(targets) for _, targets in self._links])
-            targets = np.concatenate([targets for _, targets in self._links])
-            rank = pagerank(sources, targets, self._size)
-            self.rank[: self._size] = rank * (1 - DAMPING) / rank.min()
+    def settling_pagerank(self) -> Callable[[], Scores]:
+        """Work for any thread, whose result belongs at the start of `rank`.
+
+        Between two settlings, a fetched page only passes on the rank that it has then.
+        """
+        links, size = list(self._links), self._size
+
+        def settle() -> Scores:
+            if not links:
+                return np.zeros(0)
+            sources = np.repeat([source for source, _ in links], [len(targets) for _, targets in links])
+            rank = pagerank(sources, np.concatenate([targets for _, targets in links]), size)
+            return np.asarray(rank * (1 - DAMPING) / rank.min())
+
+        return settle
 
     def _location(self, url: str) -> float:
         preferred = bool(self._preferred and within(host_of(url), self._preferred))

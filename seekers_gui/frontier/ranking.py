@@ -1,7 +1,9 @@
 """The KeyQueue and the URL queue: keeps each queued URL at the place that its evidence earns."""
 
+import contextlib
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -36,11 +38,13 @@ class Ranking:
         if not batch:
             return
         ids = np.array([known.id for known in batch], np.int64)
+        was_later = (self.knowledge.marks[ids] & Mark.LATER.value) > 0
         self.unmark(ids, _OF_THE_RECORD)
         self.knowledge.marks[ids] |= np.array([self._marks_of(known) for known in batch], np.uint16)
-        later = [known.id for known in batch if known.depth == 0 and not known.pinned][SEEDS_AT_ONCE:]
-        self.mark(later, Mark.LATER)
-        self._later_seeds += later
+        seeds = (self.knowledge.marks[ids] & (Mark.SEED | Mark.PINNED).value) == Mark.SEED.value
+        later = ids[seeds & ~was_later][SEEDS_AT_ONCE:]
+        self.mark(np.concatenate([ids[seeds & was_later], later]), Mark.LATER)
+        self._later_seeds += later.tolist()
         self._place(ids)
 
     def put_back(self, url_id: int) -> None:
@@ -67,12 +71,20 @@ class Ranking:
             self._place(self.frontier.queued(ids))
 
     def rerank(self) -> None:
+        steps, result = self.reranking(), None
+        with contextlib.suppress(StopIteration):
+            while True:
+                result = steps.send(result)()
+
+    def reranking(self) -> Generator[Callable[[], Any], Any, None]:
+        """Yields its long steps, for any thread to take while the queues are in use. Send each one's result back."""
         if self._strategy == "pagerank":
-            self.knowledge.settle_pagerank()
+            rank = yield self.knowledge.settling_pagerank()
+            self.knowledge.rank[: len(rank)] = rank
         ids = self.frontier.queued()
         scores = self._scores(ids)
         self._threshold = selection.key_threshold(scores)
-        self.frontier.rank_all(ids, self._priorities(ids, scores))
+        self.frontier.adopt((yield self.frontier.sorting(ids, self._priorities(ids, scores))))
 
     def asked(self, lease: Lease) -> None:
         """Each fetch of a link lets in one more seed of a long list."""

@@ -9,7 +9,7 @@ from seekers_gui.frontier.arrays import Scores
 
 # A priority is its queue's floor plus a score from 0 to 1.
 KEY_QUEUE = 2.0
-_SEEDS = 4.0
+SEEDS = 4.0
 _FRONT = 6.0
 
 _KEY_QUANTILE = 0.98
@@ -63,14 +63,14 @@ def priorities(strategy: str, scores: Scores, marks: Marks, threshold: float) ->
         key |= has(Mark.TITLE_TERM)
     return np.select(
         [has(Mark.RETRY), has(Mark.PINNED | Mark.REDIRECT), has(Mark.LATER), has(Mark.SEED), has(Mark.DEMOTED), key],
-        [_SETBACK * scores, _FRONT + scores, 0.0, _SEEDS + 1, _SETBACK * scores, KEY_QUEUE + scores],
+        [_SETBACK * scores, _FRONT + scores, 0.0, SEEDS + 1, _SETBACK * scores, KEY_QUEUE + scores],
         scores,
     )
 
 
 def revisit_priorities(gains: Scores) -> Scores:
     """As high as seeds, for which no slot stays idle: every planned revisit will be made anyway."""
-    return _SEEDS + gains
+    return SEEDS + gains
 
 
 def score_of(priority: float) -> float:
@@ -79,7 +79,7 @@ def score_of(priority: float) -> float:
 
 def least_worth_fetching(awaited: float) -> float:
     """The priority below which a slot stays idle, while a URL of this priority will be free in a moment."""
-    return _PATIENCE * score_of(awaited) if 0 < awaited < _SEEDS else 0.0
+    return _PATIENCE * score_of(awaited) if 0 < awaited < SEEDS else 0.0
 
 
 def reason(priority: float, marks: int) -> str:

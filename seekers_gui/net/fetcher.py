@@ -6,7 +6,7 @@ import dataclasses
 import sys
 import time
 from collections.abc import Callable
-from typing import Self
+from typing import Protocol, Self
 
 from seekers_gui.core.fetching import Cause, Failure, Headers, Response
 from seekers_gui.core.settings import Settings
@@ -23,6 +23,12 @@ from seekers_gui.net.web import WebClient
 TOTAL_SECONDS = 110.0
 _OPEN_FILES = 4096
 _OUT_OF_REACH = (Cause.DNS, Cause.CONNECTION, Cause.TIMEOUT, Cause.PROXY)
+
+
+class Fetches(Protocol):
+    schemes: frozenset[str]
+
+    async def fetch(self, url: str, *, limit: int | None = None, truncate: bool = False) -> Response | Failure: ...
 
 
 class Fetcher:

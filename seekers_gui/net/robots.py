@@ -12,7 +12,7 @@ from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.fetching import Cause, Failure, Response
 from seekers_gui.core.inflate import inflate
 from seekers_gui.core.urls import normalize
-from seekers_gui.net.fetcher import Fetcher
+from seekers_gui.net.fetcher import Fetches
 from seekers_gui.net.identity import PRODUCT_TOKEN
 
 MAX_BYTES = 512 << 10
@@ -80,7 +80,7 @@ class PathPattern:
         return not self._rule.can_fetch(url, PRODUCT_TOKEN)
 
 
-async def fetch_robots(fetcher: Fetcher, origin: str, pause: float) -> RobotsFile | Failure | Response:
+async def fetch_robots(fetcher: Fetches, origin: str, pause: float) -> RobotsFile | Failure | Response:
     """The file that governs `origin`. A Failure, or the Response of a 5xx or 429, forbids the origin for now."""
     url = f"{origin}/robots.txt"
     redirects_left = MAX_REDIRECTS

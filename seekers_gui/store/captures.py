@@ -32,6 +32,10 @@ def pack(response: Response) -> PackedResponse:
     return PackedResponse(replace(response, body=b""), _compress(body), len(body), hashlib.sha256(body).digest())
 
 
+def body_of(packed: PackedResponse) -> bytes:
+    return zstandard.decompress(packed.body)
+
+
 def pack_text(text: str) -> bytes:
     return _compress(text.encode(errors="replace"))
 
@@ -65,9 +69,13 @@ def response(db: Database, capture_id: int) -> Response:
         (capture_id,),
     )
     received, sent = (tuple(map(tuple, json.loads(stored))) for stored in (headers, request_headers))
-    return Response(
-        url, status, received, zstandard.decompress(body), fetched_at, elapsed, address, protocol, reason, sent
-    )
+    body = zstandard.decompress(body) if body else b""
+    return Response(url, status, received, body, fetched_at, elapsed, address, protocol, reason, sent)
+
+
+def has_lost_its_body(db: Database, capture_id: int) -> bool:
+    """To the cap on the disk."""
+    return bool(db.value("SELECT length(body) = 0 FROM captures WHERE id = ?", (capture_id,)))
 
 
 def add_fast_text(db: Database, capture_id: int, packed: bytes) -> None:

@@ -23,7 +23,6 @@ class PastVisit:
     outcome: str
     redirect_id: int | None
     worth: float
-    page: bytes | None
     links: bytes
     targets: list[int]
 
@@ -87,22 +86,30 @@ def unlabelled_ids(db: Database) -> list[int]:
     return db.column(f"SELECT id FROM pages p WHERE {_ORDINARY} ORDER BY visit_id")
 
 
-def worths(db: Database) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.float32]]:
-    table = np.array(db.rows("SELECT id, worth FROM judged"), float).reshape(-1, 2)
+def worths(db: Database, ids: Sequence[int]) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.float32]]:
+    query = "SELECT id, worth FROM judged WHERE id IN (SELECT value FROM json_each(?))"
+    table = np.array(db.rows(query, (json.dumps(ids),)), float).reshape(-1, 2)
     return table[:, 0].astype(np.int64), table[:, 1].astype(np.float32)
 
 
-def past_visits(db: Database) -> Iterator[PastVisit]:
-    """Each URL's last visit, in order: all that the link model needs in order to learn again."""
+def newest_visit(db: Database) -> int:
+    return int(db.value("SELECT coalesce(max(id), 0) FROM visits"))
+
+
+def latest_visited(db: Database, count: int) -> list[int]:
+    return db.column("SELECT url_id FROM visits ORDER BY id DESC LIMIT ?", (count,))
+
+
+def past_visits(db: Database, among: Sequence[int] | None) -> Iterator[PastVisit]:
+    """The last visit of each of these URLs, or of all, in order: all that the link model needs to learn again."""
+    chosen = "SELECT max(id) FROM visits WHERE url_id IN (SELECT value FROM json_each(:among)) GROUP BY url_id"
+    last = "v.id = (SELECT max(id) FROM visits WHERE url_id = v.url_id)" if among is None else f"v.id IN ({chosen})"
     rows = db.execute(
-        """SELECT v.url_id, v.outcome, u.redirect_id, coalesce(p.worth, 0), e.page, e.links, e.targets
+        f"""SELECT v.url_id, v.outcome, u.redirect_id, coalesce(p.worth, 0), e.links, e.targets
         FROM visits v CROSS JOIN urls u ON u.id = v.url_id
         LEFT JOIN judged p ON p.id = v.url_id LEFT JOIN evidence e ON e.id = v.url_id
-        WHERE u.state IN ('fetched', 'failed', 'redirected')
-            AND v.id = (SELECT max(id) FROM visits WHERE url_id = v.url_id)
-        ORDER BY v.id"""
+        WHERE u.state IN ('fetched', 'failed', 'redirected') AND {last} ORDER BY v.id""",
+        {"among": json.dumps(among)},
     )
-    for url_id, outcome, redirect_id, worth, page, links, targets in rows:
-        yield PastVisit(
-            url_id, outcome, redirect_id, worth, page, links or b"", np.frombuffer(targets or b"", _ID).tolist()
-        )
+    for url_id, outcome, redirect_id, worth, links, targets in rows:
+        yield PastVisit(url_id, outcome, redirect_id, worth, links or b"", np.frombuffer(targets or b"", _ID).tolist())

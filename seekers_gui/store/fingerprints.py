@@ -86,12 +86,13 @@ def withdraw(db: Database, page_id: int) -> None:
         labels.settle_group(db, page_id)
 
 
-def past_pages(db: Database) -> Iterator[PastPage]:
+def past_pages(db: Database, latest_visits: int | None) -> Iterator[PastPage]:
     """In the order of fetching: all that the trap detectors need in order to remember."""
     rows = db.execute(
         """SELECT p.id, f.exact, f.phrases, f.stale, coalesce(o.url, ''), p.relevant
         FROM judged p CROSS JOIN fingerprints f ON f.id = p.id LEFT JOIN urls o ON o.id = p.duplicate_of
-        ORDER BY p.visit_id"""
+        WHERE p.visit_id > coalesce((SELECT max(id) FROM visits) - ?, 0) ORDER BY p.visit_id""",
+        (latest_visits,),
     )
     for page_id, exact, phrases, stale, original_url, relevant in rows:
         yield PastPage(

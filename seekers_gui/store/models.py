@@ -56,5 +56,9 @@ def cutoff(db: Database) -> float:
 
 
 def set_cutoff(db: Database, chosen: float, shift: float) -> None:
+    state.put(db, "cutoff", shifted(chosen, shift))
+
+
+def shifted(chosen: float, shift: float) -> float:
     """Moves the cut-off that the model chose by that share of the way to 1, or to 0."""
-    state.put(db, "cutoff", chosen + shift * (1 - chosen if shift > 0 else chosen))
+    return chosen + shift * (1 - chosen if shift > 0 else chosen)

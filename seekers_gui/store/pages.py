@@ -1,7 +1,7 @@
 """Fetched pages and how they are judged."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -131,8 +131,11 @@ def each(db: Database, choice: PageFilter) -> Iterator[Page]:
         last = batch[-1].visit_id
 
 
-def corpus_ids(db: Database) -> set[int]:
-    return set(db.column(f"SELECT id FROM judged p WHERE {IN_CORPUS}"))
+def corpus_among(db: Database, ids: Sequence[int], cutoff: float) -> set[int]:
+    """As it would be at this cut-off."""
+    query = """SELECT group_concat(id, ' ') FROM pages WHERE id IN (SELECT value FROM json_each(?))
+        AND duplicate_of IS NULL AND coalesce(label, excluded = '' AND score >= ?)"""
+    return set(map(int, (db.value(query, (json.dumps(ids), cutoff)) or "").split()))
 
 
 def counts(db: Database) -> Counts:

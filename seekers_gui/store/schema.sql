@@ -74,6 +74,10 @@ CREATE INDEX urls_by_redirect ON urls (redirect_id) WHERE redirect_id IS NOT NUL
 CREATE INDEX urls_held ON urls (rule, detail) WHERE state = 'held';
 CREATE INDEX urls_forbidden ON urls (host_id) WHERE state = 'held' AND rule = 'robots';
 CREATE INDEX urls_seeds ON urls (id) WHERE depth = 0;
+CREATE INDEX urls_pinned ON urls (id) WHERE pinned;
+
+-- In a large project, each queued URL's last priority, as 16-bit floats by id in blocks of 32,768.
+CREATE TABLE promises (block INTEGER PRIMARY KEY, priorities BLOB NOT NULL);
 
 -- A link to a URL that redirects is kept as a link to where it leads.
 CREATE TABLE links (
@@ -97,6 +101,7 @@ CREATE TABLE visits (
 CREATE INDEX visits_by_url ON visits (url_id);
 
 -- A response as it was received, with its body in zstd. A body that equals an earlier one of its URL is left out.
+-- Where a body was dropped to make room, there are no bytes at all.
 CREATE TABLE captures (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     url_id INTEGER NOT NULL,
@@ -343,6 +348,7 @@ CREATE TABLE audit_items (
     stratum TEXT NOT NULL,
     PRIMARY KEY (audit, place)
 ) WITHOUT ROWID;
+CREATE INDEX audit_items_by_page ON audit_items (page_id);
 -- A log: a coder's newest row for an item holds.
 CREATE TABLE audit_codes (
     id INTEGER PRIMARY KEY,

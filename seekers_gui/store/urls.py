@@ -3,6 +3,9 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import KnownUrl, Step
 from seekers_gui.core.states import Rule, UrlState
@@ -18,13 +21,15 @@ _SELECT = """
 _BATCH = 20_000
 _ANCHORS_A_PAGE = 20
 
+Ids = NDArray[np.int64]
+
 
 def get(db: Database, url_id: int) -> KnownUrl:
     return KnownUrl(*db.row(f"{_SELECT} WHERE u.id = ?", (url_id,)))
 
 
 def get_many(db: Database, ids: Iterable[int]) -> list[KnownUrl]:
-    rows = db.rows(f"{_SELECT} WHERE u.id IN (SELECT value FROM json_each(?))", (json.dumps(list(ids)),))
+    rows = db.rows(f"{_SELECT} WHERE u.id IN (SELECT value FROM json_each(?)) ORDER BY u.id", (json.dumps(list(ids)),))
     return [KnownUrl(*row) for row in rows]
 
 
@@ -40,10 +45,46 @@ def after(db: Database, url_id: int) -> Iterator[list[KnownUrl]]:
         url_id = rows[-1][0]
 
 
-def waiting(db: Database, host: str | None = None) -> list[KnownUrl]:
-    """The queued and held URLs, of one host or of all."""
-    where, parameters = ("", ()) if host is None else ("AND u.host_id = (SELECT id FROM hosts WHERE name = ?)", (host,))
-    return [KnownUrl(*row) for row in db.rows(f"{_SELECT} WHERE u.state IN ('queued', 'held') {where}", parameters)]
+def newest_id(db: Database) -> int:
+    return int(db.value("SELECT coalesce(max(id), 0) FROM urls"))
+
+
+def held_ids(db: Database) -> Ids:
+    return _ids(db.value("SELECT group_concat(id, ' ') FROM urls WHERE state = 'held'"))
+
+
+def waiting_at(db: Database, host: str) -> Ids:
+    """A host's queued and held URLs."""
+    query = """SELECT group_concat(id, ' ') FROM urls
+        WHERE state IN ('queued', 'held') AND host_id = (SELECT id FROM hosts WHERE name = ?)"""
+    return np.sort(_ids(db.value(query, (host,))))
+
+
+def queued_by_host(db: Database, below: int) -> Iterator[tuple[str, NDArray[np.int32]]]:
+    """One text for each host reads ten times as fast as one row for each URL."""
+    query = """SELECT name,
+        (SELECT group_concat(id, ' ') FROM urls WHERE state = 'queued' AND host_id = h.id AND +id < ?) FROM hosts h"""
+    return ((name, _ids(ids).astype(np.int32)) for name, ids in db.execute(query, (below,)) if ids)
+
+
+def chosen_by_user(db: Database, most: int) -> list[int]:
+    """The pinned URLs and the seeds that are queued."""
+    return db.column(
+        """SELECT id FROM urls INDEXED BY urls_pinned WHERE pinned AND state = 'queued'
+        UNION ALL SELECT id FROM urls INDEXED BY urls_seeds WHERE depth = 0 AND state = 'queued' LIMIT ?""",
+        (most,),
+    )
+
+
+def with_parents(db: Database, ids: Sequence[int]) -> list[tuple[int, int | None]]:
+    """In the order given."""
+    return db.rows(
+        "SELECT u.id, u.parent_id FROM json_each(?) j CROSS JOIN urls u ON u.id = j.value", (json.dumps(ids),)
+    )
+
+
+def _ids(text: str | None) -> Ids:
+    return np.fromstring(text or "", np.int64, sep=" ")
 
 
 def seeds(db: Database) -> list[KnownUrl]:
@@ -178,12 +219,12 @@ def best_link(db: Database, url_id: int) -> tuple[str, str]:
     return (row[0], row[1]) if row else ("", "")
 
 
-def link_texts(db: Database) -> Iterator[tuple[int, str, str]]:
-    """Target, anchor and the source's title, of each link to a URL that still waits."""
+def link_texts(db: Database, sources: Sequence[int]) -> Iterator[tuple[int, str, str]]:
+    """Target, anchor and the source's title, of each link from these."""
     yield from db.execute(
-        """SELECT l.target_id, l.anchor, coalesce(p.title, '') FROM links l
-        CROSS JOIN urls u ON u.id = l.target_id LEFT JOIN pages p ON p.id = l.source_id
-        WHERE u.state IN ('queued', 'held')"""
+        """SELECT l.target_id, l.anchor, coalesce(p.title, '') FROM json_each(?) j
+        LEFT JOIN pages p ON p.id = j.value CROSS JOIN links l ON l.source_id = j.value""",
+        (json.dumps(sources),),
     )
 
 

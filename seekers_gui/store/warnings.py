@@ -37,6 +37,10 @@ def patterns(db: Database, decision: WarningState) -> set[str]:
     return set(db.column("SELECT pattern FROM warnings WHERE state = ?", (decision,)))
 
 
+def stands(db: Database, pattern: str) -> bool:
+    return bool(db.value("SELECT state != 'released' FROM warnings WHERE pattern = ?", (pattern,)))
+
+
 def withdraw(db: Database, alarm: Alarm) -> None:
     """A warning that the user has decided stays."""
     db.execute("DELETE FROM warnings WHERE pattern = ? AND state = 'open'", (alarm.pattern,))

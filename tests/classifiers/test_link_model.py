@@ -26,9 +26,7 @@ class Crawl:
         """Links are names, or names with their anchor and context. Returns the names to queue again."""
         links = [(link, "", "") if isinstance(link, str) else link for link in links]
         texts = self.featuriser.links([LinkText(f"http://{target}", *text) for target, *text in links])
-        changed = self.model.add_pages(
-            [FetchedPage(self.id(name), score, None, texts, [self.id(to) for to, *_ in links])]
-        )
+        changed = self.model.add_pages([FetchedPage(self.id(name), score, texts, [self.id(to) for to, *_ in links])])
         return {name for name, number in self.ids.items() if number in changed}
 
     def refit(self, scores=None):
@@ -165,7 +163,7 @@ def test_on_any_graph_a_refit_does_not_depend_on_earlier_ones(featuriser, seed):
 
 def test_links_without_features_still_count(crawl):
     source, target = crawl.id("a/"), crawl.id("a/1")
-    assert crawl.model.add_pages([FetchedPage(source, None, None, b"", [target])]).tolist() == [target]
+    assert crawl.model.add_pages([FetchedPage(source, None, b"", [target])]).tolist() == [target]
 
 
 def test_a_young_crawl_learns_often_and_runs_little_ahead():

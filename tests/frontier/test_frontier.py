@@ -48,7 +48,7 @@ def test_no_schedule_breaks_a_delay_or_loses_a_url(seed):
         moved = as_ids(chance.sample(queued.tolist(), min(3, len(queued))))
         frontier.put(moved, np.array([chance.choice([0, 2]) + chance.random() for _ in moved]))
         if chance.random() < 0.05:
-            frontier.rank_all(queued, np.array([chance.random() for _ in queued]))
+            frontier.adopt(frontier.sorting(queued, np.array([chance.random() for _ in queued]))())
         while lease := frontier.lease(now):
             host = lease.host
             assert host not in flying
@@ -78,7 +78,7 @@ def test_without_delays_the_best_url_always_comes_next(seed):
     chance = random.Random(seed)
     priorities = {url_id: chance.choice([0.1, 0.5, chance.random()]) for url_id in range(1, 150)}
     frontier = filled(chance.choices("abcde", k=len(priorities)), list(priorities.values()), delay=0)
-    frontier.rank_all(as_ids(list(priorities)), np.array(list(priorities.values())))
+    frontier.adopt(frontier.sorting(as_ids(list(priorities)), np.array(list(priorities.values())))())
     while priorities:
         moved = chance.choice(list(priorities))
         priorities[moved] = chance.random()

@@ -36,7 +36,7 @@ def queues(strategy, tmp_path):
     ranking.mark([urls["owls"].id, urls["term"].id], Mark.ANCHOR_TERM)
     for source, (score, links) in enumerate(PAGES, 1):
         texts = featuriser.links([LinkText(urls[name].url, anchor, "") for name, anchor in links])
-        ranking.learn([FetchedPage(source, score, None, texts, [urls[name].id for name, _ in links])])
+        ranking.learn([FetchedPage(source, score, texts, [urls[name].id for name, _ in links])])
     ranking.rerank()
     return [[names[url_id - 1] for url_id, _ in head] for head in ranking.frontier.heads(99)]
 

@@ -8,7 +8,7 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.project import auditing, labelling, learning, snapshots
 from seekers_gui.store import captures, labels, pages
-from tests.support.projects import new_project
+from tests.support.projects import corpus_ids, new_project
 
 
 @pytest.fixture
@@ -59,9 +59,9 @@ def test_it_can_be_of_a_snapshot(crawled, audit):
 
 
 def test_its_verdicts_reach_neither_the_model_nor_the_corpus(crawled, audit):
-    model, corpus = learning.catch_up(crawled), pages.corpus_ids(crawled.db)
+    model, corpus = learning.catch_up(crawled), corpus_ids(crawled)
     auditing.code(crawled, audit, "A", everything(crawled, audit, False))
-    assert (learning.catch_up(crawled), pages.corpus_ids(crawled.db), labels.current(crawled.db)) == (model, corpus, {})
+    assert (learning.catch_up(crawled), corpus_ids(crawled), labels.current(crawled.db)) == (model, corpus, {})
 
 
 def test_there_is_no_figure_until_every_page_is_coded(crawled, audit):

@@ -9,9 +9,8 @@ from seekers_gui.core.filters import PageFilter
 from seekers_gui.project import auditing, labelling, topic
 from seekers_gui.project.datasheets import datasheet_of, write_datasheet
 from seekers_gui.project.exporting import Target, export
-from seekers_gui.store import pages
 from tests.engine.helpers import fetched
-from tests.support.projects import new_project, run
+from tests.support.projects import corpus_ids, new_project, run
 from tests.support.prose import about_owls, prose
 from tests.support.web import Reply
 
@@ -51,7 +50,7 @@ def test_an_audit_is_claimed_only_for_the_corpus_that_it_sampled(crawled, tmp_pa
     assert "not finished" in page
     assert "precision not audited" not in page
 
-    labelling.label_pages(crawled, {min(pages.corpus_ids(crawled.db)): False})
+    labelling.label_pages(crawled, {min(corpus_ids(crawled)): False})
     page, facts = written(crawled, tmp_path)
     assert "To audit the corpus in another state" in facts["methods"]
     assert "precision not audited" in page

@@ -30,7 +30,7 @@ def test_known_pages_are_counted_but_never_crawled(crawled, tmp_path):
     expected = {
         kept.replace("http://", "https://www.") + "/": Whereabouts.IN_CORPUS,
         left_out: Whereabouts.LEFT_OUT,
-        next(known.url for known in urls.waiting(crawled.db) if not known.pinned): Whereabouts.NOT_FETCHED,
+        urls.get(crawled.db, int(urls.held_ids(crawled.db)[0])).url: Whereabouts.NOT_FETCHED,
         "http://unheard.localhost/bees": Whereabouts.NEVER_SEEN,
         urls.seeds(crawled.db)[0].url: Whereabouts.GIVEN,
     }

@@ -2,10 +2,12 @@
 
 from seekers_gui.core.documents import Example
 from seekers_gui.core.events import RunOptions
+from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.settings import Settings
 from seekers_gui.project.crawling import crawl
 from seekers_gui.project.creating import Draft, create_project
 from seekers_gui.project.inputs import gather_examples
+from seekers_gui.store import pages
 
 QUICK = Settings(contact="tests@example.org", delay=0, allow_private=True, use_embeddings=False, proxy="none")
 
@@ -26,6 +28,10 @@ def practice_project(path, practice_web, **settings):
     files = practice_web.write_examples(path.with_name(f"{path.name}-examples"))
     examples = gather_examples([str(file) for file in files], QUICK).items
     return create_project(path, Draft(examples, seeds=practice_web.seeds, settings=QUICK.changed(settings)))
+
+
+def corpus_ids(project):
+    return {page.id for page in pages.each(project.db, PageFilter(corpus=True))}
 
 
 def run(project, max_pages=1000, **options):

@@ -76,7 +76,8 @@ def _history(job: Job, warc: "_Warc", record: Record, current_id: int) -> Iterat
         response = captures.response(job.db, capture_id)
         whole = response.status < 300
         same = by_body.get(sha256) if whole else latest if response.status == HTTPStatus.NOT_MODIFIED else None
-        archived = warc.add(response, record if capture_id == current_id else None, same)
+        lost = captures.has_lost_its_body(job.db, capture_id)
+        archived = warc.add(response, record if capture_id == current_id else None, same, truncated=lost)
         if whole:
             latest = by_body.setdefault(sha256, archived)
         yield archived
@@ -97,11 +98,15 @@ class _Warc:
             names = {"WARC-Record-ID": _record_id("warcinfo", block.hex(), date), "WARC-Date": date}
             self._write("", "warcinfo", block, names, _FIELDS)
 
-    def add(self, response: Response, record: Record | None, same: Archived | None = None) -> Archived:
+    def add(
+        self, response: Response, record: Record | None, same: Archived | None = None, *, truncated: bool = False
+    ) -> Archived:
         url, offset = response.url, self._written
         own_id = _record_id("response", url, response.fetched_at)
         date = {"WARC-Date": iso_time(response.fetched_at)}
         names = {"WARC-Record-ID": own_id, **date} | ({"WARC-IP-Address": response.address} if response.address else {})
+        if truncated:
+            names["WARC-Truncated"] = "unspecified"
         if same:
             head = _response_head(response, has_body=False) if is_web_url(url) else None
             self._write(url, "revisit", b"", names | _reference(response, same), head=head)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from seekers_classifiers.link_model import LinkModel
+from seekers_classifiers.records import FetchedPage
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import UrlState
@@ -39,7 +40,7 @@ class RevisitQueues(Queues):
         self.revisits = {url_id: Revisit(url_id) for url_id in gains}
         """By the URL to ask next."""
         self._gains = dict(gains)
-        self.ranking = RevisitRanking(self.frontier, self.ranking.knowledge, self._gains)
+        self.ranking = RevisitRanking(self.frontier, self.ranking.knowledge, self._gain_in)
 
     def load(self, terms: Sequence[str]) -> None:
         self._load_hosts()
@@ -48,14 +49,19 @@ class RevisitQueues(Queues):
     def use_terms(self, terms: Sequence[str]) -> None:
         """Terms place only the links of a crawl."""
 
+    def learn(self, pages: Sequence[FetchedPage]) -> None:
+        """The link model learns of the new links when the next crawl replays the visits."""
+
     def known(self, url_id: int) -> KnownUrl:
         return self._as_waiting(urls.get(self._db, url_id))
 
     def review(self, batch: Iterable[KnownUrl]) -> None:
         super().review(map(self._as_waiting, batch))
+        self.shelved = 0
 
     def review_all(self) -> None:
         self.know_new_urls()
+        self.recall(self.revisits)
         self.review(urls.get_many(self._db, self.revisits))
 
     def hand_on(self, url_id: int, target_id: int) -> None:
@@ -64,6 +70,9 @@ class RevisitQueues(Queues):
 
     def finish(self, url_id: int) -> None:
         del self.revisits[url_id], self._gains[url_id]
+
+    def _gain_in(self, slot: int) -> float | None:
+        return self._gains.get(self.slots.id_in(slot))
 
     def _as_waiting(self, known: KnownUrl) -> KnownUrl:
         """As if pinned: a page of the corpus is past scope, traps and budgets, but not past blocks and robots.txt."""

@@ -9,6 +9,7 @@ from seekers_gui.core.documents import CarefulText, UnreadableError
 from seekers_gui.core.fetching import Headers, Response
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.urls import origin_of
+from seekers_gui.engine.cluster.coordinator import Cluster
 from seekers_gui.engine.digest import Digest
 from seekers_gui.engine.meaning import Meaning
 from seekers_gui.engine.refresh.queues import RevisitQueues
@@ -28,7 +29,7 @@ class Revisitor(Visitor):
         self,
         db: Database,
         queues: RevisitQueues,
-        fetcher: Fetcher,
+        fetcher: Fetcher | Cluster,
         workers: Workers,
         meaning: Meaning,
         clock: Callable[[], float],

@@ -1,0 +1,1 @@
+"""Fetching, reading and scoring on the workers of a Dask cluster."""

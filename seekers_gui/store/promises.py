@@ -1,0 +1,27 @@
+"""The priority that each URL had when it was last in memory. It says only which to load next, so it may be lost."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seekers_gui.store.database import Database
+
+_BLOCK = 1 << 15
+_HALF = np.dtype("<f2")
+
+
+def load(db: Database, size: int) -> NDArray[np.float16]:
+    """By URL id, with NaN for a URL that has none."""
+    promises = np.full((size // _BLOCK + 1, _BLOCK), np.nan, _HALF)
+    for block, packed in db.execute("SELECT block, priorities FROM promises WHERE block < ?", (len(promises),)):
+        promises[block] = np.frombuffer(packed, _HALF)
+    return promises.ravel()
+
+
+def save(db: Database, ids: NDArray[np.int64], priorities: NDArray[np.float64]) -> None:
+    promises = load(db, int(ids.max(initial=0)))
+    promises[ids] = priorities
+    blocks = np.flatnonzero(np.bincount(ids // _BLOCK)).tolist()
+    db.execute_many(
+        "REPLACE INTO promises VALUES (?, ?)",
+        ((block, promises.reshape(-1, _BLOCK)[block].tobytes()) for block in blocks),
+    )

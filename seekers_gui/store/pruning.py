@@ -1,0 +1,29 @@
+"""Makes room by dropping the raw responses of pages that matter least. Their text, links and scores stay."""
+
+from seekers_gui.store.database import Database
+
+_SPARE = """
+    FROM judged p CROSS JOIN captures c ON c.id = p.capture_id
+    WHERE NOT p.relevant AND p.label IS NULL AND length(c.body) > 0
+        AND NOT EXISTS (SELECT 1 FROM checks WHERE url_id = p.id)
+        AND NOT EXISTS (SELECT 1 FROM snapshots s CROSS JOIN snapshot_pages k
+            WHERE k.snapshot_id = s.id AND k.id = p.id AND k.relevant)
+        AND NOT EXISTS (SELECT 1 FROM audit_items WHERE page_id = p.id)
+"""
+
+
+def bytes_used(db: Database) -> int:
+    """The file never shrinks, but what is freed in it is used again."""
+    return int((db.value("PRAGMA page_count") - db.value("PRAGMA freelist_count")) * db.value("PRAGMA page_size"))
+
+
+def spare_captures(db: Database) -> list[int]:
+    """Of the pages outside the corpus that were never labelled, audited, revisited or frozen; the worst first."""
+    return db.column(f"SELECT c.id {_SPARE} ORDER BY p.worth, p.score")
+
+
+def drop_body(db: Database, capture_id: int) -> None:
+    """Does nothing if its page has come to matter meanwhile."""
+    query = f"SELECT 1 {_SPARE} AND p.id = (SELECT url_id FROM captures WHERE id = ?)"
+    if db.value(query, (capture_id,)):
+        db.execute("UPDATE captures SET body = x'' WHERE id = ?", (capture_id,))

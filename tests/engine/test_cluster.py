@@ -1,0 +1,120 @@
+import contextlib
+import json
+import random
+import subprocess
+import sys
+from collections import Counter
+
+import psutil
+import pytest
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Phase
+from seekers_gui.engine.cluster import coordinator
+from seekers_gui.frontier.assignment import worker_for
+from tests.engine.helpers import crawling, endless, fetched, gaps, hub, leaves, page_paths, wait_until
+from tests.support.projects import new_project, run
+from tests.support.prose import prose
+from tests.support.web import Reply, html, unused_port
+
+
+class Dask:
+    """A real scheduler on loopback, and its worker processes."""
+
+    def __init__(self, stack, folder):
+        self._stack, self._folder = stack, folder
+        file = folder / "scheduler.json"
+        self._start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", file)
+        self.address = json.loads(wait_until(lambda: file.exists() and file.read_text()))["address"]
+
+    def add_worker(self):
+        return self._start(
+            "worker", self.address, "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0"
+        )
+
+    def _start(self, *arguments):
+        command = [sys.executable, "-m", "dask", *map(str, arguments), "--host", "127.0.0.1", "--no-dashboard"]
+        process = self._stack.enter_context(subprocess.Popen(command, cwd=self._folder, stderr=subprocess.DEVNULL))
+        self._stack.callback(process.kill)
+        return process
+
+
+@pytest.fixture
+def dask(tmp_path, monkeypatch):
+    monkeypatch.setenv("DASK_TEMPORARY_DIRECTORY", str(tmp_path))
+    monkeypatch.setattr(coordinator, "PATIENCE", 4.0)
+    with contextlib.ExitStack() as stack:
+        yield Dask(stack, tmp_path)
+
+
+def ports_of(process):
+    with contextlib.suppress(psutil.Error):
+        return {connection.laddr.port for connection in psutil.Process(process.pid).net_connections()}
+    return set()
+
+
+def test_a_killed_worker_and_a_new_one_cost_only_what_was_in_flight(web, project_on, dask):
+    workers = [dask.add_worker() for _ in range(3)]
+    sites = [web.site(address=f"127.0.0.{number}") for number in range(2, 42)]
+    for site in sites:
+        site.fallback = lambda request, host=site.host: Reply(html("Leaf", prose((host, request.path))), delay=0.1)
+    seeds = [hub(site, [f"/leaf{number}" for number in range(15)]) for site in sites]
+    project = project_on(*seeds, delay=0.2)
+
+    def fetches(worker):
+        return ports_of(worker) & {request.client_port for site in sites for request in site.requests}
+
+    with crawling(project, cluster=dask.address) as told:
+        for worker in workers:
+            wait_until(lambda worker=worker: fetches(worker), 90)
+        workers[0].kill()
+        added = dask.add_worker()
+        wait_until(lambda: fetches(added) or told[-1].phase == Phase.ENDED, 90)
+        assert told[-1].phase != Phase.ENDED, "the new worker got no host"
+        wait_until(lambda: told[-1].phase == Phase.ENDED, 120)
+
+    assert len(fetched(project)) == len(sites) * 16
+    for site in sites:
+        assert len(page_paths(site)) - len(set(page_paths(site))) <= 1
+        assert min(gaps([request for request in site.requests if request.end])) >= 0.19
+    assert sum(len(page_paths(site)) > 16 for site in sites) < len(sites) / 2
+
+
+def test_a_cluster_gives_the_pages_and_scores_of_a_local_crawl(site, web, project_on, dask, tmp_path):
+    site.route("/robots.txt", "User-agent: *\nDisallow: /leaf1")
+    site.route("/broken.pdf", Reply(b"%PDF-1.4 and nothing more", content_type="application/pdf"))
+    site.route("/picture", Reply(b"GIF89a", content_type="image/gif"))
+    seed = hub(site, [*leaves(site, 6), "/broken.pdf", "/picture", "/missing"])
+    project = project_on(seed)
+    with crawling(project, cluster=dask.address) as told:
+        wait_until(lambda: "start one with `dask worker`" in told[-1].sentence)
+        assert not site.requests
+        dask.add_worker()
+        wait_until(lambda: told[-1].phase == Phase.ENDED, 90)
+    with new_project(tmp_path / "local", [seed]) as local:
+        run(local)
+        for query in ("SELECT url, state, rule FROM urls", "SELECT url_id, status, sha256 FROM captures"):
+            assert sorted(project.db.rows(query)) == sorted(local.db.rows(query))
+        scores = [{url: page.score for url, page in fetched(one).items()} for one in (project, local)]
+    assert len(scores[0]) == 6
+    assert scores[0] == pytest.approx(scores[1])
+
+
+def test_a_missing_scheduler_is_named(site, project_on, monkeypatch):
+    monkeypatch.setattr(coordinator, "_CONNECT_SECONDS", 0.3)
+    project = project_on(endless(site))
+    for address in (f"127.0.0.1:{unused_port()}", "carrier-pigeon://127.0.0.1"):
+        with pytest.raises(UserError, match="No Dask scheduler answers"):
+            run(project, cluster=address)
+    assert not site.requests
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_hosts_are_shared_evenly_and_few_move(seed):
+    draw = random.Random(seed)
+    workers = [f"tcp://10.0.0.{number}:{draw.randrange(60000)}" for number in range(draw.randrange(3, 9))]
+    hosts = [f"host-{number}.example" for number in range(5000)]
+    before = {host: worker_for(host, workers) for host in hosts}
+    assert all(abs(count * len(workers) / len(hosts) - 1) < 0.15 for count in Counter(before.values()).values())
+    assert all(worker_for(host, workers[1:]) == before[host] for host in hosts if before[host] != workers[0])
+    assert all(worker_for(host, [*workers, "new"]) in (before[host], "new") for host in hosts)

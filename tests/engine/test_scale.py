@@ -1,0 +1,171 @@
+import random
+
+import numpy as np
+import pytest
+from warcio.archiveiterator import ArchiveIterator
+
+from seekers_gui.core.events import Mode
+from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.settings import Settings
+from seekers_gui.engine import queues, training, working_set
+from seekers_gui.engine.meaning import Meaning
+from seekers_gui.engine.working_set import Room
+from seekers_gui.frontier.arrays import as_ids
+from seekers_gui.frontier.frontier import Frontier
+from seekers_gui.project import exporting, labelling, steering
+from seekers_gui.project.reading import known_url
+from seekers_gui.store import captures, models, pages
+from tests.engine.helpers import fate, fetched, hub, leaves, page_paths
+from tests.support.projects import OWLS, corpus_ids, run
+from tests.support.prose import prose
+from tests.support.web import html
+
+TINY = Room(whole_urls=20, whole_visits=20, urls=12, parents=6, latest_visits=5, most_urls=45, most_visits=40)
+
+
+@pytest.fixture
+def tiny_memory(monkeypatch):
+    monkeypatch.setattr(working_set, "ROOM", TINY)
+    monkeypatch.setattr(queues, "_URLS_A_CHORE", 7)
+
+
+@pytest.fixture
+def loads(monkeypatch):
+    """The size of the queues each time they were loaded, and how many URLs stayed on the disk."""
+    sizes, load = [], queues.Queues.load
+
+    def noting(self, terms):
+        load(self, terms)
+        sizes.append((len(self.slots), self.shelved))
+
+    monkeypatch.setattr(queues.Queues, "load", noting)
+    return sizes
+
+
+@pytest.mark.usefixtures("tiny_memory")
+def test_a_frontier_larger_than_memory_is_fetched_whole_and_once(web, project_on, loads):
+    draw, sites = random.Random(1), [web.site(name) for name in ("ash", "elm", "oak")]
+    every = [site.url(f"/p{number}") for number in range(50) for site in sites]
+    for at, url in enumerate(every):
+        links = [*every[6 * at + 1 : 6 * at + 7], *draw.sample(every, 2)]
+        sites[at % 3].page(f"/p{at // 3}", f"Page {at}", prose(url), links)
+    project = project_on(every[0])
+    last = run(project, max_pages=40)
+    assert last.key_queue + last.url_queue == pages.counts(project.db).queued
+    assert "Every URL" in run(project).sentence
+    assert sorted(site.url(path) for site in sites for path in page_paths(site)) == sorted(every)
+    assert max(size for size, _ in loads) <= TINY.urls + TINY.parents + TINY.latest_visits
+    assert max(shelved for _, shelved in loads) > 2 * TINY.urls
+    labelling.label_pages(project, {known_url(project, every[1]).id: True})
+    assert "Revisited" in run(project, mode=Mode.REFRESH_ALL).sentence
+    assert page_paths(sites[1]).count("/p0") == 2
+
+
+@pytest.mark.usefixtures("tiny_memory")
+def test_the_best_and_the_pinned_come_back_from_the_disk_first(site, project_on):
+    dull = leaves(site, 80)
+    owls = [
+        (site.page(f"/owls/{at}", "Owls", f"{OWLS[at]} {prose(at, 10)}"), "barn owls hunt voles") for at in range(3)
+    ]
+    project = project_on(hub(site, [*dull[:40], *owls, *dull[40:]]))
+    run(project, max_pages=1)
+    steering.pin_urls(project, [known_url(project, dull[60]).id])
+    run(project, max_pages=4)
+    assert set(fetched(project)) == {site.url("/"), dull[60], *(url for url, _ in owls)}
+
+
+@pytest.mark.usefixtures("tiny_memory")
+def test_a_paused_host_does_not_fill_the_memory(web, project_on):
+    big, small = web.site("big"), web.site("small")
+    owlish = [(url, "barn owls") for url in leaves(big, 60)]
+    project = project_on(hub(big, [*owlish, *leaves(small, 30)]))
+    run(project, max_pages=1)
+    steering.set_host_mode(project, [f"{big.host}:{big.port}"], "paused")
+    run(project)
+    assert (len(page_paths(big)), len(page_paths(small))) == (1, 30)
+
+
+def test_a_trap_stays_held_when_its_pages_are_forgotten(site, project_on, monkeypatch):
+    site.fallback = lambda request: html("Calendar", "No events on this day.", [f"{request.path}1", f"{request.path}2"])
+    project = project_on(hub(site, ["/calendar/2020-01-1"]))
+    run(project)
+    before = page_paths(site)
+    assert pages.counts(project.db).held
+    monkeypatch.setattr(working_set, "ROOM", TINY)
+    run(project)
+    assert page_paths(site) == before
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_urls_that_move_during_a_sorting_keep_their_newer_place(seed):
+    draw, frontier = random.Random(seed), Frontier(Settings(delay=0, strategy="bfs"))
+    frontier.know(list(range(1, 41)), (f"host{number % 4}" for number in range(40)))
+    frontier.put(np.arange(1, 31), np.array([draw.random() for _ in range(30)]))
+    wanted = {url_id: draw.random() for url_id in range(1, 31)}
+    work = frontier.sorting(as_ids(list(wanted)), np.array(list(wanted.values())))
+    frontier.know([5000], ["late"])
+    for url_id in [*draw.sample(range(1, 41), 10), 5000]:
+        wanted[url_id] = draw.random()
+        frontier.put(as_ids([url_id]), np.array([wanted[url_id]]))
+    lease = frontier.lease(0)
+    del wanted[lease.url_id]
+    frontier.adopt(work())
+    frontier.release(lease.host)
+    order = []
+    while lease := frontier.lease(0):
+        order.append(lease.url_id)
+        frontier.release(lease.host)
+    assert order == sorted(wanted, key=wanted.get, reverse=True)
+
+
+def test_scores_stored_in_parts_give_the_same_corpus(crawled, monkeypatch):
+    training.train(crawled.folder, Meaning())
+    corpus = corpus_ids(crawled)
+    crawled.db.execute("UPDATE pages SET score = 0")
+    monkeypatch.setattr(training, "_SCORES_A_COMMIT", 50)
+    training.train(crawled.folder, Meaning())
+    assert corpus_ids(crawled) == corpus
+    assert models.latest(crawled.db).entered == len(corpus) > 0
+
+
+@pytest.mark.parametrize("room", [Room(), TINY])
+def test_the_frontier_cap_holds_the_least_promising_until_it_is_raised(site, project_on, monkeypatch, room):
+    monkeypatch.setattr(working_set, "ROOM", room)
+    dull, owl = leaves(site, 50), site.page("/owls/barn", "Owls", OWLS[0])
+    project = project_on(hub(site, [*dull, (owl, "barn owls hunt voles")]))
+    run(project, max_pages=1)
+    project.change_settings({"max_frontier": 10})
+    assert "the queues were full" in run(project).sentence
+    assert owl in fetched(project)
+    assert 9 <= len(fetched(project)) <= 11
+    assert {fate(project, url) for url in dull} == {("held", "frontier-cap"), ("fetched", "")}
+    project.change_settings({"max_frontier": 0})
+    run(project)
+    assert len(fetched(project)) == 52
+
+
+def test_the_disk_cap_drops_the_responses_of_the_least_relevant_and_then_stops(site, project_on, tmp_path):
+    def heavy(request):
+        number = int(request.path[2:])
+        ballast = f"<!-- {random.Random(number).randbytes(60_000).hex()} -->"
+        text = f"{' '.join(OWLS)} {prose(number, 12)}" if number % 3 == 0 else prose(number)
+        return html("Owls" if number % 3 == 0 else "Notes", text, [f"/n{number + 1}"], ballast)
+
+    for number in range(200):
+        site.route(f"/n{number}", heavy)
+    project = project_on(site.url("/n0"), disk_mb=2)
+    assert "raise disk_mb" in run(project, max_pages=200).sentence
+    every = list(fetched(project).values())
+    lost = {page.url for page in every if captures.has_lost_its_body(project.db, page.capture_id)}
+    assert len(every) > 45
+    assert lost >= {page.url for page in every[:-3] if page.title == "Notes"}
+    assert not lost & {page.url for page in every if page.title == "Owls"}
+    project.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    assert project.db.path.stat().st_size < 2_400_000
+
+    exporting.export(project, exporting.Target(tmp_path / "all.warc.gz"), PageFilter())
+    with (tmp_path / "all.warc.gz").open("rb") as file:
+        heads = [record.rec_headers for record in ArchiveIterator(file) if record.rec_type == "response"]
+    assert {head["WARC-Target-URI"] for head in heads if head["WARC-Truncated"]} == lost
+    exporting.export(project, exporting.Target(tmp_path / "all.jsonl"), PageFilter())
+    assert prose(1, 10) in (tmp_path / "all.jsonl").read_text()
