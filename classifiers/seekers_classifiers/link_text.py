@@ -31,8 +31,7 @@ def name_rows(name: str, vectors: TokenVectors | None) -> tuple[list[int], list[
 
 def link_rows(url: str, anchor: str, context: str, vectors: TokenVectors | None) -> tuple[list[int], ...]:
     slug, address = _address(url)
-    around = _tokens(context[:150], vectors, 16) if vectors else _stems(context[:150], 12)
-    return *name_rows(f"{anchor[:100]} {slug}", vectors), address, around
+    return *name_rows(f"{anchor[:100]} {slug}", vectors), address, _context(context[:150], vectors)
 
 
 def without_index_page(url: str) -> str:
@@ -45,6 +44,11 @@ def _address(url: str) -> tuple[str, list[int]]:
     folders, _, last = url_path(bare).rpartition("/")
     form = [bucket(name) for name in url_shape(url)] + [FOLDER_PAGE] * (bare != url)
     return path_text(_ENDING.sub("", last)), form + _stems(path_text(folders), 6)
+
+
+@lru_cache(maxsize=1 << 11)
+def _context(text: str, vectors: TokenVectors | None) -> list[int]:
+    return _tokens(text, vectors, 16) if vectors else _stems(text, 12)
 
 
 def _stems(text: str, most: int) -> list[int]:

@@ -23,6 +23,8 @@ _PREFETCHED_HOSTS = 8
 _LEASES_A_TURN = 200
 _BATCH_SECONDS = 0.1
 _BETWEEN_CHORES = 0.01
+# Asking for robots.txt spends no page, but should not run far ahead to hosts that will never be wanted.
+_ERRAND_SHARE = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,15 +65,16 @@ class Dispatcher:
     def dispatch(self, lookahead: int) -> None:
         """A request that drags on keeps its connection, but no longer counts against the lookahead."""
         now = self._clock()
-        prompt = sum(
-            now - flight.started < SLOW_SECONDS or not self._frontier.is_leased_since(flight.host, flight.started)
+        ahead = sum(
+            1 if flight.visit else _ERRAND_SHARE
             for flight in self._flights.values()
+            if now - flight.started < SLOW_SECONDS or not self._frontier.is_leased_since(flight.host, flight.started)
         )
-        room = min(lookahead - prompt, self._queues.gate.settings.connections - len(self._flights), self._visitor.room)
+        most = min(self._queues.gate.settings.connections, len(self._flights) + self._visitor.room)
         for _ in range(_LEASES_A_TURN):
-            if room <= 0 or (lease := self._lease(now)) is None:
+            if ahead >= lookahead or len(self._flights) >= most or (lease := self._lease(now)) is None:
                 break
-            room -= self._start(lease, now)
+            ahead += self._start(lease, now)
         self._visitor.prefetch(self._frontier.upcoming_hosts(_PREFETCHED_HOSTS))
 
     def commit(self, *, at_once: bool = False) -> Batch | None:
@@ -126,8 +129,8 @@ class Dispatcher:
         retries = map(self._queues.slots.of, self._budget.open_visits - self._queues.leased)
         return next(filter(None, (self._frontier.lease_url(slot, now) for slot in retries)), None)
 
-    def _start(self, lease: Lease, now: float) -> bool:
-        """Returns whether the host is asked for anything."""
+    def _start(self, lease: Lease, now: float) -> float:
+        """Returns how much it counts against the lookahead."""
         host, known, gate = lease.host, self._queues.known(self._queues.slots.id_in(lease.url_id)), self._queues.gate
         refusal = gate.refusal(known)
         plain = self._plain(known)
@@ -135,11 +138,11 @@ class Dispatcher:
             if known.state == "queued":
                 self._unasked.append(Held(known, refusal) if refusal else Redirected(known, plain))
             self._frontier.release(host)
-            return False
+            return 0
         if errand := self._visitor.errand_before(host, known):
             self._queues.ranking.put_back(lease.url_id)
             self._fly(errand, _Flight(host, now, None))
-            return True
+            return _ERRAND_SHARE
         self._queues.leased.add(known.id)
         self._queues.ranking.asked(lease)
         if known.kind != LinkKind.SITEMAP:
@@ -147,7 +150,7 @@ class Dispatcher:
             self._frontier.site_visits[host.site] += 1
         visit = self._visitor.visit(host, known, urls.incoming_anchors(self._db, known.id))
         self._fly(visit, _Flight(host, now, known))
-        return True
+        return 1
 
     def _plain(self, known: KnownUrl) -> str:
         """A parameter that means nothing stays where the site has redirected us in order to add it."""

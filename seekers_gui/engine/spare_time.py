@@ -29,7 +29,7 @@ class SpareTime:
             self._reading = None
         if model_version != self._model_version:
             self._model_version, self._last_visit, self._done_for_pages = model_version, 0, 0
-        if pages == self._done_for_pages:
+        if pages == self._done_for_pages or self._workers.jobs:
             return
         found = captures.awaiting_careful_text(self._db, _NEAR_THE_CUTOFF * cutoff, self._last_visit)
         if found is None:

@@ -184,10 +184,10 @@ class Frontier:
 
     def rivals(self, most: int) -> int:
         """How many ready hosts are about as promising as the best one. Only the top of the heap is looked at."""
-        if not self.has_ready_host():
-            return 0
-        least = _AS_GOOD * -self._ready[0][1]
-        return sum(-entry[1] >= least and entry[4] == self._hosts[entry[3]].stamp for entry in self._ready[:most])
+        top = [-best for _, best, _, number, stamp in self._ready[:most] if stamp == self._hosts[number].stamp]
+        scores = [selection.score_of(best) for best in top if best < selection.SEEDS]
+        least = _AS_GOOD * max(scores, default=0)
+        return len(top) - sum(score < least for score in scores)
 
     def upcoming_hosts(self, count: int) -> list[HostQueue]:
         """Ready hosts from the top of the heap, which are roughly the next to be leased."""
