@@ -54,10 +54,12 @@ def page(host, number, hosts, port):
 
 
 class Web:
-    def __init__(self, hosts, latency=0.0):
+    def __init__(self, hosts, latency=0.0, port=0):
         self.hosts = hosts
         self._pipe, theirs = multiprocessing.Pipe()
-        self._process = multiprocessing.Process(target=lambda: asyncio.run(_serve(theirs, hosts, latency)), daemon=True)
+        self._process = multiprocessing.Process(
+            target=lambda: asyncio.run(_serve(theirs, hosts, latency, port)), daemon=True
+        )
 
     def __enter__(self):
         self._process.start()
@@ -81,10 +83,10 @@ class Web:
         seekers("new", path, "--examples", examples, "--seeds", *seeds, "--contact", "a benchmark")
 
 
-async def _serve(pipe, hosts, latency):
+async def _serve(pipe, hosts, latency, port):
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    served, open_requests, port = [], [0, 0], 0
+    served, open_requests = [], [0, 0]
 
     async def answer(host, reader, writer):
         with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError), contextlib.closing(writer):

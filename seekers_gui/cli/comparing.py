@@ -26,6 +26,8 @@ def register(verbs: Verbs) -> None:
     parser.add_argument("--buffer", type=count, metavar="B", help="pages in the buffer (default: the corpus's size)")
     parser.add_argument("--max-pages", type=count, metavar="N", help="replay the first N visits (default: 10000)")
     parser.add_argument("--jobs", type=count, metavar="N", help="replays at once (default: one a core, up to 4)")
+    meaning = "also replay the first strategy with N crawlers that share out the sites: firewall, crossover, exchange"
+    parser.add_argument("--crawlers", type=count, default=1, metavar="N", help=meaning)
     parser.add_argument("--plot", type=user_path, metavar="FILE.svg", help="also draw the three measures")
     add_json(parser)
 
@@ -43,6 +45,7 @@ def _compare(project: "Project", options: Options) -> None:
             buffer=options.buffer or 0,
             most_visits=options.max_pages or comparing.MOST_VISITS,
             jobs=options.jobs or 0,
+            crawlers=options.crawlers,
             report=report,
         )
     if options.json:
@@ -68,4 +71,8 @@ def _show(comparison: Comparison) -> None:
             for result in comparison.results
         ),
     )
+    if comparison.partitions:
+        show()
+        header = (f"{comparison.partitions[0].crawlers} crawlers", "overlap", "coverage", "quality", "communication")
+        show_table(header, ((result.mode, *result.cells) for result in comparison.partitions))
     show("\n".join(["", *comparison.notes]))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from seekers_gui.cli.terminal import show, show_json
 from seekers_gui.cli.verbs import Options, Verbs, add_json, add_project_verb
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.settings import FIELDS
+from seekers_gui.core.settings import FIELDS, spelled
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project
@@ -31,10 +31,4 @@ def _settings(project: "Project", options: Options) -> None:
         show_json(values)
         return
     for name, value in values.items():
-        show(f"{name} = {_spelled(value)}\n    {FIELDS[name].metadata['meaning']}")
-
-
-def _spelled(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return ", ".join(value) if isinstance(value, tuple) else str(value)
+        show(f"{name} = {spelled(value)}\n    {FIELDS[name].metadata['meaning']}")

@@ -17,6 +17,7 @@ from seekers_gui.cli import (
     exporting,
     inspecting,
     labelling,
+    packing,
     refreshing,
     searching,
     seed_finding,
@@ -41,6 +42,7 @@ _VERB_MODULES = (
     configuring,
     steering,
     comparing,
+    packing,
 )
 _FIRST_STEPS = """first steps:
   seekers new birds --examples papers/ --seeds seeds.txt --contact you@example.org

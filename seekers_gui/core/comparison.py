@@ -7,6 +7,25 @@ MEASURES = {
     "with_threshold": ("With a threshold", "The share of all hot pages that have been visited"),
     "limited_buffer": ("Limited buffer", "The share of the buffer that holds hot pages"),
 }
+PARTITION_MODES = ("firewall", "crossover", "exchange")
+
+
+@dataclass(frozen=True, slots=True)
+class PartitionResult:
+    """How several crawlers fare that have shared out the sites beforehand."""
+
+    mode: str
+    crawlers: int
+    overlap: float
+    """Visits that repeat another crawler's, for each URL visited."""
+    coverage: float
+    quality: float
+    communication: float
+    """URLs sent to another crawler, for each visit."""
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        return f"{self.overlap:.2f}", f"{self.coverage:.0%}", f"{self.quality:.0%}", f"{self.communication:.1f}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +50,8 @@ class Comparison:
     results: list[StrategyResult]
     """The best by the threshold measure comes first."""
     notes: list[str]
+    partitions: list[PartitionResult]
+    """Empty unless several crawlers were asked for."""
 
     @property
     def summary(self) -> str:

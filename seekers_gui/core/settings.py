@@ -88,6 +88,13 @@ class Settings:
 FIELDS = {field.name: field for field in dataclasses.fields(Settings)}
 
 
+def spelled(value: object) -> str:
+    """A setting's value as the user would type it."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ", ".join(value) if isinstance(value, tuple | list) else str(value)
+
+
 def _checked(name: str, value: object) -> Any:
     if name not in FIELDS:
         close = difflib.get_close_matches(name, FIELDS, n=1)

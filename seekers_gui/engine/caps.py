@@ -7,7 +7,7 @@ from seekers_gui.engine import working_set
 from seekers_gui.engine.queues import Queues
 from seekers_gui.frontier import selection
 from seekers_gui.frontier.arrays import as_ids
-from seekers_gui.store import pruning, urls
+from seekers_gui.store import pruning, url_ids, urls
 from seekers_gui.store.database import Database
 
 # Each cut goes this far below its cap, so that cuts are rare.
@@ -34,7 +34,7 @@ class Caps:
             every, merits = working_set.queued_by_merit(self._db, queues.frontier, now)
             worst_first = as_ids(every[np.argsort(merits, kind="stable")])
             ids = np.concatenate([worst_first[queues.slots.of_all(worst_first) == 0], ids])
-        ids = ids[~np.isin(ids, urls.chosen_by_user(self._db, length))]
+        ids = ids[~np.isin(ids, url_ids.chosen_by_user(self._db, length))]
         queues.chores.add(self._hold, ids[: length - max(int(_KEPT * cap), 1)], _URLS_A_CHORE)
 
     def trim_disk(self) -> bool:

@@ -26,7 +26,7 @@ from seekers_gui.frontier.orderings import Knowledge
 from seekers_gui.frontier.ranking import Ranking
 from seekers_gui.frontier.selection import Mark
 from seekers_gui.frontier.slots import Slots
-from seekers_gui.store import evidence, hosts, state, urls, warnings
+from seekers_gui.store import evidence, hosts, state, url_ids, urls, warnings
 from seekers_gui.store.database import Database
 
 _REPLAY_BATCH = 256
@@ -53,7 +53,7 @@ class Queues:
         """How many queued URLs are not in memory."""
         self._db = db
         self._clock = clock
-        self._newest_id = urls.newest_id(db)
+        self._newest_id = url_ids.newest(db)
         self._terms: Sequence[str] = ()
         self._has_term = term_matcher(())
 
@@ -129,10 +129,10 @@ class Queues:
         self.know_new_urls()
         self.ranking.demote(self.gate.traps.demoted_sites())
         in_memory = self.slots.ids_in(np.arange(1, len(self.slots) + 1))
-        self._review_in_parts(distinct(np.concatenate([in_memory, urls.held_ids(self._db)])))
+        self._review_in_parts(distinct(np.concatenate([in_memory, url_ids.held(self._db)])))
 
     def review_host(self, name: str) -> None:
-        self._review_in_parts(urls.waiting_at(self._db, name))
+        self._review_in_parts(url_ids.waiting_at(self._db, name))
 
     def configure(self, settings: Settings) -> None:
         self.frontier.configure(settings)

@@ -39,10 +39,14 @@ class Trace:
 
 def replay(recording: Recording, topic: TrainingSet, meaning: Meaning, settings: Settings, buffer_size: int) -> Trace:
     """`topic` is what is known before the first fetch."""
-    return _Replay(recording, topic, meaning, settings, buffer_size).run()
+    crawler = Crawler(recording, topic, meaning, settings, buffer_size)
+    crawler.start()
+    while crawler.has_work():
+        crawler.step()
+    return crawler.trace
 
 
-class _Replay:
+class Crawler:
     """URLs get new numbers in the order of finding: the project's ids would give away the order of its own crawl."""
 
     def __init__(
@@ -63,41 +67,44 @@ class _Replay:
         self._trained_at = 0
         self._buffer: list[tuple[float, int]] = []
         self._flights: list[tuple[float, int, Lease]] = []
-        self._now = 0.0
-        self._trace = Trace()
+        self.now = 0.0
+        self.trace = Trace()
 
-    def run(self) -> Trace:
+    def start(self) -> None:
         self._queue(self._meet(self._recording.seeds, depth=0))
         self._ranking.rerank()
-        while self._flights or self._frontier.has_ready_host() or self._frontier.next_wake() is not None:
-            self._dispatch()
-            self._now = self._next_event()
-            self._frontier.politeness.begin_day(self._now)
-            while self._flights and self._flights[0][0] <= self._now:
-                self._land(heapq.heappop(self._flights)[2])
-            if schedule.retrain_due(self._trained_at, len(self._pages)):
-                self._retrain()
-        return self._trace
+
+    def has_work(self) -> bool:
+        return bool(self._flights) or self._frontier.has_ready_host() or self._frontier.next_wake() is not None
+
+    def step(self) -> None:
+        self._dispatch()
+        self.now = self._next_event()
+        self._frontier.politeness.begin_day(self.now)
+        while self._flights and self._flights[0][0] <= self.now:
+            self._land(heapq.heappop(self._flights)[2])
+        if schedule.retrain_due(self._trained_at, len(self._pages)):
+            self._retrain()
 
     def _dispatch(self) -> None:
         room = min(schedule.lookahead(len(self._pages)), self._settings.connections)
-        while len(self._flights) < room and (lease := self._frontier.lease(self._now)):
-            self._frontier.politeness.asking(lease.host, self._now)
+        while len(self._flights) < room and (lease := self._frontier.lease(self.now)):
+            self._frontier.politeness.asking(lease.host, self.now)
             self._frontier.site_visits[lease.host.site] += 1
             self._ranking.asked(lease)
             seconds = max(self._visit(lease.url_id).seconds, _LEAST_SECONDS)
-            heapq.heappush(self._flights, (self._now + seconds, lease.url_id, lease))
+            heapq.heappush(self._flights, (self.now + seconds, lease.url_id, lease))
 
     def _next_event(self) -> float:
         times = [self._flights[0][0]] if self._flights else []
         wake_at = self._frontier.next_wake()
-        if wake_at is not None and wake_at > self._now:
+        if wake_at is not None and wake_at > self.now:
             times.append(wake_at)
-        return min(times, default=self._now + _MOMENT)
+        return min(times, default=self.now + _MOMENT)
 
     def _land(self, lease: Lease) -> None:
         number, host, visit = lease.url_id, lease.host, self._visit(lease.url_id)
-        self._frontier.politeness.answered(host, self._now, self._now - host.leased_at, Health.WELL)
+        self._frontier.politeness.answered(host, self.now, self.now - host.leased_at, Health.WELL)
         self._frontier.release(host)
         worth, flushed = 0.0 if visit.failed else None, None
         if page := visit.page:
@@ -105,15 +112,19 @@ class _Replay:
             self._originals.setdefault(page.document, number)
             worth = self._worth(number, float(self._model.score([page.features])[0]))
             flushed = self._keep(number, worth)
+        self._follow(number, worth)
+        if visit.counted:
+            self.trace.visited.append(self._ids[number])
+            self.trace.seconds.append(self.now)
+            self.trace.flushed.append(flushed)
+
+    def _follow(self, number: int, worth: float | None) -> None:
+        visit = self._visit(number)
         new = self._meet([*visit.targets, *visit.found], self._depths[number] + 1)
         self._mark_terms(visit)
         targets = [self._numbers[target] for target in visit.targets]
         self._ranking.learn([FetchedPage(number, worth, visit.links, targets)])
         self._queue(new)
-        if visit.counted:
-            self._trace.visited.append(self._ids[number])
-            self._trace.seconds.append(self._now)
-            self._trace.flushed.append(flushed)
 
     def _meet(self, ids: list[int], depth: int) -> list[int]:
         """Returns the numbers of those that are new."""

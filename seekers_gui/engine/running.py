@@ -19,6 +19,7 @@ from seekers_gui.core.events import Command, Phase, Progress, Report, RunOptions
 from seekers_gui.core.settings import Settings
 from seekers_gui.engine import sentences, training
 from seekers_gui.engine.budget import PATIENCE, Budget
+from seekers_gui.engine.children import collect_garbage_rarely
 from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.cluster.coordinator import Cluster
 from seekers_gui.engine.crawl import Crawl, ReloadError, Run
@@ -49,9 +50,11 @@ def run_crawl(
 ) -> Progress:
     run = Run(folder, Budget(options), options.overrides(), listener, stop, Clock())
     run.settings()
+    collect_garbage_rarely()
     with contextlib.suppress(WriteError):
         _drop_old_commands(folder)
     with folder.crawl_lock(), folder.training_lock(), _logging_to(folder), Workers() as workers:
+        folder.db.expect_many_writes()
         _log.info("Seekers %s on %s starts with %s", __version__, platform.platform(), options)
         try:
             last = _run_to_the_end(run, workers)

@@ -67,6 +67,7 @@ class Frontier:
         self._waiting: list[tuple[float, int, int]] = []
         self._ready: list[tuple[int, float, int, int, int]] = []
         self._recent: set[HostQueue] = set()
+        self._pruned_at = 0.0
         self._in_reach: Callable[[Host], bool] | None = None
 
     def configure(self, settings: Settings) -> None:
@@ -183,10 +184,10 @@ class Frontier:
         return bool(self._ready)
 
     def rivals(self, most: int) -> int:
-        """How many ready hosts are about as promising as the best one. Only the top of the heap is looked at."""
+        """How many ready hosts are about as promising as the best tenth, of those at the top of the heap."""
         top = [-best for _, best, _, number, stamp in self._ready[:most] if stamp == self._hosts[number].stamp]
-        scores = [selection.score_of(best) for best in top if best < selection.SEEDS]
-        least = _AS_GOOD * max(scores, default=0)
+        scores = sorted(selection.score_of(best) for best in top if best < selection.SEEDS)
+        least = _AS_GOOD * scores[len(scores) * 9 // 10] if scores else 0
         return len(top) - sum(score < least for score in scores)
 
     def upcoming_hosts(self, count: int) -> list[HostQueue]:
@@ -290,10 +291,14 @@ class Frontier:
         if settings.strategy != "learned" or settings.survey:
             self._recent.clear()
             return False
-        horizon = settings.delay + SLOW_SECONDS
-        self._recent = {host for host in self._recent if now - host.leased_at < horizon}
-        return any(
-            priority < selection.least_worth_fetching(host.best) and self._is_free_soon(host, now)
+        if now != self._pruned_at:
+            horizon, self._pruned_at = settings.delay + SLOW_SECONDS, now
+            self._recent = {host for host in self._recent if now - host.leased_at < horizon}
+        least = selection.least_worth_awaiting(priority)
+        return least < 1 and any(
+            least < host.best < selection.SEEDS
+            and selection.score_of(host.best) > least
+            and self._is_free_soon(host, now)
             for host in self._recent
         )
 

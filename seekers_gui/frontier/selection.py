@@ -77,9 +77,9 @@ def score_of(priority: float) -> float:
     return priority % KEY_QUEUE
 
 
-def least_worth_fetching(awaited: float) -> float:
-    """The priority below which a slot stays idle, while a URL of this priority will be free in a moment."""
-    return _PATIENCE * score_of(awaited) if 0 < awaited < SEEDS else 0.0
+def least_worth_awaiting(priority: float) -> float:
+    """A URL of this priority is left alone while one with a score above this will be free in a moment."""
+    return priority / _PATIENCE
 
 
 def reason(priority: float, marks: int) -> str:

@@ -1,5 +1,6 @@
 """Comparing strategies by replaying them over what the project has fetched. It writes nothing to the project."""
 
+import functools
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,13 +10,14 @@ import numpy as np
 
 from seekers_classifiers.features import Featuriser
 from seekers_classifiers.records import LinkText, TrainingSet
-from seekers_gui.core.comparison import Comparison, StrategyResult
+from seekers_gui.core.comparison import PARTITION_MODES, Comparison, PartitionResult, StrategyResult
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.settings import STRATEGIES
 from seekers_gui.corpus import comparison_plot, measures
 from seekers_gui.engine import training
 from seekers_gui.engine.meaning import find_meaning
+from seekers_gui.engine.partitions import SharedTrace, replay_shared
 from seekers_gui.engine.replay import Trace, replay
 from seekers_gui.project.project import Project
 from seekers_gui.store import evidence, examples, pages, recording
@@ -23,6 +25,7 @@ from seekers_gui.store.files import replacing
 from seekers_gui.store.recording import RecordedPage, Recording
 
 MOST_VISITS = 10_000
+MOST_CRAWLERS = 64
 
 _LEAST_VISITS = 20
 _STEPS = 200
@@ -42,9 +45,12 @@ def compare(
     buffer: int = 0,
     most_visits: int = MOST_VISITS,
     jobs: int = 0,
+    crawlers: int = 1,
     report: Report = no_report,
 ) -> Comparison:
     """`stop`, `buffer` and `jobs` are chosen to suit the project and the computer where they are 0."""
+    if crawlers > MOST_CRAWLERS:
+        raise UserError(f"At most {MOST_CRAWLERS} crawlers can be compared; ask for fewer.", "crawlers")
     variants = [project.settings().changed({"strategy": name}) for name in dict.fromkeys(strategies)]
     report("Reading the pages", 0, 0)
     web = recording.read(project.db, most_visits)
@@ -57,20 +63,26 @@ def compare(
     topic = _topic(project, meaning.featuriser)
     # A bundled app has no interpreter for joblib to start.
     backend = "threading" if getattr(sys, "frozen", False) else "loky"
-    jobs = min(jobs or min(joblib.cpu_count(), _MOST_JOBS), len(variants))
+    modes = PARTITION_MODES if crawlers > 1 else ()
+    jobs = min(jobs or min(joblib.cpu_count(), _MOST_JOBS), max(len(variants), len(modes)))
+    parallel = functools.partial(joblib.Parallel, jobs, backend=backend, return_as="generator", max_nbytes=None)
     report("Replaying", 0, len(variants))
-    traces = joblib.Parallel(jobs, backend=backend, return_as="generator", max_nbytes=None)(
-        joblib.delayed(replay)(web, topic, meaning, settings, buffer) for settings in variants
-    )
+    traces = parallel()(joblib.delayed(replay)(web, topic, meaning, settings, buffer) for settings in variants)
     steps = sorted({stop, *np.linspace(1, visits, _STEPS).round().astype(int).tolist()})
     results = []
     for settings, trace in zip(variants, traces, strict=True):
         results.append(_measured(settings.strategy, trace, web, steps, stop, buffer))
         report("Replaying", len(results), len(variants))
     results.sort(key=lambda result: -result.at_stop["with_threshold"])
+    partitions = []
+    for shared in parallel()(
+        joblib.delayed(replay_shared)(web, topic, meaning, variants[0], m, crawlers) for m in modes
+    ):
+        partitions.append(_measured_partition(shared, web, stop))
+        report("Replaying with several crawlers", len(partitions), len(modes))
     cut = [f"Only the first {most_visits:,} visits were replayed."] if len(web.visits) == most_visits else []
     notes = [*_CAVEATS, *cut, *filter(None, [meaning.notice])]
-    return Comparison(project.name, visits, hot, stop, buffer, steps, results, notes)
+    return Comparison(project.name, visits, hot, stop, buffer, steps, results, notes, partitions)
 
 
 def plot(comparison: Comparison, *, dark: bool = False) -> str:
@@ -143,6 +155,22 @@ def _measured(strategy: str, trace: Trace, web: Recording, steps: list[int], sto
         at_stop={name: round(float(curve[stop - 1]), 4) for name, curve in curves.items()},
         curves={name: curve[np.array(steps) - 1].round(4).tolist() for name, curve in curves.items()},
         seconds=round(max(trace.seconds[:stop], default=0.0), 1),
+    )
+
+
+def _measured_partition(shared: SharedTrace, web: Recording, stop: int) -> PartitionResult:
+    every = sorted(url_id for url_id, visit in web.visits.items() if visit.counted)
+    visited, early = set(shared.visited), set(shared.visited[:stop])
+    gains = _first_copies(web, [*shared.visited, *every])
+    importance = {url_id: gains[url_id].importance if url_id in gains else 0.0 for url_id in every}
+    bar = sorted(importance.values(), reverse=True)[stop - 1]
+    return PartitionResult(
+        shared.mode,
+        shared.crawlers,
+        overlap=round(len(shared.visited) / max(len(visited), 1) - 1, 4),
+        coverage=round(len(visited) / len(every), 4),
+        quality=round(sum(importance[url_id] >= bar for url_id in early) / stop, 4),
+        communication=round(shared.sent / max(len(shared.visited), 1), 4),
     )
 
 

@@ -2,6 +2,8 @@
 
 import contextlib
 import dataclasses
+import time
+import traceback
 from pathlib import Path
 
 import platformdirs
@@ -10,6 +12,7 @@ from seekers_gui.core.filters import PageFilter
 from seekers_gui.store.preferences import PreferenceFile
 
 _RECENT = 8
+_LOG_BYTES = 1_000_000
 
 
 class Preferences(PreferenceFile):
@@ -38,3 +41,12 @@ class Preferences(PreferenceFile):
 
     def _recent(self) -> list[str]:
         return [str(name) for name in self.get("recent", list[str]())]
+
+
+def log_problem(error: BaseException) -> None:
+    """A window that was started from a menu has nowhere else to write."""
+    with contextlib.suppress(OSError):
+        path = platformdirs.user_log_path("seekers", ensure_exists=True) / "window.log"
+        is_full = path.exists() and path.stat().st_size > _LOG_BYTES
+        with path.open("w" if is_full else "a", encoding="utf-8", errors="backslashreplace") as log:
+            log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {''.join(traceback.format_exception(error))}")

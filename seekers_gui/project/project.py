@@ -66,6 +66,8 @@ class Project:
             # Going from the stored values lets a change mend a setting that was mistyped in the file.
             settings = Settings().changed(self.folder.config.section("settings") | dict(values))
             self.folder.config.write_settings(settings)
+            if withheld := self.folder.config.withheld():
+                self.folder.config.write_withheld({name: withheld[name] for name in withheld.keys() - values.keys()})
             with self.db.transaction():
                 pages.apply_exclusions(self.db, settings)
                 if model := models.latest(self.db):

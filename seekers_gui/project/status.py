@@ -68,6 +68,11 @@ def advice_for(project: Project, *, allow_private: bool = False) -> list[str]:
         )
     if not settings.contact:
         advice.append("There is no contact; set one, so that a webmaster can write to you rather than block you.")
+    if withheld := project.folder.config.withheld():
+        advice.append(
+            f"It came with settings that wait for your consent ({', '.join(sorted(withheld))}); "
+            "`seekers consent` shows them."
+        )
     return advice
 
 

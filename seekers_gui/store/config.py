@@ -65,6 +65,14 @@ class Config:
     def write_settings(self, settings: Settings) -> None:
         self.write_section("settings", dataclasses.asdict(settings))
 
+    def withheld(self) -> dict[str, Any]:
+        """Settings that came with a packed project, and wait for the user's consent."""
+        values = self.section("withheld").get("settings")
+        return values if isinstance(values, dict) else {}
+
+    def write_withheld(self, values: dict[str, Any]) -> None:
+        self.write_section("withheld", {"settings": values})
+
     def topic(self) -> Topic:
         stored = self.section("topic")
         return Topic(

@@ -1,9 +1,10 @@
 """Connections to a project's SQLite file."""
 
+import re
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -30,8 +31,12 @@ class Database:
 
     def create(self) -> None:
         self._connection.execute("PRAGMA journal_mode = WAL")
-        schema = (resources.files(__package__) / "schema.sql").read_text(encoding="utf-8")
-        self._connection.executescript(f"BEGIN; {schema}; COMMIT;")
+        self._connection.executescript(f"BEGIN; {_schema()}; COMMIT;")
+
+    def expect_many_writes(self) -> None:
+        """On this thread. Savepoints would otherwise write each changed page to a temporary file as well."""
+        for pragma in ("temp_store = MEMORY", "cache_size = -100000", "wal_autocheckpoint = 8000"):
+            self.execute(f"PRAGMA {pragma}")
 
     def check(self) -> None:
         try:
@@ -112,6 +117,23 @@ class Database:
         finally:
             connection.rollback()
 
+    def copy_to(self, path: Path) -> None:
+        """As it stands at one moment, whatever is being written meanwhile."""
+        try:
+            self.execute("VACUUM INTO ?", (str(path),))
+        except sqlite3.OperationalError as error:
+            raise WriteError(f"{path.parent} cannot take a copy of the project ({error}); free some space.") from error
+
+    def is_genuine(self) -> bool:
+        """Whether it is sound and defines just what Seekers does. Triggers and views are code, of a kind."""
+        with closing(sqlite3.connect(":memory:")) as own:
+            own.executescript(_schema())
+            try:
+                self.execute("PRAGMA trusted_schema = OFF")
+                return _definitions(self._connection) == _definitions(own) and self.value("PRAGMA quick_check") == "ok"
+            except sqlite3.DatabaseError:
+                return False
+
     def purge(self) -> None:
         """Writes the file anew and empties its write-ahead log, since both keep the bytes of deleted rows."""
         try:
@@ -150,10 +172,23 @@ class Database:
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA cache_size = -32000")
             connection.execute("PRAGMA journal_size_limit = 67108864")
-            connection.execute("PRAGMA wal_autocheckpoint = 8000")
             self._local.connection = connection
             with self._guard:
                 for thread in [thread for thread in self._connections if not thread.is_alive()]:
                     self._connections.pop(thread).close()
                 self._connections[threading.current_thread()] = connection
         return connection
+
+
+def _schema() -> str:
+    return (resources.files(__package__) / "schema.sql").read_text(encoding="utf-8")
+
+
+def _definitions(connection: sqlite3.Connection) -> set[tuple[str, str, str]]:
+    """Without comments. The tables that SQLite makes for its own use differ between its versions."""
+    rows = connection.execute("SELECT type, name, coalesce(sql, '') FROM sqlite_schema")
+    return {
+        (kind, name, "".join(re.sub("--.*", "", sql).split()))
+        for kind, name, sql in rows
+        if not (kind == "table" and sql.startswith(("CREATE TABLE sqlite_", "CREATE TABLE 'search_index_")))
+    }

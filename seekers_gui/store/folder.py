@@ -13,29 +13,28 @@ from seekers_gui.store.config import Config
 from seekers_gui.store.database import Database
 
 FORMAT = 1
+PACKED = ".seekers"
 
-_CONFIG = "project.json"
-_DATABASE = "crawl.sqlite"
+CONFIG = "project.json"
+DATABASE = "crawl.sqlite"
 
 
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.config = Config(path / _CONFIG)
-        self.db = Database(path / _DATABASE)
+        self.config = Config(path / CONFIG)
+        self.db = Database(path / DATABASE)
         self.log_path = path / "seekers.log"
 
     @classmethod
     def open(cls, path: Path) -> "Folder":
         folder = cls(path.absolute())
+        if path.suffix.lower() == PACKED and path.is_file():
+            raise UserError(f"{path} is a packed project; `seekers unpack` makes a project's folder of it.")
         if not folder.config.path.is_file():
             problem = "is not a Seekers project" if path.exists() else "does not exist"
             raise UserError(f"{path} {problem}; check the path, or make a project with `seekers new`.")
-        version = folder.config.section("project").get("format")
-        if not isinstance(version, int):
-            raise UserError(f"{folder.config.path} names no format version; restore it from a backup.")
-        if version > FORMAT:
-            raise UserError(f"{path} was made by a newer Seekers (format {version}); update Seekers to open it.")
+        check_format(folder.config, path)
         if not folder.db.path.is_file():
             raise UserError(f"{folder.db.path} is missing; restore it from a backup.")
         folder.db.check()
@@ -45,6 +44,15 @@ class Folder:
     @contextmanager
     def create(cls, path: Path) -> Iterator["Folder"]:
         """Yields a new folder to fill. It is a project only once the block has ended well."""
+        with cls.claim(path) as folder:
+            folder.db.create()
+            yield folder
+            folder.config.write_section("project", {"format": FORMAT, "created_at": time.time()})
+
+    @classmethod
+    @contextmanager
+    def claim(cls, path: Path) -> Iterator["Folder"]:
+        """Yields a folder with an empty file for the database, and leaves nothing behind if the block fails."""
         check_free(path)
         existed = path.exists()
         folder = cls(path.absolute())
@@ -54,9 +62,7 @@ class Folder:
         except OSError as error:
             raise UserError(f"{path} cannot be made ({error.strerror}); choose another folder.", "folder") from error
         try:
-            folder.db.create()
             yield folder
-            folder.config.write_section("project", {"format": FORMAT, "created_at": time.time()})
         except BaseException:
             folder.db.close()
             shutil.rmtree(path, ignore_errors=True)
@@ -100,10 +106,18 @@ class Folder:
         return FileLock(self.path / ".locks" / name)
 
 
+def check_format(config: Config, source: Path) -> None:
+    version = config.section("project").get("format")
+    if not isinstance(version, int):
+        raise UserError(f"{source} names no format version; restore it from a backup.")
+    if version > FORMAT:
+        raise UserError(f"{source} was made by a newer Seekers (format {version}); update Seekers to open it.")
+
+
 def check_free(path: Path) -> None:
     """Raises unless a new project can go there without touching anything of the user's."""
     try:
-        if (path / _CONFIG).exists():
+        if (path / CONFIG).exists():
             raise UserError(f"{path} already holds a project; open it, or choose another folder.", "folder")
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise UserError(f"{path} is in use; choose a new or an empty folder.", "folder")

@@ -3,9 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
 from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import KnownUrl, Step
 from seekers_gui.core.states import Rule, UrlState
@@ -20,8 +17,6 @@ _SELECT = """
 """
 _BATCH = 20_000
 _ANCHORS_A_PAGE = 20
-
-Ids = NDArray[np.int64]
 
 
 def get(db: Database, url_id: int) -> KnownUrl:
@@ -43,48 +38,6 @@ def after(db: Database, url_id: int) -> Iterator[list[KnownUrl]]:
     while rows := db.rows(f"{_SELECT} WHERE u.id > ? ORDER BY u.id LIMIT {_BATCH}", (url_id,)):
         yield [KnownUrl(*row) for row in rows]
         url_id = rows[-1][0]
-
-
-def newest_id(db: Database) -> int:
-    return int(db.value("SELECT coalesce(max(id), 0) FROM urls"))
-
-
-def held_ids(db: Database) -> Ids:
-    return _ids(db.value("SELECT group_concat(id, ' ') FROM urls WHERE state = 'held'"))
-
-
-def waiting_at(db: Database, host: str) -> Ids:
-    """A host's queued and held URLs."""
-    query = """SELECT group_concat(id, ' ') FROM urls
-        WHERE state IN ('queued', 'held') AND host_id = (SELECT id FROM hosts WHERE name = ?)"""
-    return np.sort(_ids(db.value(query, (host,))))
-
-
-def queued_by_host(db: Database, below: int) -> Iterator[tuple[str, NDArray[np.int32]]]:
-    """One text for each host reads ten times as fast as one row for each URL."""
-    query = """SELECT name,
-        (SELECT group_concat(id, ' ') FROM urls WHERE state = 'queued' AND host_id = h.id AND +id < ?) FROM hosts h"""
-    return ((name, _ids(ids).astype(np.int32)) for name, ids in db.execute(query, (below,)) if ids)
-
-
-def chosen_by_user(db: Database, most: int) -> list[int]:
-    """The pinned URLs and the seeds that are queued."""
-    return db.column(
-        """SELECT id FROM urls INDEXED BY urls_pinned WHERE pinned AND state = 'queued'
-        UNION ALL SELECT id FROM urls INDEXED BY urls_seeds WHERE depth = 0 AND state = 'queued' LIMIT ?""",
-        (most,),
-    )
-
-
-def with_parents(db: Database, ids: Sequence[int]) -> list[tuple[int, int | None]]:
-    """In the order given."""
-    return db.rows(
-        "SELECT u.id, u.parent_id FROM json_each(?) j CROSS JOIN urls u ON u.id = j.value", (json.dumps(ids),)
-    )
-
-
-def _ids(text: str | None) -> Ids:
-    return np.fromstring(text or "", np.int64, sep=" ")
 
 
 def seeds(db: Database) -> list[KnownUrl]:

@@ -12,7 +12,8 @@ import qasync
 from PySide6.QtWidgets import QApplication
 
 from seekers_gui import __version__
-from seekers_gui.project.preferences import Preferences
+from seekers_gui.project.packing import is_packed
+from seekers_gui.project.preferences import Preferences, log_problem
 from seekers_gui.project.project import Project
 from seekers_gui.ui.jobs import collecting_on_this_thread
 from seekers_gui.ui.window import MainWindow
@@ -20,14 +21,17 @@ from seekers_gui.ui.window import MainWindow
 # Each call from Qt into Python waits this long for a busy thread, and painting a table makes hundreds.
 _SWITCH_SECONDS = 0.0005
 _SETTLING_SECONDS = 0.5
+_DESKTOP_ID = "app.seekers.Seekers"
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def run_window(project: Path | None = None, *, demo: bool = False) -> None:
     """Returns when the window has closed and its crawl has stopped."""
-    opened = Project(project) if project else None
+    packed = project if project and is_packed(project) else None
+    opened = Project(project) if project and not packed else None
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Seekers")
+    app.setDesktopFileName(_DESKTOP_ID)
     app.setApplicationVersion(__version__)
     app.setQuitOnLastWindowClosed(False)
     sys.setswitchinterval(_SWITCH_SECONDS)
@@ -35,6 +39,8 @@ def run_window(project: Path | None = None, *, demo: bool = False) -> None:
     if opened:
         window.open_project(opened)
     window.show()
+    if packed:
+        window.unpack(packed)
     if demo:
         window.open_demo()
     with collecting_on_this_thread(), qasync.QEventLoop(app) as loop:
@@ -50,6 +56,7 @@ async def _attend(window: MainWindow) -> None:
 
     def confess(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)
+        log_problem(error)
         window.toast.tell(f"Something went wrong in Seekers ({kind.__name__}: {error}). Your project is safe.", True)
 
     sys.excepthook = confess

@@ -43,6 +43,8 @@ DIALOGS: tuple[Entry, ...] = (
     Entry("refresh", "Re&fresh…", "dialogs.refresh:RefreshDialog", "Corpus", "F5"),
     Entry("changes", "&Changes…", "dialogs.changes:ChangesDialog", "Corpus", "Ctrl+Shift+C"),
     Entry("subscriptions", "&Watched…", "dialogs.subscriptions:SubscriptionsDialog", "Corpus"),
+    Entry("pack", "&Pack for a colleague…", "dialogs.packing:PackDialog", "Corpus"),
+    Entry("consent", "Consent", "dialogs.packing:ConsentDialog"),
     Entry("versions", "Versions", "dialogs.changes:VersionsDialog"),
     Entry("audit", "&Audit…", "dialogs.audit:AuditDialog", "Corpus"),
     Entry("snapshots", "&Snapshots…", "dialogs.snapshots:SnapshotsDialog", "Corpus"),

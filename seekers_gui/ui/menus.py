@@ -44,6 +44,7 @@ class Menus:
         window, menu = self._window, self._menus["File"]
         self._add("File", "new", "&New project…", window.new_project, _Key.New)
         self._add("File", "open", "&Open project…", window.browse, _Key.Open)
+        self._add("File", "unpack", "Open a &packed project…", window.browse_packed)
         self.recent = QMenu("Open &recent", menu)
         self.recent.aboutToShow.connect(self._list_recent)
         menu.addMenu(self.recent)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import RunOptions
+from seekers_gui.project import packing
 from seekers_gui.project.preferences import Preferences
 from seekers_gui.project.project import Project
 from seekers_gui.ui.jobs import Jobs
@@ -18,7 +19,7 @@ from seekers_gui.ui.menus import Menus
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.start_screen import StartScreen
 from seekers_gui.ui.theme import theme
-from seekers_gui.ui.widgets.dialog import choose_folder
+from seekers_gui.ui.widgets.dialog import choose_file, choose_folder
 from seekers_gui.ui.widgets.feedback import Toast
 from seekers_gui.ui.workbench import Workbench
 
@@ -33,7 +34,7 @@ class MainWindow(QMainWindow):
         self.workbench: Workbench | None = None
         self._closing: list[threading.Thread] = []
         self.start_screen = StartScreen(self.new_project, self.browse, self.open_demo, self.open_path)
-        self.start_screen.dropped.connect(self.new_project)
+        self.start_screen.dropped.connect(self.take_files)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start_screen)
         self.setCentralWidget(self._stack)
@@ -58,6 +59,20 @@ class MainWindow(QMainWindow):
     def browse(self) -> None:
         if path := choose_folder(self, "Open a project's folder"):
             self.open_path(path)
+
+    def browse_packed(self) -> None:
+        if path := choose_file(self, "Open a packed project", f"Packed projects (*{packing.PACKED})"):
+            self.unpack(path)
+
+    def unpack(self, packed: Path) -> QDialog:
+        from seekers_gui.ui.dialogs.packing import UnpackDialog
+
+        dialog = UnpackDialog(self, self.jobs, packed, self.open_path)
+        dialog.open()
+        return dialog
+
+    def take_files(self, files: Sequence[Path]) -> QDialog:
+        return self.unpack(files[0]) if packing.is_packed(files[0]) else self.new_project(files)
 
     def open_path(self, path: Path) -> None:
         if self.session and self.session.project.path == path.absolute():
@@ -124,6 +139,8 @@ class MainWindow(QMainWindow):
         session.told.connect(self.toast.tell)
         session.pulsed.connect(self.menus.update)
         self.menus.update()
+        if packing.withheld(session.project):
+            session.show("consent")
         return session
 
     def _show_start(self) -> None:

@@ -31,6 +31,7 @@ _CAUSES = {
     "nofollow": "Marked nofollow",
     "index-budget": "Enough sitemaps and feeds",
     "trap": "Likely trap",
+    "frontier-cap": "Queues were full",
 }
 
 

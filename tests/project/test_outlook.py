@@ -5,7 +5,7 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.forecast import LEAST_VISITS
 from seekers_gui.project import outlook
-from seekers_gui.store import pages, urls
+from seekers_gui.store import pages, url_ids, urls
 from tests.engine.helpers import endless
 from tests.support.projects import new_project, run
 
@@ -30,7 +30,7 @@ def test_known_pages_are_counted_but_never_crawled(crawled, tmp_path):
     expected = {
         kept.replace("http://", "https://www.") + "/": Whereabouts.IN_CORPUS,
         left_out: Whereabouts.LEFT_OUT,
-        urls.get(crawled.db, int(urls.held_ids(crawled.db)[0])).url: Whereabouts.NOT_FETCHED,
+        urls.get(crawled.db, int(url_ids.held(crawled.db)[0])).url: Whereabouts.NOT_FETCHED,
         "http://unheard.localhost/bees": Whereabouts.NEVER_SEEN,
         urls.seeds(crawled.db)[0].url: Whereabouts.GIVEN,
     }

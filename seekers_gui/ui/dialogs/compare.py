@@ -1,8 +1,10 @@
 """Replays the strategies over the stored pages, and shows which finds the good ones first."""
 
+import functools
+
 from PySide6.QtCore import Qt
 from PySide6.QtSvgWidgets import QSvgWidget
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from seekers_gui.core.comparison import Comparison
 from seekers_gui.core.events import Report
@@ -15,6 +17,7 @@ _INTRO = (
     "Would another strategy have found your corpus sooner? Each is replayed over the stored pages, which can take "
     "some minutes. Nothing is fetched or changed, so a replay sees only what was fetched."
 )
+_PARTITION = "{} crawlers in {} mode: overlap {}, coverage {}, quality {}, {} URLs sent a visit."
 _PLOT_WIDTH = 960
 
 
@@ -25,25 +28,35 @@ class CompareDialog(Dialog):
         self.comparison: Comparison | None = None
         self.verdict, self.plot = label(wrap=True), QSvgWidget()
         self.plot.setAccessibleName("The three measures for each strategy")
+        self.crawlers = QSpinBox(minimum=1, maximum=16)
+        hint = "With more than one, it also compares three ways in which they could share out the sites."
+        self._choice = self.field("crawlers", "Crawlers", self.crawlers, hint)
+        self.body.addWidget(self._choice)
         self.body.addWidget(self.verdict)
         self.body.addWidget(self.plot, alignment=Qt.AlignmentFlag.AlignHCenter)
         self.dismiss.setText("Close")
         self.save = self.add_button("Save the plot…", self._save, primary=False)
-        self.start = self.add_button("Compare", lambda: self.work("Reading the pages", self._compare, self._show))
+        self.start = self.add_button("Compare", self._start)
         self._is_dark = colour("surface").lightnessF() < 0.5
         for later in (self.verdict, self.plot, self.save):
             later.hide()
 
-    def _compare(self, report: Report) -> tuple[Comparison, str]:
+    def _start(self) -> None:
+        self.work("Reading the pages", functools.partial(self._compare, self.crawlers.value()), self._show)
+
+    def _compare(self, crawlers: int, report: Report) -> tuple[Comparison, str]:
         from seekers_gui.project import comparing
 
-        comparison = comparing.compare(self._session.project, report=report)
+        comparison = comparing.compare(self._session.project, crawlers=crawlers, report=report)
         return comparison, comparing.plot(comparison, dark=self._is_dark)
 
     def _show(self, found: tuple[Comparison, str]) -> None:
         self.comparison = comparison = found[0]
         shares = [f"{result.strategy} {result.at_stop['with_threshold']:.0%}" for result in comparison.results]
-        say(self.verdict, f"Of your corpus, found within {comparison.stop:,} visits: {', '.join(shares)}.")
+        lines = [f"Of your corpus, found within {comparison.stop:,} visits: {', '.join(shares)}."]
+        lines += [_PARTITION.format(one.crawlers, one.mode, *one.cells) for one in comparison.partitions]
+        say(self.verdict, "\n".join(lines))
+        self._choice.hide()
         self.plot.load(found[1].encode())
         size = self.plot.renderer().defaultSize()
         self.plot.setFixedSize(size * (_PLOT_WIDTH / size.width()))

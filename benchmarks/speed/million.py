@@ -1,0 +1,158 @@
+"""The store and the frontier at a million pages, ten million URLs and ten million links.
+
+Run: python benchmarks/speed/million.py FOLDER [store] [crawl] [rerank]
+The first run fills FOLDER with 10 GB, as a breadth-first crawl of the generated web would have. Its pages repeat the
+features of a short real crawl, and have no responses of their own.
+"""
+
+import asyncio
+import dataclasses
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.speed.generated import NEW_LINKS, OLD_LINKS, Web, address_of
+from benchmarks.speed.measuring import SEEKERS, measure, seekers
+from seekers_gui.core.events import no_report
+from seekers_gui.core.pagerank import pagerank
+from seekers_gui.engine import running, working_set
+from seekers_gui.engine.clock import Clock
+from seekers_gui.engine.meaning import find_meaning
+from seekers_gui.store import graph, promises, urls
+from seekers_gui.store.folder import Folder
+
+HOSTS, PAGES, URLS, PORT = 1000, 1_000_000, 10_000_000, 28765
+
+draw = np.random.default_rng(0)
+
+
+def build(path, web):
+    """A URL's id is 1 + its host + 1,000 times its number."""
+    web.new_project(path)
+    seekers("crawl", path, "--max-pages", 300, "--delay", 0, "--allow-private")
+    seekers("settings", path, "allow_private=yes", "delay=0")
+    db = Folder.open(path).db
+    db.execute("PRAGMA journal_mode = OFF")
+    db.execute("PRAGMA cache_size = -4000000")
+    db.execute("CREATE TEMP TABLE sample AS SELECT * FROM pages JOIN evidence USING (id) ORDER BY visit_id LIMIT 256")
+    connection = db.execute("SELECT 1").connection
+    connection.create_function("address", 1, address_of)
+    connection.create_function("targets", 1, targets_of)
+    numbers = "WITH RECURSIVE counting (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM counting WHERE i + 1 < {})".format
+    with db.transaction():
+        for table in ("urls", "hosts", "links", "visits", "pages", "evidence", "fingerprints", "bands", "robots"):
+            db.execute(f"DELETE FROM {table}")
+        db.execute(
+            f"{numbers(HOSTS)} INSERT INTO hosts (id, name, site) "
+            f"SELECT i + 1, address(i) || ':{PORT}', address(i) FROM counting"
+        )
+        db.execute(
+            f"""{numbers(URLS)} INSERT INTO urls (id, url, host_id, kind, state, depth, parent_id, seed_id)
+            SELECT i + 1, 'http://' || name || '/articles/' || (i / 1000), h.id, 'page',
+                iif(i < {PAGES}, 'fetched', 'queued'), iif(i < 1000, 0, length(i / 1000)),
+                iif(i < 1000, NULL, (i / 1000 - 1) / 10 * 1000 + h.id), iif(i < 1000, NULL, h.id)
+            FROM counting CROSS JOIN hosts h ON h.id = i % 1000 + 1"""
+        )
+        db.execute("INSERT INTO links SELECT parent_id, id, 'three anchor words' FROM urls WHERE depth ORDER BY 1, 2")
+        db.execute(
+            f"{numbers(PAGES)} INSERT INTO visits SELECT i + 1, i + 1, 1, {time.time()}, 'page', 200, 1 FROM counting"
+        )
+        own = {"id": "i + 1", "visit_id": "i + 1", "site": "address(i % 1000)", "duplicate_of": "NULL"}
+        own |= {"targets": "targets(i)", "link_texts": "x''"}
+        for table in ("pages", "evidence"):
+            columns = ", ".join(own.get(column[1], column[1]) for column in db.rows(f"PRAGMA table_info({table})"))
+            db.execute(
+                f"{numbers(PAGES)} INSERT INTO {table} SELECT {columns} FROM counting "
+                "CROSS JOIN sample ON sample.rowid = i % 251 + 1"
+            )
+        db.execute(f"UPDATE models SET pages = {PAGES}")
+        queued = np.arange(PAGES, URLS)
+        of_parents = draw.random(PAGES)[(queued // 1000 - 1) // 10 * 1000 + queued % 1000]
+        promises.save(db, queued + 1, 0.8 * of_parents + 0.2 * draw.random(len(queued)))
+    db.execute("PRAGMA journal_mode = WAL")
+    db.close()
+
+
+def targets_of(index):
+    number, host = divmod(index, HOSTS)
+    new = (number * NEW_LINKS + np.arange(1, NEW_LINKS + 1)) * HOSTS + host + 1
+    return np.concatenate([np.minimum(new, URLS), draw.integers(1, 20 * HOSTS, OLD_LINKS)]).astype("<u4").tobytes()
+
+
+def timed(name, work, items):
+    times = []
+    for item in items:
+        started = time.perf_counter()
+        work(item)
+        times.append(1000 * (time.perf_counter() - started))
+    print(f"{name}: {np.median(times):.3f} ms, {np.quantile(times, 0.99):.3f} at p99")
+
+
+def store(path, _):
+    db = Folder.open(path).db
+    some = draw.integers(1001, PAGES, 2000).tolist()
+    timed("Where a page links to", lambda url_id: urls.targets_of(db, url_id), some)
+    timed("Who links to a URL, with the anchors", lambda url_id: urls.incoming_anchors(db, 9 * url_id), some)
+    lists = [[f"http://{address_of(at % HOSTS)}:{PORT}/articles/{at // 100 + n}" for n in range(40)] for at in some]
+    timed("The seen-URL test for 40 links to one host", lambda links: urls.lookup(db, links), lists)
+    started = time.perf_counter()
+    sources, targets = graph.links_from(db, range(1, PAGES + 1))
+    read = time.perf_counter()
+    pagerank(sources, targets, int(targets.max()) + 1)
+    print(
+        f"PageRank on {len(sources):,} links: {read - started:.1f} s to read, {time.perf_counter() - read:.1f} s to run"
+    )
+    sizes = "SELECT pgsize FROM dbstat WHERE aggregate = 1 AND name = ?"
+    forward, backward = (8 * db.value(sizes, (name,)) / len(sources) for name in ("links", "links_by_target"))
+    print(f"Bits a link: {forward:.0f} with an anchor of 144, and {backward:.0f} for the way back")
+    print(f"seekers status: {measure(*SEEKERS, 'status', path, interval=0.02).seconds:.2f} s")
+
+
+def crawl(path, web):
+    """A label after the first pages has all million scored again."""
+    web.log()
+    url = f"http://{address_of(draw.integers(HOSTS))}:{PORT}/articles/{draw.integers(1000)}"
+    labelling = threading.Timer(60, subprocess.run, [[*SEEKERS, "label", path, "--irrelevant", url]])
+    labelling.start()
+    started = time.time()
+    run = measure(*SEEKERS, "crawl", path, "--max-minutes", 3)
+    served, _ = web.log()
+    own, every = (1000 * seconds / len(served) for seconds in run.cpu_between(served[0], served[-1]))
+    print(f"The first page came after {served[0] - started:.0f} s. All processes: {run.megabytes:.0f} MB")
+    print(
+        f"{len(served) / (served[-1] - served[0]):.0f} pages/s, {every:.1f} ms of CPU each, {own:.1f} in the main process"
+    )
+    print(f"The longest pause in fetching: {np.diff(served).max():.1f} s")
+
+
+def rerank(path, _):
+    async def rank():
+        folder = Folder.open(path)
+        settings = folder.config.settings()
+        meaning = find_meaning(settings, folder.config.topic(), no_report, download=False)
+        queues, learner = await running._load(folder, settings, meaning, Clock(), no_report)
+        started, longest = time.perf_counter(), 0
+        ranking = asyncio.create_task(learner.refit_links())
+        while not ranking.done():
+            tick = time.perf_counter()
+            await asyncio.sleep(0.001)
+            longest = max(longest, time.perf_counter() - tick)
+        print(f"Refitting the link model and ranking {sum(queues.frontier.lengths()):,} URLs:", end=" ")
+        print(f"{time.perf_counter() - started:.1f} s, holding the crawl's loop for {longest:.2f} s at most")
+
+    working_set.ROOM = dataclasses.replace(working_set.ROOM, urls=1_000_000, parents=PAGES)
+    asyncio.run(rank())
+
+
+if __name__ == "__main__":
+    project = Path(sys.argv[1]) / "million"
+    with Web(HOSTS, port=PORT) as generated:
+        if not project.exists():
+            project.parent.mkdir(parents=True, exist_ok=True)
+            build(project, generated)
+        for part in sys.argv[2:] or ("store", "crawl", "rerank"):
+            {"store": store, "crawl": crawl, "rerank": rerank}[part](project, generated)

@@ -1,0 +1,56 @@
+"""The verbs that hand a project to a colleague."""
+
+from typing import TYPE_CHECKING
+
+from seekers_gui.cli.terminal import progress_bar, say, show, warn
+from seekers_gui.cli.verbs import Options, Verbs, add_list, add_project_verb, add_verb, user_path
+from seekers_gui.core.settings import FIELDS
+
+if TYPE_CHECKING:
+    from seekers_gui.project.project import Project
+
+
+def register(verbs: Verbs) -> None:
+    parser = add_project_verb(
+        verbs, "pack", _pack, "put the whole project into one file", "A crawl may go on meanwhile."
+    )
+    parser.add_argument("out", type=user_path, metavar="FILE.seekers", help="the file to write")
+
+    more = "It starts no crawl, and settings such as a proxy wait for your consent."
+    parser = add_verb(verbs, "unpack", _unpack, "make a project's folder from a packed file", more)
+    parser.add_argument("packed", type=user_path, metavar="FILE.seekers", help="the packed project")
+    parser.add_argument("project", type=user_path, metavar="PROJECT", help="a new or empty folder")
+
+    parser = add_project_verb(verbs, "consent", _consent, "show or decide the settings that came with a packed project")
+    add_list(parser, "--accept", "NAME", "use these settings, and forget the others")
+    parser.add_argument("--decline", action="store_true", help="forget all that are not accepted")
+
+
+def _pack(project: "Project", options: Options) -> None:
+    from seekers_gui.project import packing
+
+    with progress_bar() as report:
+        packing.pack(project, options.out, report)
+    say(f"Packed {project.name} into {options.out}. It holds your examples, your labels and every page's full text.")
+
+
+def _unpack(options: Options) -> None:
+    from seekers_gui.project import packing, status
+    from seekers_gui.project.project import Project
+
+    with progress_bar() as report:
+        packing.unpack(options.packed, options.project, report)
+    say(f"Unpacked the project into {options.project}.")
+    with Project(options.project) as project:
+        warn(status.advice_for(project))
+
+
+def _consent(project: "Project", options: Options) -> None:
+    from seekers_gui.project import packing
+
+    if options.accept or options.decline:
+        packing.consent(project, options.accept)
+    waiting = packing.withheld(project)
+    for name, value in waiting.items():
+        show(f"{name} = {value}\n    {FIELDS[name].metadata['meaning']}")
+    say("These are not in use. Add --accept NAME... or --decline." if waiting else "No setting waits for consent.")

@@ -1,0 +1,89 @@
+"""A project as one file: a ZIP archive of its settings and its database."""
+
+import dataclasses
+import os
+import re
+import shutil
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+from typing import IO
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report
+from seekers_gui.core.settings import Settings
+from seekers_gui.store.config import Config
+from seekers_gui.store.files import replacing
+from seekers_gui.store.folder import CONFIG, DATABASE, Folder, check_format
+
+_CHUNK = 4 << 20
+_MOST_CONFIG_BYTES = 16 << 20
+# They decide where requests go and what is loaded, or rest on leave that was given to someone else.
+_NEED_CONSENT = ("proxy", "cluster", "allow_private", "embedding_folder", "allowed_publishers", "delay")
+
+
+def pack(folder: Folder, out: Path, report: Report) -> None:
+    with replacing(out) as draft, tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as scratch:
+        config, database = Config(Path(scratch) / CONFIG), Path(scratch) / DATABASE
+        report("Copying the project", 0, 0)
+        folder.db.copy_to(database)
+        settings = folder.config.settings()
+        without_login = re.sub(r"^(\w+://)?.*@", r"\1", settings.proxy)
+        config.write_section("project", folder.config.section("project"))
+        config.write_settings(dataclasses.replace(settings, proxy=without_login))
+        config.write_topic(folder.config.topic())
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.write(config.path, CONFIG)
+            with database.open("rb") as source, archive.open(DATABASE, "w", force_zip64=True) as target:
+                _copy(source, target, database.stat().st_size, "Packing", report)
+
+
+def unpack(packed: Path, path: Path, report: Report) -> None:
+    """Reads two members by their names, so no name in the archive decides where anything is written."""
+    try:
+        with zipfile.ZipFile(packed) as archive, Folder.claim(path) as folder:
+            config = Config(folder.path / f"{CONFIG}.packed")
+            size = archive.getinfo(DATABASE).file_size
+            if archive.getinfo(CONFIG).file_size > _MOST_CONFIG_BYTES:
+                raise zipfile.BadZipFile
+            config.path.write_bytes(archive.read(CONFIG))
+            check_format(config, packed)
+            if size > shutil.disk_usage(path).free:
+                raise UserError(f"The project needs {size / 1e6:,.0f} MB; free some space, or choose another disk.")
+            with archive.open(DATABASE) as source, folder.db.path.open("wb") as target:
+                _copy(source, target, size, "Unpacking", report)
+                target.flush()
+                os.fsync(target.fileno())
+            report("Checking the project", 0, 0)
+            if not folder.db.is_genuine():
+                raise zipfile.BadZipFile
+            folder.db.execute("PRAGMA journal_mode = WAL")
+            folder.db.execute("DELETE FROM commands")
+            _withhold(config)
+            config.path.replace(folder.config.path)
+    except (zipfile.BadZipFile, KeyError, EOFError, zlib.error, NotImplementedError, RuntimeError) as error:
+        raise UserError(
+            f"{packed} is damaged, altered, or no packed project; ask for it to be packed again."
+        ) from error
+    except OSError as error:
+        raise UserError(
+            f"{packed} cannot be unpacked ({error.strerror}); check the path and the free space."
+        ) from error
+
+
+def _withhold(config: Config) -> None:
+    theirs, usual = config.settings(), Settings()
+    names = [name for name in _NEED_CONSENT if getattr(theirs, name) != getattr(usual, name)]
+    if theirs.delay > usual.delay:
+        names.remove("delay")
+    config.write_withheld({name: getattr(theirs, name) for name in names})
+    # Nobody should crawl under a colleague's name.
+    config.write_settings(theirs.changed({name: getattr(usual, name) for name in (*names, "contact")}))
+
+
+def _copy(source: IO[bytes], target: IO[bytes], size: int, doing: str, report: Report) -> None:
+    done = 0
+    while chunk := source.read(_CHUNK):
+        done += target.write(chunk)
+        report(doing, done >> 20, size >> 20)

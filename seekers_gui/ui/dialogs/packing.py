@@ -1,0 +1,90 @@
+"""Packing a project for a colleague, and opening theirs."""
+
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from seekers_gui.core.settings import FIELDS
+from seekers_gui.project import packing
+from seekers_gui.ui.jobs import Jobs
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.widgets.basics import button, column, label, literal
+from seekers_gui.ui.widgets.dialog import Dialog, choose_folder, choose_target
+
+
+class PackDialog(Dialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        intro = (
+            "One file with the whole project: your examples, labels and audits, and every page's full text. "
+            "A colleague who opens it gets the same corpus. A proxy's password is left out."
+        )
+        super().__init__(parent, session.jobs, "Pack for a colleague", intro)
+        self._session = session
+        self.out = QLineEdit(str(session.project.path.with_name(session.project.name + packing.PACKED)))
+        self.body.addWidget(self.field("out", "File", self.out, "", button("Choose…", self._choose)))
+        self.start = self.add_button("Pack", self._pack)
+
+    def _choose(self) -> None:
+        if out := choose_target(
+            self, "Pack the project", Path(self.out.text()), f"Packed projects (*{packing.PACKED})"
+        ):
+            self.out.setText(str(out if out.suffix == packing.PACKED else out.with_name(out.name + packing.PACKED)))
+
+    def _pack(self) -> None:
+        def done(_: None) -> None:
+            self.accept()
+            self._session.tell(f"Packed the project into {out}.")
+
+        out = Path(self.out.text().strip())
+        self.work("Packing", lambda report: packing.pack(self._session.project, out, report), done)
+
+
+class UnpackDialog(Dialog):
+    def __init__(self, parent: QWidget, jobs: Jobs, packed: Path, opened: Callable[[Path], object]) -> None:
+        intro = f"{packed.name} becomes a project of your own, in a new folder. No crawl starts."
+        super().__init__(parent, jobs, "Open a packed project", intro)
+        self._packed, self._opened = packed, opened
+        self.folder = QLineEdit(str(self._free_in(packed.absolute().parent)))
+        self.body.addWidget(self.field("folder", "Folder", self.folder, "", button("Choose…", self._choose)))
+        self.start = self.add_button("Open", self._unpack)
+
+    def _free_in(self, parent: Path) -> Path:
+        names = itertools.chain([self._packed.stem], (f"{self._packed.stem} {number}" for number in itertools.count(2)))
+        return next(parent / name for name in names if not (parent / name).exists())
+
+    def _choose(self) -> None:
+        if parent := choose_folder(self, "Where the project's folder goes"):
+            self.folder.setText(str(self._free_in(parent)))
+
+    def _unpack(self) -> None:
+        def done(_: None) -> None:
+            self.accept()
+            self._opened(folder)
+
+        folder = Path(self.folder.text().strip())
+        self.work("Unpacking", lambda report: packing.unpack(self._packed, folder, report), done)
+
+
+class ConsentDialog(Dialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        intro = (
+            "These were set on your colleague's computer, and are not in use. They decide where your requests go, "
+            "so tick only those that you understand and trust. You need none of them to read or export."
+        )
+        super().__init__(parent, session.jobs, "Settings that came with the project", intro)
+        self._session = session
+        self.boxes: dict[str, QCheckBox] = {}
+        for name, value in packing.withheld(session.project).items():
+            self.boxes[name] = QCheckBox(literal(f"{name.replace('_', ' ').capitalize()}: {value[:200]}"))
+            self.body.addLayout(
+                column(self.boxes[name], label(FIELDS[name].metadata["meaning"], "small", wrap=True), gap=2)
+            )
+        self.dismiss.setText("Decide later")
+        self.confirm = self.add_button("Use only the ticked ones", self._confirm)
+
+    def _confirm(self) -> None:
+        names = [name for name, box in self.boxes.items() if box.isChecked()]
+        self._session.change(lambda: packing.consent(self._session.project, names))
+        self.accept()
