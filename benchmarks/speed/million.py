@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.generated import NEW_LINKS, OLD_LINKS, Web, address_of
+from benchmarks.speed.generated import NEW_LINKS, Web, address_of
 from benchmarks.speed.measuring import SEEKERS, measure, seekers
 from seekers_gui.core.events import no_report
 from seekers_gui.core.pagerank import pagerank
@@ -41,7 +41,7 @@ def build(path, web):
     db.execute("CREATE TEMP TABLE sample AS SELECT * FROM pages JOIN evidence USING (id) ORDER BY visit_id LIMIT 256")
     connection = db.execute("SELECT 1").connection
     connection.create_function("address", 1, address_of)
-    connection.create_function("targets", 1, targets_of)
+    connection.create_function("targets", 2, targets_of)
     numbers = "WITH RECURSIVE counting (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM counting WHERE i + 1 < {})".format
     with db.transaction():
         for table in ("urls", "hosts", "links", "visits", "pages", "evidence", "fingerprints", "bands", "robots"):
@@ -62,7 +62,7 @@ def build(path, web):
             f"{numbers(PAGES)} INSERT INTO visits SELECT i + 1, i + 1, 1, {time.time()}, 'page', 200, 1 FROM counting"
         )
         own = {"id": "i + 1", "visit_id": "i + 1", "site": "address(i % 1000)", "duplicate_of": "NULL"}
-        own |= {"targets": "targets(i)", "link_texts": "x''"}
+        own |= {"targets": "targets(i, length(targets) / 4)", "link_texts": "x''"}
         for table in ("pages", "evidence"):
             columns = ", ".join(own.get(column[1], column[1]) for column in db.rows(f"PRAGMA table_info({table})"))
             db.execute(
@@ -77,10 +77,12 @@ def build(path, web):
     db.close()
 
 
-def targets_of(index):
+def targets_of(index, count):
     number, host = divmod(index, HOSTS)
     new = (number * NEW_LINKS + np.arange(1, NEW_LINKS + 1)) * HOSTS + host + 1
-    return np.concatenate([np.minimum(new, URLS), draw.integers(1, 20 * HOSTS, OLD_LINKS)]).astype("<u4").tobytes()
+    return (
+        np.concatenate([np.minimum(new, URLS), draw.integers(1, 20 * HOSTS, count - NEW_LINKS)]).astype("<u4").tobytes()
+    )
 
 
 def timed(name, work, items):
@@ -123,9 +125,8 @@ def crawl(path, web):
     served, _ = web.log()
     own, every = (1000 * seconds / len(served) for seconds in run.cpu_between(served[0], served[-1]))
     print(f"The first page came after {served[0] - started:.0f} s. All processes: {run.megabytes:.0f} MB")
-    print(
-        f"{len(served) / (served[-1] - served[0]):.0f} pages/s, {every:.1f} ms of CPU each, {own:.1f} in the main process"
-    )
+    speed = len(served) / (served[-1] - served[0])
+    print(f"{speed:.0f} pages/s, {every:.1f} ms of CPU each, {own:.1f} in the main process")
     print(f"The longest pause in fetching: {np.diff(served).max():.1f} s")
 
 

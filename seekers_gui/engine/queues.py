@@ -131,8 +131,11 @@ class Queues:
         in_memory = self.slots.ids_in(np.arange(1, len(self.slots) + 1))
         self._review_in_parts(distinct(np.concatenate([in_memory, url_ids.held(self._db)])))
 
-    def review_host(self, name: str) -> None:
-        self._review_in_parts(url_ids.waiting_at(self._db, name))
+    def review_host(self, name: str, *, on_disk: bool = True) -> None:
+        """Without `on_disk`, its queued URLs that are not in memory are left until they are loaded."""
+        queued, held = (url_ids.at_host(self._db, name, state) for state in (UrlState.QUEUED, UrlState.HELD))
+        queued = queued if on_disk else queued[self.slots.of_all(queued) > 0]
+        self._review_in_parts(np.sort(np.concatenate([queued, held])))
 
     def configure(self, settings: Settings) -> None:
         self.frontier.configure(settings)

@@ -41,6 +41,7 @@ class Batch:
     redirects: list[tuple[int, int]] = field(default_factory=list)
     urls_to_review: set[int] = field(default_factory=set)
     hosts_to_review: set[str] = field(default_factory=set)
+    hosts_with_new_rules: set[str] = field(default_factory=set)
     seeds_changed: bool = False
 
 
@@ -108,7 +109,7 @@ class Recorder:
             case RulesRead(known, robots):
                 hosts.save_robots(db, origin_of(known.url), robots)
                 if robots.tdmrep is None:
-                    self._batch.hosts_to_review.add(known.host)
+                    self._batch.hosts_with_new_rules.add(known.host)
             case Probed(origin, fingerprint):
                 self._duplicates.learn_error_page(origin, fingerprint)
             case Alarm():
@@ -284,5 +285,5 @@ class Recorder:
         ranking.demote(self._gate.traps.demoted_sites())
         review |= {known.id: known for known in urls.get_many(self._db, batch.urls_to_review)}
         queues.review(review.values())
-        for host in batch.hosts_to_review:
-            queues.review_host(host)
+        for host in batch.hosts_to_review | batch.hosts_with_new_rules:
+            queues.review_host(host, on_disk=host in batch.hosts_to_review)

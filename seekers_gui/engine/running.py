@@ -118,8 +118,9 @@ async def _load_and_crawl(run: Run, workers: Workers) -> Progress:
     folder, settings = run.folder, run.settings()
     meaning = find_meaning(settings, folder.config.topic(), report, download=True)
     workers.submit(warm_up, meaning)
-    queued, began = pages.counts(folder.db).queued, run.clock()
+    began = run.clock()
     run.stint = next_stint(folder.db, run.budget.options.mode, settings, began, run.stint)
+    queued = 0 if run.stint.revisits is None else pages.counts(folder.db).queued
     run.budget.begin_stint(run.stint.visits)
     queues, learner = await _load(folder, settings, meaning, run.clock, report, run.stint.revisits)
     async with Cluster(settings, meaning, learner.packed_model) if settings.cluster else Fetcher(settings) as fetcher:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from seekers_gui.core.states import UrlState
 from seekers_gui.store.database import Database
 
 Ids = NDArray[np.int64]
@@ -19,11 +20,9 @@ def held(db: Database) -> Ids:
     return _ids(db.value("SELECT group_concat(id, ' ') FROM urls WHERE state = 'held'"))
 
 
-def waiting_at(db: Database, host: str) -> Ids:
-    """A host's queued and held URLs."""
-    query = """SELECT group_concat(id, ' ') FROM urls
-        WHERE state IN ('queued', 'held') AND host_id = (SELECT id FROM hosts WHERE name = ?)"""
-    return np.sort(_ids(db.value(query, (host,))))
+def at_host(db: Database, host: str, state: UrlState) -> Ids:
+    query = "SELECT group_concat(id, ' ') FROM urls WHERE state = ? AND host_id = (SELECT id FROM hosts WHERE name = ?)"
+    return _ids(db.value(query, (state, host)))
 
 
 def queued_by_host(db: Database, below: int) -> Iterator[tuple[str, NDArray[np.int32]]]:
