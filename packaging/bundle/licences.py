@@ -14,10 +14,11 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).resolve().parents[2]
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice|authors", re.IGNORECASE)
 _COMMON = Path("/usr/share/common-licenses")
-_INTRODUCTION = """Seekers is under the MIT licence. It comes with the software below, whose own texts are in this folder.
+_INTRODUCTION = """Seekers is under the MIT licence. It comes with the software below, whose texts are in this folder.
 
 Qt and PySide6 are used under the GNU LGPL, version 3 (https://www.gnu.org/licenses/lgpl-3.0). Their libraries are
 separate files, which you may replace. Their source is at https://download.qt.io/official_releases/.
+Of PyInstaller there is only the launcher, which its licence lets any program use.
 
 """
 

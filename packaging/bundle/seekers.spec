@@ -17,12 +17,12 @@ WHOLE = ["seekers_gui", "seekers_classifiers", "seekers_resources", "resiliparse
 UNWANTED = ["tkinter", "turtle", "turtledemo", "idlelib", "test", "lib2to3", "ensurepip", "venv", "distutils"]
 # Under the GPL, or linked to what is.
 UNWANTED += ["readline", "_gdbm", "_dbm", "curses", "_curses", "_curses_panel", "nis", "crypt", "_crypt"]
-UNWANTED += ["antigravity", "this", "_tkinter", "pydoc_data"]
+UNWANTED += ["antigravity", "this", "_tkinter", "pydoc_data", "msilib", "_msi", "winsound"]
 # Libraries import these only where they find them.
-UNWANTED += ["pytest", "_pytest", "hypothesis", "mypy", "networkx", "setuptools", "pip", "PyInstaller"]
+UNWANTED += ["pytest", "_pytest", "hypothesis", "mypy", "networkx", "setuptools", "pip", "PyInstaller", "cryptography", "OpenSSL"]
 UNWANTED += ["pyqtgraph.examples", "pyqtgraph.opengl", "pyarrow.flight", "pyarrow._flight", "pyarrow.substrait"]
 UNWANTED += ["PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "onnxruntime.transformers", "onnxruntime.tools"]
-WITH_DATA = ["seekers_gui", "seekers_resources", "publicsuffixlist", "trafilatura", "justext", "tld", "dask", "distributed"]
+WITH_DATA = ["seekers_gui", "seekers_resources", "publicsuffixlist", "trafilatura", "dask", "distributed"]
 
 analysis = Analysis(
     [str(HERE / "launcher.py")],
