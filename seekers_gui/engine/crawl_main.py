@@ -27,8 +27,12 @@ def main(path: str, options: str) -> None:
             pipe.write(json.dumps(event).encode() + b"\n")
             pipe.flush()
 
+    # On Windows, a library that looks at the standard input while it is being read would hang.
+    from_parent = os.dup(sys.stdin.fileno())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+
     def await_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(from_parent, 1)
         stop.set()
 
     threading.Thread(target=await_parent, daemon=True).start()

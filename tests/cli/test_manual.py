@@ -1,7 +1,12 @@
 import re
+import shlex
+import textwrap
 from pathlib import Path
 
-from seekers_gui.cli.main import build_parser
+import openpyxl
+
+from seekers_gui.cli.main import build_parser, main
+from tests.extract.samples import pdf
 
 ROOT = Path(__file__).parents[2]
 
@@ -16,3 +21,32 @@ def test_links_between_the_docs_lead_somewhere():
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for target in re.findall(r"\]\(([\w/.-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_the_tutorial_leads_from_five_pdfs_to_an_audited_export(practice_web, tmp_path, monkeypatch, capsys):
+    """The test plays the reader: it brings the files, copies the URLs, and fills in the sheet."""
+    monkeypatch.chdir(tmp_path)
+    Path("papers").mkdir()
+    for number, file in enumerate(practice_web.write_examples(tmp_path / "drafts")[:5]):
+        text = re.sub("<[^>]*>", " ", file.read_text(encoding="utf-8"))
+        Path(f"papers/{number}.pdf").write_bytes(pdf(textwrap.wrap(re.sub(r"[^A-Za-z.,]+", " ", text), 90)))
+    assert len(list(Path("papers").iterdir())) == 5
+    Path("seeds.txt").write_text("\n".join(practice_web.seeds))
+    tutorial = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    suggested = []
+    for command in re.findall(r"^seekers (.*)", tutorial, re.MULTILINE):
+        arguments = [suggested.pop() if word == "URL" else word for word in shlex.split(command, comments=True)]
+        assert main(arguments) == 0, command
+        printed = capsys.readouterr().out
+        if arguments[0] == "new":
+            main(["settings", "bees", "allow_private=yes", "delay=0", "use_embeddings=no", "proxy=none"])
+        elif arguments[0] == "suggest":
+            suggested = printed.split()
+        elif "sheet" in arguments:
+            book = openpyxl.load_workbook(arguments[-1])
+            column = next(cell.column for cell in book.active[1] if "relevant" in cell.value.lower())
+            for row in range(2, book.active.max_row + 1):
+                book.active.cell(row, column, "yes" if row % 4 else "no")
+            book.save(arguments[-1])
+    assert len(Path("corpus.jsonl").read_text(encoding="utf-8").splitlines()) > 20
+    assert "Precision" in Path("datasheet.html").read_text(encoding="utf-8")

@@ -104,3 +104,17 @@ def test_mistakes_name_the_remedy(crawled, capsys, flags, remedy):
 def test_a_project_without_pages_is_told_to_crawl(tmp_path):
     with new_project(tmp_path / "Owls", []) as project, pytest.raises(UserError, match="crawl some more"):
         comparing.compare(project)
+
+
+def test_the_partitions_trade_coverage_for_overlap_or_communication(crawled, capsys):
+    arguments = ["compare", str(crawled.path), "--strategies", "bfs", "--crawlers", "3", "--jobs", "1"]
+    assert main([*arguments, "--json"]) == 0
+    firewall, crossover, exchange = json.loads(capsys.readouterr().out)["partitions"]
+    assert (firewall["overlap"], firewall["communication"]) == (0, 0)
+    assert 0 < firewall["coverage"] < 1
+    assert (crossover["coverage"], crossover["communication"]) == (1, 0)
+    assert (exchange["coverage"], exchange["overlap"]) == (1, 0)
+    assert exchange["communication"] > 0
+    assert all(0 < result["quality"] <= 1 for result in (firewall, crossover, exchange))
+    assert main([*arguments, "--max-pages", "30"]) == 0
+    assert "firewall" in capsys.readouterr().out

@@ -1,0 +1,42 @@
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from seekers_gui import open_project
+from seekers_gui.store.folder import FORMAT
+from tests.engine.helpers import hub, leaves
+from tests.formats.make import HERE, rows_by_table, seekers
+
+
+@pytest.mark.parametrize("packed", [True, False], ids=["packed", "folder"])
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_stored_project_opens_whole_and_goes_on(version, packed, web, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    expected = json.loads((HERE / f"{version}.json").read_text(encoding="utf-8"))
+    if packed:
+        seekers("unpack", HERE / f"{version}.seekers", "Bees")
+    else:
+        with zipfile.ZipFile(HERE / f"{version}.seekers") as archive:
+            archive.extractall("Bees")
+
+    assert rows_by_table(Path("Bees")).items() >= expected["rows"].items()
+    pages = [page.as_dict() for page in open_project("Bees").pages(corpus=False)]
+    assert len(pages) > 30
+    for page, stored in zip(pages, expected["pages"], strict=True):
+        assert {name: page[name] for name in stored} == stored
+    seekers("export", "Bees", "paper.jsonl", "--snapshot", "paper")
+    lines = Path("paper.jsonl").read_text(encoding="utf-8").splitlines()
+    assert [json.loads(line)["url"] for line in lines] == expected["paper"]
+    seekers("export", "Bees", "all.warc.gz", "--all")
+    seekers("datasheet", "Bees", "datasheet.html")
+    seekers("search", "Bees", "pollen")
+    assert ".localhost" in capsys.readouterr().out
+
+    # The hosts that it once crawled are gone, and their port may be someone else's now.
+    site = web.site(address="127.0.0.2")
+    seekers("settings", "Bees", "block_domains=localhost")
+    seekers("frontier", "Bees", "--add", hub(site, leaves(site, 3)))
+    seekers("crawl", "Bees", "--max-pages", 4, "--delay", 0, "--allow-private")
+    assert rows_by_table(Path("Bees"))["pages"] == expected["rows"]["pages"] + 4

@@ -1,0 +1,27 @@
+from seekers_gui.ui.dialogs.packing import ConsentDialog
+
+
+def test_from_one_window_to_a_colleague(crawled, bench, window, until, settled, tmp_path):
+    packing = bench.open_dialog("pack")
+    packing.out.setText(str(tmp_path / "Bees.zip"))
+    packing.start.click()
+    until(lambda: "ends in .seekers" in packing.mistake("out"))
+    packing.out.setText(str(tmp_path / "Bees.seekers"))
+    packing.start.click()
+    until((tmp_path / "Bees.seekers").exists)
+    settled()
+
+    window.close_project()
+    window.take_files([tmp_path / "Bees.seekers"]).start.click()
+    until(lambda: window.session)
+    project = window.session.project
+    assert (project.name, project.counts()) == ("Bees 2", crawled.counts())
+    assert not window.session.running
+    assert not project.settings().allow_private
+
+    consent = window.findChild(ConsentDialog)
+    assert not any(box.isChecked() for box in consent.boxes.values())
+    consent.boxes["allow_private"].setChecked(True)
+    consent.confirm.click()
+    until(lambda: project.settings().allow_private)
+    assert (project.settings().proxy, project.settings().delay) == ("", 1)
