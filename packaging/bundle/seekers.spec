@@ -37,7 +37,7 @@ analysis = Analysis(
 )
 
 UNUSED = re.compile(
-    r"Qt6?(Qml|Quick|Pdf|VirtualKeyboard|Egl|Network|WlShell)|/translations/|libqgtk3|/(egldeviceintegrations|generic|tls)/"
+    r"Qt6?(Qml|Quick|Pdf|VirtualKeyboard|Egl|Network|WlShell)|/translations/|libqgtk3|wl-shell|/(egldeviceintegrations|generic|tls)/"
     r"|libq(eglfs|linuxfb|vnc|minimalegl|vkkhrdisplay|pdf)|arrow_(python_)?flight|pyarrow/(include|src|tests)/"
     r"|direct_url\.json|\.dist-info/RECORD"
 )

@@ -38,10 +38,6 @@ def catch_up(project: Project, report: Report = no_report) -> ModelVersion:
     return _current(project, report)[1].record
 
 
-def model_history(project: Project) -> list[ModelVersion]:
-    return models.every(project.db)
-
-
 def suggest(project: Project, count: int, skip: Collection[int] = (), report: Report = no_report) -> list[Page]:
     """The fetched, unlabelled pages whose labels would teach most."""
     db = project.db

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from seekers_gui.core.events import HostState, Phase
 from seekers_gui.core.states import UrlState, WarningState
 from seekers_gui.project import crawling, learning, reading, steering
+from seekers_gui.store import models
 from seekers_gui.ui.dialogs.asking import AskDialog
 
 
@@ -37,7 +38,7 @@ def test_the_overview_follows_the_crawl_and_the_bar_steers_it(live, crawled, unt
     assert view.queued.value.text() == f"{counts.queued:,}"
     assert sum(count for _, count in view.sites.entries) == counts.relevant
     assert sum(count for _, count in view.held.entries) == counts.held
-    assert view.harvest.marks == sorted({model.pages for model in learning.model_history(crawled)} - {0})
+    assert view.harvest.marks == sorted({model.pages for model in models.every(crawled.db)} - {0})
 
 
 def test_review_and_pages_teach_the_running_crawl(live, crawled, window, until, qtbot, settled, browsed):
@@ -60,7 +61,7 @@ def test_review_and_pages_teach_the_running_crawl(live, crawled, window, until, 
     press("i")
     until(lambda: review.tally.text() == "1 relevant, 1 irrelevant" and "Your last labels" in review.effect.text())
     assert (label_of(first), label_of(skipped)) == (True, False)
-    assert learning.model_history(crawled)[-1].labels == 2
+    assert models.every(crawled.db)[-1].labels == 2
     until(lambda: review.case)
     press("u")
     until(lambda: review.case.reading.page.id == skipped.id)

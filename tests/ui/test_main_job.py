@@ -1,6 +1,7 @@
 import json
 
-from seekers_gui.project import learning, reading
+from seekers_gui.project import reading
+from seekers_gui.store import models
 
 
 def test_from_examples_to_an_exported_corpus(window, practice_web, tmp_path, choose, until, qtbot, monkeypatch):
@@ -29,7 +30,7 @@ def test_from_examples_to_an_exported_corpus(window, practice_web, tmp_path, cho
     overview = bench.show_view("overview")
     until(lambda: overview.fetched.value.text() == str(project.counts().fetched))
 
-    version, labels = learning.model_history(project)[-1].version, {}
+    version, labels = models.every(project.db)[-1].version, {}
     review = bench.show_view("review")
     window.activateWindow()
     until(window.isActiveWindow)
@@ -38,7 +39,7 @@ def test_from_examples_to_an_exported_corpus(window, practice_web, tmp_path, cho
         labels[review.case.reading.page.url] = key == "R"
         qtbot.keyClick(window.focusWidget(), key.lower())
     until(lambda: review.tally.text() == "2 relevant, 1 irrelevant")
-    until(lambda: learning.model_history(project)[-1].labels == 3)
+    until(lambda: models.every(project.db)[-1].labels == 3)
     until(lambda: "Your last labels" in review.effect.text())
     assert all(reading.page_at(project, url).model_version > version for url in labels)
 
