@@ -246,7 +246,7 @@ class Crawl:
             return f"No host could be asked for a minute. {sentences.outage(outage)}" if lasting else ""
         if budget.is_full:
             retry_at = min(map(frontier.turn_of, map(self._queues.slots.of, budget.open_visits)), default=math.inf)
-            return "" if retry_at < now + PATIENCE else f"Visited the {budget.visited:,} URLs that you asked for."
+            return "" if retry_at < now + PATIENCE else sentences.visited(budget.visited)
         wait = self._seconds_to_next_host()
         if wait > PATIENCE and self._shelving.exchange_is_due(now, stalled=True):
             return ""
@@ -269,7 +269,7 @@ class Crawl:
         if self._until < math.inf and resting and not self._dispatcher.under_way:
             return Phase.WAITING, sentences.watching(self._until - self._clock(), spent=self._budget.is_full)
         noticeable = _NOTICEABLE_WAIT + self._queues.gate.settings.delay
-        if not self._dispatcher.under_way and self._seconds_to_next_host() > noticeable:
+        if not resting and not self._dispatcher.under_way and self._seconds_to_next_host() > noticeable:
             return Phase.WAITING, f"Waiting. {self._waiting_for()}"
         return Phase.CRAWLING, sentences.crawling(self._herald.recent_harvest())
 

@@ -21,6 +21,10 @@ def crawling(recent_harvest: float | None) -> str:
     return f"{found} Labelling some pages or adding seeds would help." if recent_harvest < _POOR_HARVEST else found
 
 
+def visited(count: int) -> str:
+    return f"Visited the {'one URL' if count == 1 else f'{count:,} URLs'} that you asked for."
+
+
 def refreshing(left: int) -> str:
     return f"Refreshing; {left:,} left to revisit."
 

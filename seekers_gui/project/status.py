@@ -62,10 +62,10 @@ def advice_for(project: Project, *, allow_private: bool = False) -> list[str]:
     if not seeds:
         advice.append("There are no seeds to start from; add some, or let Seekers look for them.")
     if private and not (allow_private or settings.allow_private):
-        advice.append(
-            f"{len(private)} of the seeds, such as {private[0]}, are private addresses; "
-            "they are fetched only if you allow private addresses."
-        )
+        which = f"{len(private):,} of the seeds, such as {private[0]}, are private addresses; they are"
+        if len(private) == 1:
+            which = f"The seed {private[0]} is a private address; it is"
+        advice.append(f"{which} fetched only if you allow private addresses.")
     if not settings.contact:
         advice.append("There is no contact; set one, so that a webmaster can write to you rather than block you.")
     if withheld := project.folder.config.withheld():
