@@ -21,9 +21,9 @@ _PAGES_AT_ONCE = 5000
 class Weights:
     """What each kind of evidence adds to a URL's log odds."""
 
-    anchor_meaning: float = 6.0
+    anchor_meaning: float = 3.0
     anchor_words: float = 0.0
-    context: float = 2.2
+    context: float = 1.1
     title_meaning: float = 4.0
     title_words: float = 3.0
     learnt_meaning: float = 8.0

@@ -46,7 +46,7 @@ def test_from_examples_to_a_corpus(seekers, web, tmp_path):
     (tmp_path / "seeds.txt").write_text(f"{hub(site, owls + others)}\n")
     made = seekers("new", "p", "--examples", "examples", "--seeds", "seeds.txt", "--keywords", "barn owl")
     assert not made.out
-    assert all(words in made.err for words in ("private addresses", "no contact", "barn owl"))
+    assert all(words in made.err for words in ("private address", "no contact", "barn owl"))
     assert [one["text"] for one in json.loads(seekers("examples", "p", "--json").out)] == list(OWLS)
 
     assert "words alone" in seekers("crawl", "p", "--max-pages", 19, "--delay", 0, "--allow-private").err
