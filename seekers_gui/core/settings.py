@@ -92,7 +92,9 @@ def spelled(value: object) -> str:
     """A setting's value as the user would type it."""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return ", ".join(value) if isinstance(value, tuple | list) else str(value)
+    if isinstance(value, tuple | list):
+        return ", ".join(map(str, value))
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _checked(name: str, value: object) -> Any:

@@ -1,8 +1,5 @@
 import contextlib
-import json
 import random
-import subprocess
-import sys
 from collections import Counter
 
 import psutil
@@ -13,30 +10,10 @@ from seekers_gui.core.events import Phase
 from seekers_gui.engine.cluster import coordinator
 from seekers_gui.frontier.assignment import worker_for
 from tests.engine.helpers import crawling, endless, fetched, gaps, hub, leaves, page_paths, wait_until
+from tests.support.dask import Dask
 from tests.support.projects import new_project, run
 from tests.support.prose import prose
 from tests.support.web import Reply, html, unused_port
-
-
-class Dask:
-    """A real scheduler on loopback, and its worker processes."""
-
-    def __init__(self, stack, folder):
-        self._stack, self._folder = stack, folder
-        file = folder / "scheduler.json"
-        self._start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", file)
-        self.address = json.loads(wait_until(lambda: file.exists() and file.read_text()))["address"]
-
-    def add_worker(self):
-        return self._start(
-            "worker", self.address, "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0"
-        )
-
-    def _start(self, *arguments):
-        command = [sys.executable, "-m", "dask", *map(str, arguments), "--host", "127.0.0.1", "--no-dashboard"]
-        process = self._stack.enter_context(subprocess.Popen(command, cwd=self._folder, stderr=subprocess.DEVNULL))
-        self._stack.callback(process.kill)
-        return process
 
 
 @pytest.fixture

@@ -29,8 +29,9 @@ class CompareDialog(Dialog):
         self.verdict, self.plot = label(wrap=True), QSvgWidget()
         self.plot.setAccessibleName("The three measures for each strategy")
         self.crawlers = QSpinBox(minimum=1, maximum=16)
+        self.crawlers.setFixedWidth(100)
         hint = "With more than one, it also compares three ways in which they could share out the sites."
-        self._choice = self.field("crawlers", "Crawlers", self.crawlers, hint)
+        self._choice = self.field("crawlers", "Crawlers", self.crawlers, hint, QWidget())
         self.body.addWidget(self._choice)
         self.body.addWidget(self.verdict)
         self.body.addWidget(self.plot, alignment=Qt.AlignmentFlag.AlignHCenter)
