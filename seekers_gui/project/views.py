@@ -34,7 +34,7 @@ class Reading:
     page: Page
     text: str
     path: list[Step]
-    versions: int = 1
+    versions: int
 
 
 def pulse(project: Project) -> Pulse:
@@ -67,7 +67,7 @@ def glance_at(project: Project, page_id: int) -> Reading | None:
         return None
     careful = captures.careful_text(project.db, page.capture_id)
     text = careful.text if careful else captures.fast_text(project.db, page.capture_id)
-    return Reading(page, text, reading.path_to(project, page_id))
+    return Reading(page, text, reading.path_to(project, page_id), len(history.versions(project.db, page_id)))
 
 
 def reasons_for(project: Project, page: Page) -> "Reasons":

@@ -120,7 +120,13 @@ class Cluster:
         from distributed import Client
 
         address = self._address if "://" in self._address else f"tcp://{self._address}"
-        self._client = await Client(address, asynchronous=True, set_as_default=False, timeout=_CONNECT_SECONDS)
+        self._client = Client(address, asynchronous=True, set_as_default=False, timeout=_CONNECT_SECONDS)
+        try:
+            await self._client
+        except (ValueError, TypeError):
+            # Dask closes it only when the network is at fault, and not the address.
+            await self._client.close()
+            raise
 
     async def _watch(self) -> None:
         while True:
