@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.speed.generated import Web
 from benchmarks.speed.measuring import SEEKERS, measure, seekers
 
-HOSTS, PAGES = 1000, 8000
+HOSTS, PAGES = 1000, 6000
 
 
 def crawl(scratch, latency, pages, *flags):
@@ -37,5 +37,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         crawl(Path(folder), 0, PAGES, "--delay", 0)
         crawl(Path(folder), 0.3, PAGES)
-        crawl(Path(folder), 1.5, PAGES // 4)
+        crawl(Path(folder), 1.5, PAGES // 2)
         wait(Path(folder))

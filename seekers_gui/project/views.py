@@ -34,7 +34,7 @@ class Reading:
     page: Page
     text: str
     path: list[Step]
-    versions: int
+    versions: int = 1
 
 
 def pulse(project: Project) -> Pulse:
