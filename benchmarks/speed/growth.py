@@ -1,6 +1,6 @@
 """What a page costs as a crawl of a generated web grows.
 
-Run: python benchmarks/speed/growth.py [PAGES]
+Run: python -m benchmarks.speed.growth [PAGES]
 """
 
 import sys

@@ -1,6 +1,6 @@
 """A thousand equally promising hosts with the default delay: near ones, far ones, and none that may be asked.
 
-Run: python benchmarks/speed/hosts.py
+Run: python -m benchmarks.speed.hosts
 """
 
 import tempfile

@@ -1,6 +1,6 @@
 """The store and the frontier at a million pages, ten million URLs and ten million links.
 
-Run: python benchmarks/speed/million.py FOLDER [store] [crawl] [rerank]
+Run: python -m benchmarks.speed.million FOLDER [store] [crawl] [rerank]
 The first run fills FOLDER with 10 GB, as a breadth-first crawl of the generated web would have. Its pages repeat the
 features of a short real crawl, and have no responses of their own.
 """

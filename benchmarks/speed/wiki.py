@@ -1,6 +1,6 @@
 """Whole-process pages a second on the recorded wiki web, beside Scrapy.
 
-Run: python benchmarks/speed/wiki.py [--peers PYTHON] [--rounds N]
+Run: python -m benchmarks.speed.wiki [--peers PYTHON] [--rounds N]
 PYTHON is that of an environment with scrapy, trafilatura and scikit-learn.
 """
 
