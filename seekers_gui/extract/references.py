@@ -11,8 +11,10 @@ from seekers_gui.extract.text import one_line, tidy, with_plain_line_ends
 
 _BIBTEX_START = re.compile(r"(?:\s|%[^\n]*\n)*+@[a-zA-Z]+\s*[{(]")
 _LONGEST_LATEX = 10_000
-_RIS_START = re.compile(r"^TY {1,2}- \w", re.MULTILINE)
-_RIS_FIELD = re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?: (.*)|$)")
+# Text that has been through a word processor has no-break spaces and dashes.
+_RIS_MARK = r"[ \u00a0]{1,2}[-\u2013]"
+_RIS_START = re.compile(rf"^TY{_RIS_MARK}[ \u00a0]\w", re.MULTILINE)
+_RIS_FIELD = re.compile(rf"([A-Z][A-Z0-9]){_RIS_MARK}(?:\s(.*)|$)")
 _RIS_NAMES = {
     **dict.fromkeys(("TI", "T1", "CT"), "title"),
     **dict.fromkeys(("AB", "N2"), "abstract"),

@@ -99,6 +99,12 @@ def test_ris_gives_an_example_for_each_entry(tmp_path):
     assert (first.cited_urls, second.title) == (("https://doi.org/10.1234/owl",), "Swifts in a tower")
 
 
+@pytest.mark.parametrize("mark", ["\u00a0 -\u00a0", "  \u2013 "])
+def test_ris_from_a_word_processor(tmp_path, mark):
+    first, _ = one_file(tmp_path, "a.ris", samples.RIS.replace("  - ", mark).encode()).examples
+    assert first.text == "The barn owl\nIt hunts voles over grassland.\nowls, voles"
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [
