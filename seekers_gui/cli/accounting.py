@@ -4,12 +4,13 @@ import dataclasses
 import sys
 from typing import TYPE_CHECKING
 
-from seekers_gui.cli.terminal import counted, progress_bar, say, show, show_json, show_table, warn
+from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table, warn
 from seekers_gui.cli.verbs import Options, Verbs, add_json, add_project_verb, user_path
 from seekers_gui.core.audits import Whereabouts
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.filters import iso_time
 from seekers_gui.core.forecast import TOO_EARLY
+from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project

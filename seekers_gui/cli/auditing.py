@@ -4,10 +4,11 @@ import argparse
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from seekers_gui.cli.terminal import counted, progress_bar, say, show, show_json, show_table
+from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table
 from seekers_gui.cli.verbs import Options, Verbs, add_json, add_list, add_project_verb, count, user_path
 from seekers_gui.core.audits import USUAL_SAMPLE, Audit, AuditReport
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project

@@ -7,11 +7,12 @@ import threading
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from seekers_gui.cli.terminal import counted, progress_bar, say, warn
+from seekers_gui.cli.terminal import progress_bar, say, warn
 from seekers_gui.cli.verbs import Options, Verbs, add_project_verb, amount, count
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Command, Mode, Phase, Progress, RunOptions
 from seekers_gui.core.settings import STRATEGIES
+from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project

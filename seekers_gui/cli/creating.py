@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from seekers_gui.cli.terminal import counted, progress_bar, say, show, show_json, warn
+from seekers_gui.cli.terminal import progress_bar, say, show, show_json, warn
 from seekers_gui.cli.verbs import Options, Verbs, add_json, add_list, add_project_verb, add_verb, count, user_path
 from seekers_gui.core.documents import Example
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.settings import Settings
+from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project

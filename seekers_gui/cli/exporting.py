@@ -4,9 +4,10 @@ import os
 from typing import TYPE_CHECKING
 
 from seekers_gui.cli.filters import add_filters, filter_of
-from seekers_gui.cli.terminal import counted, progress_bar, say, warn
+from seekers_gui.cli.terminal import progress_bar, say, warn
 from seekers_gui.cli.verbs import Options, Verbs, add_project_verb, user_path
 from seekers_gui.core.formats import ENDINGS
+from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project

@@ -3,8 +3,9 @@
 import dataclasses
 from typing import TYPE_CHECKING
 
-from seekers_gui.cli.terminal import counted, show, show_json, show_table
+from seekers_gui.cli.terminal import show, show_json, show_table
 from seekers_gui.cli.verbs import Options, Verbs, add_json, add_project_verb
+from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project

@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from seekers_gui.cli.terminal import counted, progress_bar, say, show
+from seekers_gui.cli.terminal import progress_bar, say, show
 from seekers_gui.cli.verbs import Options, Verbs, add_list, add_project_verb, add_verb, count, user_path
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project

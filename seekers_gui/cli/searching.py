@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from seekers_gui.cli.filters import add_filters, filter_of
-from seekers_gui.cli.terminal import counted, progress_bar, say, show, show_json
+from seekers_gui.cli.terminal import progress_bar, say, show, show_json
 from seekers_gui.cli.verbs import Options, Verbs, add_json, add_project_verb, count
+from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project

@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seekers_gui.cli.terminal import counted, progress_bar, say, show, show_json, show_table, warn
+from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table, warn
 from seekers_gui.cli.verbs import Options, Verbs, add_json, add_project_verb, count, user_path
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project

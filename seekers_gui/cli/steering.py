@@ -3,11 +3,12 @@
 import time
 from typing import TYPE_CHECKING
 
-from seekers_gui.cli.terminal import counted, progress_bar, say, show, show_table, warn
+from seekers_gui.cli.terminal import progress_bar, say, show, show_table, warn
 from seekers_gui.cli.verbs import Options, Verbs, add_list, add_project_verb, amount, count
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.records import StoredWarning
 from seekers_gui.core.states import HostMode, UrlState, WarningState
+from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project

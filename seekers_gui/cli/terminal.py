@@ -43,10 +43,6 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         show("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Report]:
     """A bar on a terminal. Elsewhere, a line now and then, if the work takes long."""

@@ -37,6 +37,8 @@ class Rule(StrEnum):
     FRONTIER_CAP = "frontier-cap"
 
 
+LIFTED_BY_A_LINK = (Rule.NOFOLLOW, Rule.LANGUAGE, Rule.FRONTIER_CAP)
+
 RULE_WORDS = {
     Rule.ROBOTS: "the site's robots.txt forbids it",
     Rule.PRIVATE: "it is a private address, and the project does not allow those",

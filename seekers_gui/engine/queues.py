@@ -53,7 +53,7 @@ class Queues:
         """How many queued URLs are not in memory."""
         self._db = db
         self._clock = clock
-        self._newest_id = url_ids.newest(db)
+        self._newest_id = urls.newest_id(db)
         self._terms: Sequence[str] = ()
         self._has_term = term_matcher(())
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from seekers_classifiers.records import FetchedPage
 from seekers_gui.core.documents import Flag, Link, LinkKind
 from seekers_gui.core.records import Alarm, KnownUrl
-from seekers_gui.core.states import Outcome, Rule, UrlState
+from seekers_gui.core.states import LIFTED_BY_A_LINK, Outcome, Rule, UrlState
 from seekers_gui.core.urls import authority_of, origin_of
 from seekers_gui.engine.digest import Digest
 from seekers_gui.engine.duplicates import STAND_INS, Duplicates, usable_fingerprint
@@ -24,7 +24,6 @@ from seekers_gui.store.database import Database, WriteError
 
 _log = logging.getLogger(__name__)
 _WORTHLESS = (Flag.PARKED, Flag.KEYWORD_STUFFED, Flag.SOFT_404)
-_LIFTED_BY_A_LINK = (Rule.NOFOLLOW, Rule.LANGUAGE, Rule.FRONTIER_CAP)
 
 
 @dataclass(slots=True)
@@ -221,10 +220,10 @@ class Recorder:
                     urls.hold(db, found[url][0], held_by, "")
             elif not held_by:
                 url_id, rule, known_depth = found[url]
-                if rule in _LIFTED_BY_A_LINK:
+                if rule in LIFTED_BY_A_LINK:
                     urls.release(db, url_id)
                 nearer = known_depth > depth and urls.adopt(db, url_id, depth, source)
-                if rule in _LIFTED_BY_A_LINK or (nearer and rule):
+                if rule in LIFTED_BY_A_LINK or (nearer and rule):
                     self._batch.urls_to_review.add(url_id)
         return [found[url][0] for url in plain]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from seekers_gui.core.records import Alarm, KnownUrl
-from seekers_gui.core.states import Rule, UrlState, WarningKind
+from seekers_gui.core.states import LIFTED_BY_A_LINK, UrlState, WarningKind
 from seekers_gui.core.urls import host_of, origin_of, path_of, resolve, site_of
 from seekers_gui.engine.results import Redirected
 from seekers_gui.store import urls
@@ -45,7 +45,7 @@ class Redirects:
         else:
             target_id = target.redirect_id or target.id
             urls.adopt(db, target_id, known.depth, known)
-            if target.rule in (Rule.NOFOLLOW, Rule.LANGUAGE, Rule.FRONTIER_CAP):
+            if target.rule in LIFTED_BY_A_LINK:
                 urls.release(db, target_id)
         if target_id != known.id:
             urls.redirect(db, known.id, target_id)

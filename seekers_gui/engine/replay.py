@@ -14,6 +14,7 @@ from seekers_classifiers.terms import term_matcher
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.settings import Settings
 from seekers_gui.engine.meaning import Meaning
+from seekers_gui.engine.training import UNLABELLED_SAMPLE
 from seekers_gui.frontier.frontier import Frontier, Lease
 from seekers_gui.frontier.orderings import Knowledge
 from seekers_gui.frontier.politeness import Health
@@ -21,7 +22,6 @@ from seekers_gui.frontier.ranking import Ranking
 from seekers_gui.frontier.selection import Mark
 from seekers_gui.store.recording import RecordedPage, RecordedVisit, Recording
 
-_UNLABELLED_SAMPLE = 2000
 _LEAST_SECONDS = 0.005
 _MOMENT = 0.1
 _WORTH_THEIR_SCORE = ("", "listing", "noindex", "opt-out")
@@ -189,6 +189,6 @@ class Crawler:
         labelled = [(page.features, page.label) for page in self._pages.values() if page.label is not None]
         originals = (self._pages[number] for number in self._originals.values())
         unlabelled = [page.features for page in originals if page.label is None and page.excluded in ("", "listing")]
-        if len(unlabelled) > _UNLABELLED_SAMPLE:
-            unlabelled = random.Random(0).sample(unlabelled, _UNLABELLED_SAMPLE)
+        if len(unlabelled) > UNLABELLED_SAMPLE:
+            unlabelled = random.Random(0).sample(unlabelled, UNLABELLED_SAMPLE)
         return replace(self._topic, labelled=[*self._topic.labelled, *labelled], unlabelled=unlabelled)

@@ -19,7 +19,7 @@ from seekers_gui.store.database import Database
 from seekers_gui.store.folder import Folder
 from seekers_gui.store.models import ModelVersion
 
-_UNLABELLED_SAMPLE = 2000
+UNLABELLED_SAMPLE = 2000
 _RENEWALS_A_COMMIT = 100
 _SCORES_A_COMMIT = 20_000
 # Longer than SQLite lets a waiting writer sleep.
@@ -108,8 +108,8 @@ def training_set(folder: Folder, featuriser: Featuriser) -> TrainingSet:
     verdicts = labels.current(db)
     labelled = [(features, verdicts[page_id]) for page_id, features in evidence.page_features(db, verdicts).items()]
     unlabelled = evidence.unlabelled_ids(db)
-    if len(unlabelled) > _UNLABELLED_SAMPLE:
-        unlabelled = random.Random(0).sample(unlabelled, _UNLABELLED_SAMPLE)
+    if len(unlabelled) > UNLABELLED_SAMPLE:
+        unlabelled = random.Random(0).sample(unlabelled, UNLABELLED_SAMPLE)
     return TrainingSet(
         examples=[features for entry, features in entries if entry.relevant and not entry.from_label],
         counter_examples=[features for entry, features in entries if not entry.relevant and not entry.from_label],

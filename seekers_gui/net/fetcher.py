@@ -75,7 +75,7 @@ class Fetcher:
     ) -> Response | Failure:
         """A body above `limit` bytes fails, or is cut there. `accepts` judges a 2xx reply's media type first."""
         fetched_at, started = time.time(), time.monotonic()
-        limit = self._settings.max_body_mb << 20 if limit is None else limit
+        limit = self._settings.max_body_bytes if limit is None else limit
         meter = Meter(limit, truncate, accepts, self._bandwidth, asyncio.timeout(TOTAL_SECONDS))
         host = ""
         try:

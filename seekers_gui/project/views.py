@@ -54,10 +54,7 @@ def pages_by_id(project: Project, ids: Iterable[int]) -> list[Page]:
 
 def read_page(project: Project, page_id: int) -> Reading | None:
     page = reading.get_page(project, page_id)
-    if page is None:
-        return None
-    versions = len(history.versions(project.db, page_id))
-    return Reading(page, reading.text_of(project, page).text, reading.path_to(project, page_id), versions)
+    return None if page is None else _reading_of(project, page, reading.text_of(project, page).text)
 
 
 def glance_at(project: Project, page_id: int) -> Reading | None:
@@ -67,7 +64,11 @@ def glance_at(project: Project, page_id: int) -> Reading | None:
         return None
     careful = captures.careful_text(project.db, page.capture_id)
     text = careful.text if careful else captures.fast_text(project.db, page.capture_id)
-    return Reading(page, text, reading.path_to(project, page_id), len(history.versions(project.db, page_id)))
+    return _reading_of(project, page, text)
+
+
+def _reading_of(project: Project, page: Page, text: str) -> Reading:
+    return Reading(page, text, reading.path_to(project, page.id), len(history.versions(project.db, page.id)))
 
 
 def reasons_for(project: Project, page: Page) -> "Reasons":

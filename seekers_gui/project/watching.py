@@ -10,7 +10,7 @@ from seekers_gui.core.forecast import Forecast
 from seekers_gui.core.states import HostMode
 from seekers_gui.project import crawling, outlook, status
 from seekers_gui.project.project import Project
-from seekers_gui.store import listing, models, urls
+from seekers_gui.store import labels, listing, models, urls
 from seekers_gui.store.listing import HostFigures
 
 _MOST_RANKED_IDLY = 50_000
@@ -91,7 +91,7 @@ def overview(project: Project) -> Overview:
 
 def lessons(project: Project) -> Lessons:
     taught = [now for before, now in itertools.pairwise(models.every(project.db)) if now.lesson > before.lesson]
-    return Lessons(*listing.label_counts(project.db), (taught[-1].entered, taught[-1].departed) if taught else None)
+    return Lessons(*labels.counts(project.db), (taught[-1].entered, taught[-1].departed) if taught else None)
 
 
 def queues(project: Project) -> Queues:
@@ -119,7 +119,7 @@ def hosts(project: Project) -> tuple[list[Host], int]:
 
 
 def _is_large(project: Project) -> bool:
-    return listing.urls_ever_known(project.db) > _MOST_RANKED_IDLY
+    return urls.newest_id(project.db) > _MOST_RANKED_IDLY
 
 
 def _decided(published: HostStatus, figures: HostFigures) -> HostStatus:
@@ -135,6 +135,6 @@ def _queue_lengths(project: Project) -> tuple[int, int]:
     progress = crawling.last_progress(project)
     if progress and progress.key_queue + progress.url_queue and project.is_crawling():
         return progress.key_queue, progress.url_queue
-    queued = listing.queued(project.db)
+    queued = urls.count_queued(project.db)
     key_queue = min(progress.key_queue, queued) if progress else queued
     return key_queue, queued - key_queue

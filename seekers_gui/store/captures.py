@@ -128,3 +128,7 @@ def add_visit(
         "INSERT INTO visits (url_id, run_id, at, outcome, status, counted) VALUES (?, ?, ?, ?, ?, ?)",
         (url_id, run_id, at, outcome, status, counted),
     )
+
+
+def newest_visit(db: Database) -> int:
+    return int(db.value("SELECT coalesce(max(id), 0) FROM visits"))

@@ -92,10 +92,6 @@ def worths(db: Database, ids: Sequence[int]) -> tuple[npt.NDArray[np.int64], npt
     return table[:, 0].astype(np.int64), table[:, 1].astype(np.float32)
 
 
-def newest_visit(db: Database) -> int:
-    return int(db.value("SELECT coalesce(max(id), 0) FROM visits"))
-
-
 def latest_visited(db: Database, count: int) -> list[int]:
     return db.column("SELECT url_id FROM visits ORDER BY id DESC LIMIT ?", (count,))
 

@@ -104,9 +104,5 @@ def period(db: Database) -> tuple[float | None, float | None]:
     return first, last
 
 
-def queued(db: Database) -> int:
-    return int(db.value("SELECT count(*) FROM urls WHERE state = 'queued'"))
-
-
 def erased_pages(db: Database) -> int:
     return int(db.value("SELECT count(*) FROM visits WHERE counted AND outcome = 'erased'"))

@@ -37,6 +37,12 @@ def current(db: Database) -> dict[int, bool]:
     }
 
 
+def counts(db: Database) -> tuple[int, int]:
+    """Relevant and irrelevant."""
+    given = dict(db.rows("SELECT relevant, count(*) FROM current_labels GROUP BY relevant"))
+    return given.get(1, 0), given.get(0, 0)
+
+
 def settle_group(db: Database, original_id: int) -> None:
     """Duplicates share their newest label, and one that is labelled relevant stands for them."""
     rows = db.rows(

@@ -83,24 +83,10 @@ def corpus_by_site(db: Database) -> dict[str, int]:
     )
 
 
-def urls_ever_known(db: Database) -> int:
-    return int(db.value("SELECT coalesce(max(id), 0) FROM urls"))
-
-
-def queued(db: Database) -> int:
-    return int(db.value("SELECT count(*) FROM urls WHERE state = 'queued'"))
-
-
 def still_queued(db: Database, ids: Sequence[int]) -> dict[int, bool]:
     """Whether each is pinned."""
     query = "SELECT id, pinned FROM urls WHERE id IN (SELECT value FROM json_each(?)) AND +state = 'queued'"
     return {url_id: bool(pinned) for url_id, pinned in db.rows(query, (json.dumps(ids),))}
-
-
-def label_counts(db: Database) -> tuple[int, int]:
-    """Relevant and irrelevant."""
-    counts = dict(db.rows("SELECT relevant, count(*) FROM current_labels GROUP BY relevant"))
-    return counts.get(1, 0), counts.get(0, 0)
 
 
 def host_count(db: Database) -> int:

@@ -9,7 +9,7 @@ from seekers_gui.core.documents import Flag
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.records import Counts, Page
 from seekers_gui.core.settings import Settings
-from seekers_gui.store import search_syntax
+from seekers_gui.store import labels, search_syntax
 from seekers_gui.store.database import Database
 
 SELECT = """
@@ -146,9 +146,9 @@ def counts(db: Database) -> Counts:
         failed, queued, held = (
             db.value("SELECT count(*) FROM urls WHERE state = ?", (state,)) for state in ("failed", "queued", "held")
         )
-        labels = dict(db.rows("SELECT relevant, count(*) FROM current_labels GROUP BY relevant"))
+        labelled = labels.counts(db)
         visited = db.value("SELECT count(*) FROM visits WHERE counted")
-    return Counts(visited, fetched, int(relevant), duplicates, failed, queued, held, labels.get(1, 0), labels.get(0, 0))
+    return Counts(visited, fetched, int(relevant), duplicates, failed, queued, held, *labelled)
 
 
 def _exclude(db: Database, settings: Settings, condition: str, page_id: int = 0) -> None:

@@ -52,10 +52,6 @@ def rows_written(db: Database) -> int:
     return int(state.get(db, "search_entry", 0))
 
 
-def last_visit(db: Database) -> int:
-    return int(db.value("SELECT coalesce(max(id), 0) FROM visits"))
-
-
 def outdated(db: Database) -> list[int]:
     """The pages that are new, or whose text or incoming anchors are."""
     seen = {"seen": state.get(db, "search_visit", 0)}

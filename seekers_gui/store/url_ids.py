@@ -12,10 +12,6 @@ from seekers_gui.store.database import Database
 Ids = NDArray[np.int64]
 
 
-def newest(db: Database) -> int:
-    return int(db.value("SELECT coalesce(max(id), 0) FROM urls"))
-
-
 def held(db: Database) -> Ids:
     return _ids(db.value("SELECT group_concat(id, ' ') FROM urls WHERE state = 'held'"))
 

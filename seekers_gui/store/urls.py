@@ -207,3 +207,11 @@ def held_by_rule(db: Database) -> dict[str, int]:
 
 def failed_by_cause(db: Database) -> dict[str, int]:
     return dict(db.rows("SELECT rule, count(*) FROM urls WHERE state = 'failed' GROUP BY rule ORDER BY 2 DESC"))
+
+
+def count_queued(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM urls WHERE state = 'queued'"))
+
+
+def newest_id(db: Database) -> int:
+    return int(db.value("SELECT coalesce(max(id), 0) FROM urls"))

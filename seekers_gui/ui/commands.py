@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from seekers_gui import __version__
 from seekers_gui.core.events import Phase
+from seekers_gui.core.wording import counted
 from seekers_gui.project import labelling, topic
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import label
 from seekers_gui.ui.widgets.dialog import Dialog, choose_file, choose_target
-from seekers_gui.ui.words import counted
 
 if TYPE_CHECKING:
     from seekers_gui.ui.window import MainWindow

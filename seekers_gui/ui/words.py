@@ -35,10 +35,6 @@ _CAUSES = {
 }
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def span(seconds: float) -> str:
     if seconds < 100:
         return f"{round(seconds, 1 if seconds < 10 else None):g} s"

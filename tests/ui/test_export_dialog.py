@@ -5,11 +5,11 @@ import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.wording import counted
 from seekers_gui.project import exporting
 from seekers_gui.project.labelling import label_pages
 from seekers_gui.project.snapshots import take_snapshot
 from seekers_gui.store import pages
-from seekers_gui.ui.words import counted
 
 SITE = "bee-atlas.localhost"
 

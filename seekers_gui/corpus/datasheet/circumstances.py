@@ -25,5 +25,5 @@ def circumstances_of(folder: Folder) -> dict[str, Any]:
         "settings": dataclasses.asdict(settings) | discreet,
         "labels": {"relevant": sum(verdicts), "irrelevant": len(verdicts) - sum(verdicts)},
         "held": urls.held_by_rule(db),
-        "queued": figures.queued(db),
+        "queued": urls.count_queued(db),
     }

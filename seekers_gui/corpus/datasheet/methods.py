@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from seekers_gui.core.audits import Estimate
+from seekers_gui.core.wording import counted
 
 Facts = Mapping[str, Any]
 
@@ -32,10 +33,6 @@ def day(moment: str) -> str:
 def period(corpus: Facts) -> str:
     first, last = day(corpus["first_fetch"]), day(corpus["last_fetch"])
     return f"on {first}" if first == last else f"between {first} and {last}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _listed(words: Iterable[str]) -> str:

@@ -8,9 +8,10 @@ from xml.etree.ElementTree import Element, tostring
 from seekers_gui.core.forecast import Forecast
 from seekers_gui.core.settings import FIELDS
 from seekers_gui.core.states import RULE_WORDS, Rule
+from seekers_gui.core.wording import counted
 from seekers_gui.corpus.datasheet.charts import charts
 from seekers_gui.corpus.datasheet.markup import Child, chips, table, tag, terms
-from seekers_gui.corpus.datasheet.methods import Facts, counted, day, leading_audit, period
+from seekers_gui.corpus.datasheet.methods import Facts, day, leading_audit, period
 from seekers_gui.corpus.datasheet.quality import quality
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"

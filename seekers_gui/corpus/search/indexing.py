@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from seekers_gui.core.events import Report
-from seekers_gui.store import search
+from seekers_gui.store import captures, search
 from seekers_gui.store.database import Database
 
 _CHARACTERS_A_TRANSACTION = 500_000
@@ -36,7 +36,7 @@ def update(db: Database, report: Report, *, crawling: bool) -> None:
 
 def _add_pages(db: Database, report: Report, crawling: bool) -> None:
     with db.reading():
-        age, visit_id, page_ids = search.age(db), search.last_visit(db), search.outdated(db)
+        age, visit_id, page_ids = search.age(db), captures.newest_visit(db), search.outdated(db)
     done = 0
     for batch in _batches(db, page_ids):
         report("Indexing the pages for search", done, len(page_ids))

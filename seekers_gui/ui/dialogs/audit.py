@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 from seekers_gui.core.audits import LEAST_SAMPLE, USUAL_SAMPLE, Audit, AuditReport, Item
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
+from seekers_gui.core.wording import counted
 from seekers_gui.project import auditing, snapshots
-from seekers_gui.ui import words
 from seekers_gui.ui.dialogs.coding import CodingDialog
 from seekers_gui.ui.dialogs.estimates import CorpusChoice, EstimateCard
 from seekers_gui.ui.jobs import Reader
@@ -152,7 +152,7 @@ class AuditDialog(Dialog):
             self.work(
                 "Writing the sheet",
                 lambda report: auditing.write_sheet(project, audit, path, report),
-                lambda pages: self._session.tell(f"Saved {words.counted(pages, 'page')} to code in {path.name}."),
+                lambda pages: self._session.tell(f"Saved {counted(pages, 'page')} to code in {path.name}."),
             )
 
     def _read(self) -> None:

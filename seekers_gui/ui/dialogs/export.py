@@ -1,6 +1,5 @@
 """Exporting pages."""
 
-import itertools
 import os
 from pathlib import Path
 
@@ -11,14 +10,14 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.formats import FOLDER, FORMATS, Format
+from seekers_gui.core.wording import counted
 from seekers_gui.project import exporting, snapshots
 from seekers_gui.project.exporting import Exported, Target
 from seekers_gui.ui.dialogs.export_filters import FilterFields
 from seekers_gui.ui.jobs import Job, Reader
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import Line, button, column, frame, label, rule, say
-from seekers_gui.ui.widgets.dialog import Dialog, choose_target
-from seekers_gui.ui.words import counted
+from seekers_gui.ui.widgets.dialog import Dialog, choose_target, free_place
 
 _TYPING_MILLISECONDS = 250
 _PREFERENCE = "export_format"
@@ -130,7 +129,8 @@ class ExportDialog(Dialog):
         self._use.setText(self._format.use)
         self.by_site.setVisible(self._format.is_graph)
         if not self.out.text().strip():
-            self.out.setText(str(_free_name(self._project.path.parent, f"{self._project.name} corpus", self._format)))
+            name = f"{self._project.name} corpus"
+            self.out.setText(str(free_place(self._project.path.parent, name, self._format.ending)))
         elif not self.out.text().lower().endswith(self._format.ending) or self._format is FOLDER:
             self.out.setText(_stem(self.out.text()) + self._format.ending)
 
@@ -214,8 +214,3 @@ class ExportDialog(Dialog):
 def _stem(name: str) -> str:
     ending = next((known.ending for known in FORMATS if known.ending and name.lower().endswith(known.ending)), "")
     return name[: len(name) - len(ending)]
-
-
-def _free_name(folder: Path, stem: str, kind: Format) -> Path:
-    stems = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
-    return next(path for name in stems if not os.path.lexists(path := folder / f"{name}{kind.ending}"))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QCompleter, QLineEdit, QT
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
+from seekers_gui.core.wording import counted
 from seekers_gui.project import queries, seed_finding, steering
 from seekers_gui.project.project import Project
 from seekers_gui.project.seed_finding import Candidate, Found, Search
@@ -162,12 +163,12 @@ class FindSeedsDialog(Dialog):
 
     def _count(self) -> None:
         count = len(self.table.selected())
-        self.add.setText(f"Add {words.counted(count, 'seed')}" if count else "Add as seeds")
+        self.add.setText(f"Add {counted(count, 'seed')}" if count else "Add as seeds")
         self.add.setEnabled(count > 0)
 
     def _add(self) -> None:
         def added(count: int) -> None:
-            session.tell(f"Added {words.counted(count, 'seed')}.")
+            session.tell(f"Added {counted(count, 'seed')}.")
             if session.progress is None:
                 session.show("start")
 

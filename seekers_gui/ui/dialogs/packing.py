@@ -1,6 +1,5 @@
 """Packing a project for a colleague, and opening theirs."""
 
-import itertools
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from seekers_gui.project import packing
 from seekers_gui.ui.jobs import Jobs
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import button, column, label, literal
-from seekers_gui.ui.widgets.dialog import Dialog, choose_folder, choose_target
+from seekers_gui.ui.widgets.dialog import Dialog, choose_folder, choose_target, free_place
 
 
 class PackDialog(Dialog):
@@ -22,7 +21,7 @@ class PackDialog(Dialog):
         )
         super().__init__(parent, session.jobs, "Pack for a colleague", intro)
         self._session = session
-        self.out = QLineEdit(str(_free_place(session.project.path.parent, session.project.name, packing.PACKED)))
+        self.out = QLineEdit(str(free_place(session.project.path.parent, session.project.name, packing.PACKED)))
         self.body.addWidget(self.field("out", "File", self.out, "", button("Choose…", self._choose)))
         self.start = self.add_button("Pack", self._pack)
 
@@ -46,13 +45,13 @@ class UnpackDialog(Dialog):
         intro = f"{packed.name} becomes a project of your own, in a new folder. No crawl starts."
         super().__init__(parent, jobs, "Open a packed project", intro)
         self._packed, self._opened = packed, opened
-        self.folder = QLineEdit(str(_free_place(packed.absolute().parent, packed.stem)))
+        self.folder = QLineEdit(str(free_place(packed.absolute().parent, packed.stem)))
         self.body.addWidget(self.field("folder", "Folder", self.folder, "", button("Choose…", self._choose)))
         self.start = self.add_button("Open", self._unpack)
 
     def _choose(self) -> None:
         if parent := choose_folder(self, "Where the project's folder goes"):
-            self.folder.setText(str(_free_place(parent, self._packed.stem)))
+            self.folder.setText(str(free_place(parent, self._packed.stem)))
 
     def _unpack(self) -> None:
         def done(_: None) -> None:
@@ -84,8 +83,3 @@ class ConsentDialog(Dialog):
         names = [name for name, box in self.boxes.items() if box.isChecked()]
         self._session.change(lambda: packing.consent(self._session.project, names))
         self.accept()
-
-
-def _free_place(parent: Path, name: str, ending: str = "") -> Path:
-    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
-    return next(place for one in names if not (place := parent / f"{one}{ending}").exists())

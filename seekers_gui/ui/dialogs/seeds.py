@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.wording import counted
 from seekers_gui.project import steering
-from seekers_gui.ui import words
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.dialog import Dialog
 from seekers_gui.ui.widgets.seed_box import SeedBox, seeds_in
@@ -30,5 +30,5 @@ class AddSeedsDialog(Dialog):
 
     def _added(self, count: int) -> None:
         self._session.touch()
-        self._session.tell(f"Added {words.counted(count, 'seed')}." if count else "Those have been fetched already.")
+        self._session.tell(f"Added {counted(count, 'seed')}." if count else "Those have been fetched already.")
         self.accept()

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from seekers_gui.core.audits import Snapshot
 from seekers_gui.core.events import Report
+from seekers_gui.core.wording import counted
 from seekers_gui.project import snapshots
 from seekers_gui.ui import words
 from seekers_gui.ui.dialogs.export import ExportDialog
@@ -17,7 +18,7 @@ from seekers_gui.ui.widgets.table import Column, Table
 
 _INTRO = "Freeze the corpus, to export it again, the same, after more crawling and labelling."
 _COLUMNS: tuple[Column[Snapshot], ...] = (
-    Column("Name", lambda one: one.name + f" ({words.counted(one.erased, 'page')} erased since)" * bool(one.erased)),
+    Column("Name", lambda one: one.name + f" ({counted(one.erased, 'page')} erased since)" * bool(one.erased)),
     Column("Taken", lambda one: words.moment(one.taken_at), 110),
     Column("Pages", lambda one: f"{one.pages:,}", 85, number=True),
     Column("Model", lambda one: str(one.model_version), 75, number=True),

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QFont
 
 from seekers_gui.core.graph import Floats, Graph, Level, Node
+from seekers_gui.core.wording import counted
 from seekers_gui.ui import words
 from seekers_gui.ui.theme import Colours
 
@@ -103,6 +104,6 @@ def title_of(node: Node) -> str:
 
 def facts_of(graph: Graph, node: Node) -> str:
     if graph.level == Level.SITES:
-        return f"{words.counted(node.pages, 'page')} in the corpus, {node.score:.0%} of those fetched"
+        return f"{counted(node.pages, 'page')} in the corpus, {node.score:.0%} of those fetched"
     labelled = {True: "Labelled relevant", False: "Labelled irrelevant", None: f"Score {node.score:.2f}"}
     return f"{labelled[node.label]}  ·  {words.address(node.url)}"

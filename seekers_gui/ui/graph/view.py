@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QBoxLayout, QComboBox, QFrame, 
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.graph import Graph, Level, Node
+from seekers_gui.core.wording import counted
 from seekers_gui.project.project import Project
 from seekers_gui.ui import words
 from seekers_gui.ui.graph import pictures
@@ -234,11 +235,11 @@ def _has(node: Node, terms: list[str]) -> bool:
 
 
 def _whereabouts(node: Node) -> str:
-    return words.address(node.url) if node.url else f"{words.counted(node.pages, 'page')} in the corpus"
+    return words.address(node.url) if node.url else f"{counted(node.pages, 'page')} in the corpus"
 
 
 def _summary(graph: Graph) -> str:
-    nodes = words.counted(len(graph.nodes), "site" if graph.level == Level.SITES else "page")
+    nodes = counted(len(graph.nodes), "site" if graph.level == Level.SITES else "page")
     more = f", and no room for {graph.left_out:,} more" if graph.left_out else ""
     where = f" on the way to and within {graph.site}" if graph.site else ""
     return f"{nodes}{where}{more}. Those that link to each other form islands; the strongest links are drawn."

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QFrame
 
 from seekers_gui.core.events import QueuedUrl
+from seekers_gui.core.wording import counted
 from seekers_gui.project import steering, watching
 from seekers_gui.project.watching import Queues
 from seekers_gui.ui import words
@@ -127,5 +128,5 @@ class FrontierView(View):
 
     def _drop(self) -> None:
         if ids := [entry.id for entry in self._selected()]:
-            said = f"Dropped {words.counted(len(ids), 'URL')}. Adding one as a seed brings it back."
+            said = f"Dropped {counted(len(ids), 'URL')}. Adding one as a seed brings it back."
             self.session.change(lambda: steering.drop_urls(self.project, ids), lambda _: self.session.tell(said))

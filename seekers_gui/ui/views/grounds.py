@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame, QWidget
 
 from seekers_gui.core.records import Step
+from seekers_gui.core.wording import counted
 from seekers_gui.project.reviewing import Case
 from seekers_gui.ui import words
 from seekers_gui.ui.widgets.basics import Line, clear, column, frame, label, row, say, scrolling, set_tone
@@ -46,7 +47,7 @@ class Grounds(QFrame):
             if at == 0 or at >= len(path) - _LAST_STEPS:
                 self._steps.addWidget(_step(at, step))
             elif at == 1:
-                self._steps.addWidget(label(f"and {words.counted(len(path) - _LAST_STEPS - 1, 'step')} more", "small"))
+                self._steps.addWidget(label(f"and {counted(len(path) - _LAST_STEPS - 1, 'step')} more", "small"))
 
 
 def _step(number: int, step: Step) -> QWidget:

@@ -4,6 +4,7 @@ import time
 
 from seekers_gui.core.events import HostState
 from seekers_gui.core.states import HostMode
+from seekers_gui.core.wording import counted
 from seekers_gui.project import steering, watching
 from seekers_gui.project.watching import Host
 from seekers_gui.ui import words
@@ -35,7 +36,7 @@ def _next_fetch(host: Host) -> str:
 
 def _robots(host: Host) -> str:
     if host.figures.forbidden:
-        return f"Forbids {words.counted(host.figures.forbidden, 'URL')}"
+        return f"Forbids {counted(host.figures.forbidden, 'URL')}"
     return {None: "Not read yet", True: "Obeyed", False: "No rules"}[host.figures.has_rules]
 
 
@@ -118,7 +119,7 @@ class HostsView(View):
         self._describe()
 
     def _describe(self) -> None:
-        shown, known = len(self.table.rows), words.counted(self._total, "host")
+        shown, known = len(self.table.rows), counted(self._total, "host")
         troubles = (
             f"{host.status.name}: {host.status.trouble}" for host in self.table.selected() if host.status.trouble
         )
@@ -136,7 +137,7 @@ class HostsView(View):
             steering.slow_hosts(self.project, names, self.project.settings().changed({"delay": typed}).delay)
 
         names = self._names()
-        which = names[0] if len(names) == 1 else words.counted(len(names), "host")
+        which = names[0] if len(names) == 1 else counted(len(names), "host")
         intro = f"For {which}. 0 goes back to the project's delay."
         dialog = AskDialog(self, self.session.jobs, "Slow down", intro, "Seconds between requests")
         dialog.editor.setText("10")

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame
 
 from seekers_gui.core.events import Phase
+from seekers_gui.core.wording import counted
 from seekers_gui.project import watching
 from seekers_gui.project.watching import Overview
 from seekers_gui.ui import words
@@ -95,7 +96,7 @@ class OverviewView(View):
         self.growth.plot(now.growth)
         self.harvest.plot(now.harvest, now.retrains)
         self._harvest_note.setText(f"The relevant share of the last {now.window:,} pages; ▲ marks a retraining")
-        self._sites_title.setText(words.counted(len(now.sites), "relevant site") if now.sites else "Relevant sites")
+        self._sites_title.setText(counted(len(now.sites), "relevant site") if now.sites else "Relevant sites")
         self.sites.plot(list(now.sites.items()))
         self.failures.plot([(words.cause(name), count) for name, count in now.failures.items()])
         self.held.plot([(words.cause(name), count) for name, count in now.held.items()])

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from seekers_gui.core.events import Report
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.records import Page
+from seekers_gui.core.wording import counted
 from seekers_gui.project import page_lists, views
 from seekers_gui.project.page_lists import Batch, Listed, Order, Query, Scores
 from seekers_gui.project.project import Project
@@ -182,7 +183,7 @@ class PagesView(View):
 
     def _preview(self) -> None:
         chosen = self.table.selected()
-        listed = words.counted(self.total, "page")
+        listed = counted(self.total, "page")
         self.count.setText(f"{len(chosen):,} of {listed} selected" if len(chosen) > 1 else listed)
         self.preview.show_page(chosen[0].page.id if chosen else None)
 

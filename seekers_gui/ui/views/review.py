@@ -6,10 +6,10 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from seekers_gui.core.records import Page
+from seekers_gui.core.wording import counted
 from seekers_gui.project import reviewing, steering, views, watching
 from seekers_gui.project.reviewing import Case
 from seekers_gui.project.watching import Lessons
-from seekers_gui.ui import words
 from seekers_gui.ui.jobs import Lane, Reader
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.views.base import GAP, MARGIN, View
@@ -143,12 +143,12 @@ class ReviewView(View):
         if len(pages) == 1:
             self.session.jobs.run(self, lambda _: reviewing.cases_of(self.project, pages), self._put_first)
         else:
-            self.session.tell(f"Undid {words.counted(len(pages), 'label')}." if pages else "No label to undo.")
+            self.session.tell(f"Undid {counted(len(pages), 'label')}." if pages else "No label to undo.")
 
     def _find_similar(self) -> None:
         def receive(cases: list[Case]) -> None:
             self._put_first([self.case, *cases] if self.case and cases else cases)
-            self.session.tell(f"The next {words.counted(len(cases), 'page')} will be like this one.")
+            self.session.tell(f"The next {counted(len(cases), 'page')} will be like this one.")
 
         if self.case:
             page_id = self.case.reading.page.id
@@ -180,4 +180,4 @@ def _effect(taught: Lessons) -> str:
     if taught.change is None or not taught.relevant + taught.irrelevant:
         return "These are the pages whose labels teach most. A dozen labels already help."
     entered, departed = taught.change
-    return f"Your last labels brought {words.counted(entered, 'page')} into the corpus, and took {departed:,} out."
+    return f"Your last labels brought {counted(entered, 'page')} into the corpus, and took {departed:,} out."

@@ -1,6 +1,7 @@
 """What every dialog has: a title, fields with their mistakes beside them, and long work that can be cancelled."""
 
 import itertools
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -171,3 +172,8 @@ def choose_folder(parent: QWidget, title: str) -> Path | None:
 def choose_target(parent: QWidget, title: str, suggested: Path, kinds: str = "") -> Path | None:
     name = QFileDialog.getSaveFileName(parent, title, str(suggested), kinds)[0]
     return Path(name) if name else None
+
+
+def free_place(parent: Path, name: str, ending: str = "") -> Path:
+    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+    return next(place for one in names if not os.path.lexists(place := parent / f"{one}{ending}"))
