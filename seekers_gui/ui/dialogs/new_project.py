@@ -89,7 +89,7 @@ class NewProjectDialog(Dialog):
                 self.field("contact", "Your contact", self.contact, seen),
                 self.field("limits", "Stop", self.limits),
                 self.field(
-                    "meaning", "", self.meaning, "Downloads a small language model, once. It runs on this computer."
+                    "meaning", "", self.meaning, "Downloads a small embedding model, once. It runs on this computer."
                 ),
                 None,
                 gap=18,

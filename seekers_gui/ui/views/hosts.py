@@ -20,7 +20,7 @@ _STATES = {
     HostState.READY: ("Ready", ""),
     HostState.WAITING: ("Waiting", ""),
     HostState.CAPPED: ("Daily cap", "against"),
-    HostState.PARKED: ("Resting", "against"),
+    HostState.PARKED: ("Parked", "against"),
     HostState.PAUSED: ("Paused", "against"),
     HostState.BLOCKED: ("Blocked", "against"),
     HostState.EMPTY: ("Done", ""),
