@@ -1,3 +1,4 @@
+import dataclasses
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -64,6 +65,13 @@ def test_the_mouse_hovers_reads_labels_and_lets_go(view, qtbot, until):
     qtbot.mouseClick(canvas.stage.surface, Qt.MouseButton.LeftButton, pos=QPoint(2, 2))
     assert canvas.chosen is None
     assert view.table.isVisible()
+
+
+def test_no_caption_covers_the_chosen_node(view):
+    scene, camera = view.canvas.scene(), view.canvas.stage.camera
+    for place in range(len(scene.points)):
+        arranged = captions.arrange(dataclasses.replace(scene, chosen=place), camera)
+        assert not any(caption.box.contains(spot(view, place).toPointF()) for caption in arranged)
 
 
 def test_dragging_pans_without_choosing_and_the_map_stays_there(view, qtbot, until):

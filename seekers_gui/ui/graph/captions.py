@@ -88,11 +88,12 @@ class _Sheet:
         self._metrics = {strong: QFontMetricsF(_font(scene, strong)) for strong in (False, True)}
         self._shown = np.flatnonzero(shown)
         self._discs = np.hstack([pixels - radii[:, None] - 1, pixels + radii[:, None] + 1])[shown]
+        self._chosen = self._shown == scene.chosen
         self._taken = np.zeros((0, 4))
         self._ink = _INK * camera.width * camera.height
 
     def add(self, place: int, *, strong: bool, cover: float) -> bool:
-        """On the side where it hides least, if that is less than `cover` times its own node."""
+        """On the side where it hides least, if that is less than `cover` times its own node, and not the chosen one."""
         if place in self.captions or self._ink < 0:
             return False
         lines, radius = _wrapped(self._titles[place], self._metrics[strong]), self._radii[place]
@@ -100,7 +101,9 @@ class _Sheet:
         boxes = _sides(self._pixels[place], radius + 2, size)
         inside = self._camera.sees(boxes[:, :2]) & self._camera.sees(boxes[:, 2:])
         free = inside & ~_overlaps(boxes + _AIR, self._taken).any(axis=1)
-        masses = self._radii[self._shown] ** 2 * (self._shown != place)
+        others = self._shown != place
+        free &= ~_overlaps(boxes, self._discs[self._chosen & others]).any(axis=1)
+        masses = self._radii[self._shown] ** 2 * others
         hidden = np.where(free, _overlaps(boxes, self._discs) @ masses, np.inf)
         if hidden.min() >= cover * max(radius, 4) ** 2:
             return False
