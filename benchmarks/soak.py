@@ -90,11 +90,13 @@ class Soak:
 
     def start(self, project, *verb):
         command = [sys.executable, "-m", "benchmarks.soak", "--child", self.folder / "conditions"]
-        self.child = subprocess.Popen([*command, verb[0], project.path, *verb[1:]], stderr=subprocess.DEVNULL)
+        # A pipe, since a file would meet the full disk too.
+        self.child = subprocess.Popen([*command, verb[0], project.path, *verb[1:]], stderr=subprocess.PIPE)
 
     def finish(self, project, *verb):
         self.start(project, *verb)
-        assert self.child.wait(1200) == 0
+        said = self.child.communicate(timeout=1200)[1]
+        assert self.child.returncode == 0, said.decode()
 
     def await_progress(self, project):
         """Starts the next run if the last has ended. Now and then that is a refresh."""
@@ -102,7 +104,7 @@ class Soak:
         while self.asked() < before + 3:
             assert time.monotonic() < deadline, "the crawl did not recover"
             if self.child is None or self.child.poll() is not None:
-                assert not self.child or self.child.returncode in (0, -9), "the crawl failed"
+                assert not self.child or self.child.returncode in (0, -9), self.child.stderr.read().decode()
                 counts = project.counts()
                 refreshes = counts.relevant and (not counts.queued or self.chance.random() < 0.3)
                 self.start(project, *(("refresh", "--all") if refreshes else ("crawl",)))

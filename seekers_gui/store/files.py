@@ -13,6 +13,7 @@ import platformdirs
 from filelock import FileLock
 
 from seekers_gui.core.errors import UserError
+from seekers_gui.store.database import WriteError
 
 T = TypeVar("T")
 
@@ -44,7 +45,7 @@ def replacing(path: Path) -> Iterator[Path]:
                 os.fsync(file.fileno())
             rename(draft, path)
     except OSError as error:
-        raise UserError(
+        raise WriteError(
             f"{path} cannot be written ({error.strerror}); check that there is space, that you may write there, "
             "and that no other program has it open."
         ) from error
