@@ -3,10 +3,11 @@
 import dataclasses
 
 from seekers_gui.cli.terminal import ask, progress_bar, say, show, show_json, show_table, warn
-from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_project_verb, user_path
+from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_project_verb
 from seekers_gui.core.audits import Whereabouts
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.filters import iso_time
+from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
 
 

@@ -4,9 +4,10 @@ import argparse
 from collections.abc import Callable
 
 from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table
-from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb, count, user_path
+from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb, count
 from seekers_gui.core.audits import USUAL_SAMPLE, VERDICT_WORDS, Audit, AuditReport, CodedItem
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
 
 _MORE = """Draw a sample, write its sheet, have one or two coders fill it in, read each sheet back with `code`,

@@ -4,8 +4,9 @@ import dataclasses
 import datetime
 
 from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table
-from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb, count, user_path
+from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb, count
 from seekers_gui.core.comparison import MEASURES, Comparison
+from seekers_gui.core.paths import user_path
 from seekers_gui.core.settings import STRATEGIES
 
 

@@ -14,10 +14,10 @@ from seekers_gui.cli.verbs import (
     add_project_verb,
     add_verb,
     count,
-    user_path,
 )
 from seekers_gui.core.documents import Example
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.paths import user_path
 from seekers_gui.core.records import Topic, TopicExample
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.topic_changes import undone_words

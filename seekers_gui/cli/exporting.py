@@ -4,8 +4,9 @@ import os
 
 from seekers_gui.cli.filters import add_filters, filter_of
 from seekers_gui.cli.terminal import progress_bar, say, warn
-from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_project_verb, user_path
+from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_project_verb
 from seekers_gui.core.formats import ENDINGS
+from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
 
 _MORE = f"""The ending chooses the format: {ENDINGS}, or none for a folder of text files.

@@ -4,9 +4,10 @@ from contextlib import nullcontext
 
 from seekers_gui.cli.teaching import retrain, tell_effect
 from seekers_gui.cli.terminal import progress_bar, say, show
-from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_list, add_project_verb, add_verb, count, user_path
+from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_list, add_project_verb, add_verb, count
 from seekers_gui.core.coding import UNSURE, Label
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
 
 

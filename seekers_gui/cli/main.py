@@ -26,9 +26,10 @@ from seekers_gui.cli import (
     understanding,
 )
 from seekers_gui.cli.terminal import say
-from seekers_gui.cli.verbs import Options, Verbs, add_verb, user_path
+from seekers_gui.cli.verbs import Options, Verbs, add_verb
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import RunOptions
+from seekers_gui.core.paths import user_path
 
 _VERB_MODULES = (
     creating,

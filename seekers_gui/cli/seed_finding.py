@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seekers_gui.cli.terminal import ask, progress_bar, say, show, show_json, show_table, warn
-from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_project_verb, count, user_path
+from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_project_verb, count
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:

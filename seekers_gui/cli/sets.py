@@ -5,8 +5,9 @@ import dataclasses
 from seekers_gui.cli.filters import add_filters, filter_of
 from seekers_gui.cli.teaching import retrain
 from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table
-from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb, user_path
+from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb
 from seekers_gui.core.filters import PageFilter, iso_time
+from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
 
 _VERDICTS = {"relevant": True, "irrelevant": False, "none": None}

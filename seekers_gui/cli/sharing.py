@@ -1,7 +1,8 @@
 """The verbs that hand a project to a colleague, or repair one."""
 
 from seekers_gui.cli.terminal import progress_bar, say, show, warn
-from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_list, add_project_verb, add_verb, user_path
+from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_list, add_project_verb, add_verb
+from seekers_gui.core.paths import user_path
 from seekers_gui.core.settings import FIELDS
 
 

@@ -1,8 +1,9 @@
 """The verb for the table of sites."""
 
 from seekers_gui.cli.terminal import say, show_json, show_table
-from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb, count, user_path
+from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb, count
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.paths import user_path
 from seekers_gui.core.sites import column_titles
 from seekers_gui.core.wording import counted
 

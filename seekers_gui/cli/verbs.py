@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
 from seekers_gui.cli.terminal import progress_bar
-from seekers_gui.core.paths import user_path as user_path
+from seekers_gui.core.paths import user_path
 
 if TYPE_CHECKING:
     from seekers_gui.project.project import Project

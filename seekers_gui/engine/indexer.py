@@ -31,9 +31,9 @@ class IdleIndexer:
 
     def step(self, pages: int, *, wanted: bool) -> None:
         """Call it on each turn. The crawl is idle while its own thread uses little of a core."""
-        now, cpu = time.monotonic(), time.thread_time()
-        if now - self._looked_at < _LOOK_SECONDS:
+        if (now := time.monotonic()) - self._looked_at < _LOOK_SECONDS:
             return
+        cpu = time.thread_time()
         self._is_idle = wanted and cpu - self._cpu < _IDLE_SHARE * (now - self._looked_at)
         self._looked_at, self._cpu = now, cpu
         if self._pass and self._pass.done():

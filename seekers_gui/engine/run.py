@@ -132,7 +132,7 @@ async def load(
         make_queue = functools.partial(LinkQueue, db=db, link_model=link_model, tasks=tasks, clock=clock)
     else:
         make_queue = functools.partial(RevisitQueue, db=db, revisits=phase.revisits)
-    scheduler = Scheduler(db, settings, make_queue, clock)
+    scheduler = Scheduler(db, settings, make_queue, tasks, clock)
     await scheduler.rerank(trained.model, folder.config.topic())
     if tasks.do_some(_TASKS_AT_THE_START if working_set.fits_whole(db) else 0 if to_crawl else math.inf):
         await scheduler.rerank()

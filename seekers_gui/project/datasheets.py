@@ -6,7 +6,6 @@ from pathlib import Path
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.formats import ExportFormat
 from seekers_gui.corpus.datasheet.facts import Facts, facts_of
 from seekers_gui.corpus.datasheet.page import html_of
 from seekers_gui.corpus.export.places import check_place
@@ -40,7 +39,7 @@ def write_datasheet(
     for out in outs:
         if out.suffix.lower() not in (".html", ".json"):
             raise UserError(f"A datasheet is a web page or JSON; let {out} end in .html or .json.", "out")
-        check_place(out, ExportFormat("datasheet", out.suffix, "Datasheet", ""), project.folder)
+        check_place(out, project.folder)
     facts = datasheet_of(project, snapshot, report, anonymous=anonymous)
     for out in outs:
         with replacing(out) as draft:

@@ -79,7 +79,7 @@ def check_target(project: Project, target: Target) -> None:
             raise UserError("Choose at least one column.", "columns")
         if unknown := [name for name in target.columns if name not in FIELDS]:
             raise UserError(f"There is no field {unknown[0]!r}; the fields are {', '.join(FIELDS)}.", "columns")
-    check_place(target.path, target.format, project.folder)
+    check_place(target.path, project.folder, is_folder=target.format is FOLDER)
 
 
 def export(

@@ -10,7 +10,6 @@ from typing import Any
 
 from seekers_gui.core.documents import Example
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.formats import ExportFormat
 from seekers_gui.core.records import Topic, TopicExample
 from seekers_gui.core.teaching import StepKind
 from seekers_gui.core.topic_changes import TopicChange
@@ -190,7 +189,7 @@ def _readable(text: str) -> str:
 
 def save_topic(project: Project, path: Path) -> None:
     """Writes the description, the criteria, the terms, the examples and the labelled pages with their text."""
-    check_place(path, ExportFormat("topic", path.suffix, "Topic", ""), project.folder)
+    check_place(path, project.folder)
     db = project.db
     verdicts = labels.current(db)
     entries = examples_of(project) + [

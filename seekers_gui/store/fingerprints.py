@@ -143,22 +143,22 @@ def withdraw(db: Database, page_id: int) -> None:
         labels.settle_group(db, page_id)
 
 
-def past_pages(db: Database, latest_visits: int | None) -> Iterator[PastPage]:
+def past_pages(db: Database, first_visit: int, last_visit: int) -> Iterator[PastPage]:
     """In the order of fetching, each as the trap detectors saw it then."""
     rows = db.execute(
         """SELECT p.id, f.exact, f.phrases, f.stale, coalesce(o.url, '')
         FROM pages p CROSS JOIN fingerprints f ON f.id = p.id LEFT JOIN urls o ON o.id = f.twin_id
-        WHERE p.visit_id > coalesce((SELECT max(id) FROM visits) - ?, 0) ORDER BY p.visit_id""",
-        (latest_visits,),
+        WHERE p.visit_id BETWEEN ? AND ? ORDER BY p.visit_id""",
+        (first_visit, last_visit),
     )
     for page_id, exact, phrases, stale, original_url in rows:
         yield PastPage(urls.get(db, page_id), exact, phrases, None if stale is None else bool(stale), original_url)
 
 
-def past_visits(db: Database, latest_visits: int | None) -> Iterator[PastVisit]:
+def past_visits(db: Database, first_visit: int, last_visit: int) -> Iterator[PastVisit]:
     """In the order of fetching, each with what it comes to now."""
-    query = f"{_VISITS} AND v.id > coalesce((SELECT max(id) FROM visits) - ?, 0) ORDER BY v.id"
-    return (_visit(*row) for row in db.execute(query, (latest_visits,)))
+    query = f"{_VISITS} AND v.id BETWEEN ? AND ? ORDER BY v.id"
+    return (_visit(*row) for row in db.execute(query, (first_visit, last_visit)))
 
 
 def visits_to(db: Database, url_id: int) -> list[PastVisit]:

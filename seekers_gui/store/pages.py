@@ -13,7 +13,7 @@ from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import UrlState
 from seekers_gui.store import state, urls
 from seekers_gui.store.corpus import search_syntax
-from seekers_gui.store.database import Database
+from seekers_gui.store.database import IDS, Database, bind_ids
 from seekers_gui.store.learning import labels
 
 VERSION = "CROSS JOIN versions v ON v.id = p.version_id"
@@ -176,7 +176,7 @@ def where(choice: PageFilter, *, with_search: bool = True) -> tuple[str, dict[st
     published = of_version("published")
     clauses = {
         "1": True,
-        "p.id IN (SELECT value FROM json_each(:ids))": choice.ids is not None,
+        f"p.id IN {IDS}": choice.ids is not None,
         IN_CORPUS: choice.corpus,
         "p.relevant = :relevant": choice.relevant is not None,
         _LABELS[choice.label or "any"]: choice.label is not None,
@@ -235,11 +235,11 @@ def each(db: Database, choice: PageFilter) -> Iterator[Page]:
 
 def corpus_among(db: Database, ids: Sequence[int], cutoff: float) -> set[int]:
     """As it would be at this cut-off."""
-    query = f"SELECT group_concat(id, ' ') FROM judged p WHERE id IN (SELECT value FROM json_each(?)) AND {IN_CORPUS}"
+    query = f"SELECT group_concat(id, ' ') FROM judged p WHERE id IN {IDS} AND {IN_CORPUS}"
     with db.transaction():
         actual = state.get(db, "cutoff")
         state.put(db, "cutoff", cutoff)
-        found = db.value(query, (json.dumps(ids),))
+        found = db.value(query, bind_ids(ids))
         state.put(db, "cutoff", cutoff if actual is None else actual)
     return set(map(int, (found or "").split()))
 

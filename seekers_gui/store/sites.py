@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 
 from seekers_gui.core.sites import BestPage, Seed, SeedRow
-from seekers_gui.store.database import Database
+from seekers_gui.store.database import IDS, Database, bind_ids
 from seekers_gui.store.pages import HEADLINE, IN_CORPUS, VERSION
 
 # A URL that was fetched before it was listed keeps its depth, so only its row tells that it is a seed.
@@ -15,11 +15,11 @@ _HOST = "CROSS JOIN hosts h ON h.id = u.host_id"
 
 def seeds(db: Database, ids: Sequence[int] | None = None) -> list[Seed]:
     """Those that the user gave. A snapshot passes the `ids` of those that it had."""
-    chosen = SEED_IDS if ids is None else "SELECT value FROM json_each(:ids)"
+    chosen = f"({SEED_IDS})" if ids is None else IDS
     rows = db.rows(
         f"""SELECT u.id, u.url, t.url FROM urls u CROSS JOIN urls t ON t.id = coalesce(u.redirect_id, u.id)
-        WHERE u.id IN ({chosen}) AND +u.state != 'erased' ORDER BY u.id""",
-        {"ids": json.dumps(ids)},
+        WHERE u.id IN {chosen} AND +u.state != 'erased' ORDER BY u.id""",
+        bind_ids(ids or ()),
     )
     return [Seed(*row) for row in rows]
 
@@ -152,8 +152,5 @@ def corpus_best_first(db: Database, *, by_url: bool) -> list[tuple[str, int]]:
 
 
 def best_pages(db: Database, ids: Sequence[int]) -> dict[int, BestPage]:
-    rows = db.rows(
-        f"SELECT p.id, {_URL}, {HEADLINE} FROM pages p {VERSION} WHERE p.id IN (SELECT value FROM json_each(?))",
-        (json.dumps(ids),),
-    )
+    rows = db.rows(f"SELECT p.id, {_URL}, {HEADLINE} FROM pages p {VERSION} WHERE p.id IN {IDS}", bind_ids(ids))
     return {page_id: BestPage(url, title) for page_id, url, title in rows}

@@ -8,7 +8,7 @@ from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.states import Rule, UrlState
 from seekers_gui.core.urls import authority_of, host_of, site_of
 from seekers_gui.store import erased
-from seekers_gui.store.database import Database
+from seekers_gui.store.database import IDS, Database, bind_ids
 
 _UNTALLIED = 5000
 _SELECT = """
@@ -23,7 +23,7 @@ def get(db: Database, url_id: int) -> KnownUrl:
 
 
 def get_many(db: Database, ids: Iterable[int]) -> list[KnownUrl]:
-    rows = db.rows(f"{_SELECT} WHERE u.id IN (SELECT value FROM json_each(?)) ORDER BY u.id", (json.dumps(list(ids)),))
+    rows = db.rows(f"{_SELECT} WHERE u.id IN {IDS} ORDER BY u.id", bind_ids(ids))
     return [KnownUrl(*row) for row in rows]
 
 

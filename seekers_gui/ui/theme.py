@@ -62,11 +62,10 @@ class Theme(QObject):
         QDir.addSearchPath("seekers", str(_RESOURCES))
         for file in _RESOURCES.glob("fonts/*.otf"):
             QFontDatabase.addApplicationFont(str(file))
-        font = QFont(["Inter", app.font().family()])
-        font.setPixelSize(13)
-        font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+        self._font = QFont(["Inter", app.font().family()])
+        self._font.setPixelSize(13)
+        self._font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
         app.setStyle("Fusion")
-        app.setFont(font)
         app.setWindowIcon(logo())
         app.styleHints().colorSchemeChanged.connect(self._apply)
         self._apply()
@@ -90,6 +89,8 @@ class Theme(QObject):
             palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], QColor(self.colours.faint))
         self._app.setPalette(palette)
         self._app.setStyleSheet(Template((_RESOURCES / "themes/style.qss").read_text("utf-8")).substitute(named))
+        # Last, since a new style brings back the system's own fonts for lists and menus.
+        self._app.setFont(self._font)
         for widget in self._app.allWidgets():
             if isinstance(widget, QAbstractButton) and (outline := widget.property("outline")):
                 widget.setIcon(_icon(outline, widget.property("ink"), self.colours))

@@ -6,6 +6,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLabel, QLineEdit, QSplitter
 
 from seekers_gui.core.errors import UserError
@@ -14,7 +15,7 @@ from seekers_gui.project import crawling, dashboard, reading, steering
 from seekers_gui.project.project import Project
 from seekers_gui.ui import catalogue
 from seekers_gui.ui.app import run_window
-from seekers_gui.ui.theme import colour
+from seekers_gui.ui.theme import colour, theme
 from seekers_gui.ui.widgets.basics import open_in_browser
 from tests.support.projects import OWLS, new_project, run
 
@@ -162,3 +163,10 @@ def test_idle_queues_are_ranked_unless_they_are_large(bench, crawled, until, set
     settled()
     assert (seed in [row.url for row in crawling.queue_heads(crawled)[0]]) is not large
     assert view.frozen.isVisible() is large
+
+
+def test_lists_have_the_apps_typeface_where_the_system_has_its_own_for_them(window):
+    QApplication.setFont(QFont("Tahoma"), "QAbstractItemView")
+    theme().choose("dark")
+    theme().choose("system")
+    assert QApplication.font("QAbstractItemView").family() == "Inter"

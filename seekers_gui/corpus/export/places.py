@@ -6,24 +6,23 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.formats import FOLDER, ExportFormat
 from seekers_gui.store.files import drafting, rename
 from seekers_gui.store.folder import Folder
 
 
-def check_place(out: Path, chosen: ExportFormat, project: Folder) -> None:
-    """Raises before any long work is done. Only a file with the format's ending is ever replaced."""
+def check_place(out: Path, project: Folder, *, is_folder: bool = False) -> None:
+    """Raises before any long work is done."""
     try:
         if not out.parent.is_dir():
             raise UserError(f"The folder {out.parent} does not exist; make it, or choose another place.", "out")
         if _belongs_to(project, out):
             raise UserError(f"{out} is one of the project's own names; choose another name.", "out")
-        if chosen is FOLDER and os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
+        if is_folder and os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
             raise UserError(f"{out} is in use; choose a new or an empty folder.", "out")
         # The draft takes the folder's place, which would leave the user's shell in one that is gone.
-        if chosen is FOLDER and out.resolve() == Path.cwd():
+        if is_folder and out.resolve() == Path.cwd():
             raise UserError("An export cannot fill the folder that you are in; name a new folder.", "out")
-        if chosen is not FOLDER and out.exists() and not out.is_file():
+        if not is_folder and out.exists() and not out.is_file():
             raise UserError(f"{out} is a folder or a device; choose another name for the file.", "out")
     except OSError as error:
         raise _unwritable(out, error) from error

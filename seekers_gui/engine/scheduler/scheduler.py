@@ -17,6 +17,7 @@ from seekers_gui.core.records import KnownUrl, Topic
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import HostMode, Rule, UrlState
 from seekers_gui.core.urls import authority_of, host_of, is_web_url, origin_of, without_route
+from seekers_gui.engine.background import BackgroundTasks
 from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.messages import (
     Answer,
@@ -117,7 +118,9 @@ class SchedulerStats:
 
 
 class Scheduler:
-    def __init__(self, db: Database, settings: Settings, make_queue: MakeQueue, clock: Clock) -> None:
+    def __init__(
+        self, db: Database, settings: Settings, make_queue: MakeQueue, tasks: BackgroundTasks, clock: Clock
+    ) -> None:
         self._db = db
         self._settings = settings
         self._clock = clock
@@ -131,7 +134,7 @@ class Scheduler:
         self._given_up: dict[str, tuple[Trouble, float]] = {}
         self._origins_to_probe: set[str] = set()
         self._hosts_with_new_rules: set[str] = set()
-        self.url_filter = UrlFilter(db, settings, self._frontier, self._robots)
+        self.url_filter = UrlFilter(db, settings, self._frontier, self._robots, tasks)
         """The pipeline asks it about each link before storing it."""
         self._queue = make_queue(self._frontier, self.url_filter, self._under_way)
 

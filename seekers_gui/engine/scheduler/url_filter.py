@@ -3,11 +3,14 @@
 import secrets
 from collections import Counter
 
+import numpy as np
+
 from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import Gain, HostMode, Rule, UrlState, WarningKind, WarningState
 from seekers_gui.core.urls import is_web_url, origin_of, without_route
+from seekers_gui.engine.background import BackgroundTasks
 from seekers_gui.engine.messages import Batch
 from seekers_gui.engine.scheduler import working_set
 from seekers_gui.engine.scheduler.robots_cache import RobotsCache
@@ -17,18 +20,21 @@ from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.scope import Refusal, Scope
 from seekers_gui.frontier.traps.detectors import Sighting, Traps
 from seekers_gui.net.guard import names_private_host
-from seekers_gui.store import fingerprints, hosts, links, pages, sites, urls, warnings
+from seekers_gui.store import captures, fingerprints, hosts, links, pages, sites, urls, warnings
 from seekers_gui.store.database import Database
 from seekers_gui.store.fingerprints import PastVisit
 
 INDEXES_A_HOST = 10
 SURVEY_INDEXES_A_HOST = 50
 
+_VISITS_A_TASK = 200
 _EXCLUDING = ("keep_listings", "honour_opt_outs", "allow_languages", "block_languages")
 
 
 class UrlFilter:
-    def __init__(self, db: Database, settings: Settings, frontier: Frontier, robots: RobotsCache) -> None:
+    def __init__(
+        self, db: Database, settings: Settings, frontier: Frontier, robots: RobotsCache, tasks: BackgroundTasks
+    ) -> None:
         self.traps = Traps(
             lambda url: urls.find(db, url) is not None, lambda site: hosts.yield_of(db, site), self._stands_in
         )
@@ -38,18 +44,21 @@ class UrlFilter:
         self._robots = robots
         self._indexes = Counter(urls.indexes_by_host(db))
         self._alarms: dict[str, Alarm] = {}
-        # In a large project the trap detectors remember only the latest visits.
-        self._latest_visits = None if working_set.fits_whole(db) else working_set.ROOM.latest_visits
-        for past in fingerprints.past_pages(db, self._latest_visits):
-            self.traps.recall(Sighting(past.known, past.exact, past.stale, past.original_url), past.phrases)
         self._settings = settings
-        self._recall_visits()
+        self._remembers_all, last = working_set.fits_whole(db), captures.newest_visit(db)
+        if self._remembers_all:
+            self._first_visit = 1
+            self._recall(1, last)
+        else:
+            # The trap detectors get only the latest visits, between fetches. Stored warnings hold their URLs meanwhile.
+            self._first_visit = max(last - working_set.ROOM.latest_visits + 1, 0)
+            tasks.add(lambda ids: self._recall(ids[0], ids[-1]), np.arange(self._first_visit, last + 1), _VISITS_A_TASK)
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
         """Also reads the seeds and the user's decisions again."""
         if any(getattr(settings, name) != getattr(self._settings, name) for name in _EXCLUDING):
-            self._recall_visits()
+            self._recall_visits(self._first_visit, captures.newest_visit(self._db))
         self._settings = settings
         seeds = urls.seeds(self._db) + urls.get_many(self._db, sites.deep_seeds(self._db))
         self._scope = Scope(settings, seeds, can_read)
@@ -105,11 +114,16 @@ class UrlFilter:
         while self._alarms:
             warnings.raise_alarm(self._db, self._alarms.pop(next(iter(self._alarms))))
 
-    def _recall_visits(self) -> None:
-        for visit in fingerprints.past_visits(self._db, self._latest_visits):
+    def _recall(self, first_visit: int, last_visit: int) -> None:
+        for past in fingerprints.past_pages(self._db, first_visit, last_visit):
+            self.traps.recall(Sighting(past.known, past.exact, past.stale, past.original_url), past.phrases)
+        self._recall_visits(first_visit, last_visit)
+
+    def _recall_visits(self, first_visit: int, last_visit: int) -> None:
+        for visit in fingerprints.past_visits(self._db, first_visit, last_visit):
             self.traps.waste.note(visit.url_id, visit.url, visit.parent_id, visit.gain, visit.leads_on)
             self._note_folder(visit)
-        if self._latest_visits is None:
+        if self._remembers_all:
             warnings.withdraw_all_but(self._db, WarningKind.WASTE, self.traps.waste.patterns())
 
     def _note_folder(self, visit: PastVisit) -> bool:
@@ -136,7 +150,7 @@ class UrlFilter:
 
     def _was_rightly_held(self, known: KnownUrl) -> bool:
         if known.rule == Rule.TRAP:
-            return self._latest_visits is not None and warnings.stands(self._db, known.detail)
+            return not self._remembers_all and warnings.stands(self._db, known.detail)
         return known.rule == Rule.FRONTIER_CAP and 0 < self._settings.max_frontier <= int(known.detail)
 
     def _host_refusal(self, known: KnownUrl) -> Refusal | None:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.store import pages
-from seekers_gui.store.database import Database
+from seekers_gui.store.database import IDS, Database, bind_ids
 
 Order = Literal["title", "verdict", "score", "fetched", "site", "published", "author", "language", "type"]
 Place = tuple[object, int]
@@ -96,8 +96,8 @@ def corpus_by_site(db: Database) -> dict[str, int]:
 
 def still_queued(db: Database, ids: Sequence[int]) -> dict[int, bool]:
     """Whether each is pinned."""
-    query = "SELECT id, pinned FROM urls WHERE id IN (SELECT value FROM json_each(?)) AND +state = 'queued'"
-    return {url_id: bool(pinned) for url_id, pinned in db.rows(query, (json.dumps(ids),))}
+    query = f"SELECT id, pinned FROM urls WHERE id IN {IDS} AND +state = 'queued'"
+    return {url_id: bool(pinned) for url_id, pinned in db.rows(query, bind_ids(ids))}
 
 
 def host_count(db: Database) -> int:

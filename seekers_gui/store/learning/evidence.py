@@ -10,7 +10,7 @@ import numpy.typing as npt
 
 from seekers_gui.core.documents import Link
 from seekers_gui.store.captures import pack_text, unpack_text
-from seekers_gui.store.database import Database
+from seekers_gui.store.database import IDS, Database, bind_ids
 
 _ID = np.dtype("<u4")
 _BATCH = 2000
@@ -73,8 +73,8 @@ def replace_page(db: Database, url_id: int, old: bytes, new: bytes) -> None:
 
 
 def page_features(db: Database, ids: Iterable[int]) -> dict[int, bytes]:
-    query = "SELECT id, page FROM evidence WHERE id IN (SELECT value FROM json_each(?)) AND page NOT NULL"
-    return dict(db.rows(query, (json.dumps(list(ids)),)))
+    query = f"SELECT id, page FROM evidence WHERE id IN {IDS} AND page NOT NULL"
+    return dict(db.rows(query, bind_ids(ids)))
 
 
 def page_features_after(db: Database, visit_id: int) -> Iterator[tuple[int, list[int], list[bytes]]]:
@@ -88,8 +88,12 @@ def page_features_after(db: Database, visit_id: int) -> Iterator[tuple[int, list
 
 def unlabelled_ids(db: Database) -> npt.NDArray[np.int64]:
     """The pages that are fit to train on, in the order of fetching. That the user is unsure of one changes nothing."""
-    # Read straight through and as one text, a million take a fifth of the time.
-    query = f"SELECT group_concat(visit_id << 32 | id, ' ') FROM pages WHERE {_IS_UNLABELLED} AND excluded = ''"
+    return _unlabelled(db, "excluded = ''")
+
+
+def _unlabelled(db: Database, condition: str) -> npt.NDArray[np.int64]:
+    """Read straight through and as one text, a million take a fifth of the time."""
+    query = f"SELECT group_concat(visit_id << 32 | id, ' ') FROM pages WHERE {_IS_UNLABELLED} AND {condition}"
     return np.sort(np.fromstring(db.value(query) or "", np.int64, sep=" ")) & 0xFFFFFFFF
 
 
@@ -114,22 +118,21 @@ def originals(db: Database) -> list[int]:
 
 def ids_to_ask(db: Database) -> list[int]:
     """The pages that are fit to suggest, in the order of fetching."""
-    condition = f"{_IS_UNLABELLED} AND excluded IN ('', 'listing') AND NOT unsure"
-    return db.column(f"SELECT id FROM pages WHERE {condition} ORDER BY visit_id")
+    return list(_unlabelled(db, "excluded IN ('', 'listing') AND NOT unsure").tolist())
 
 
 def worths(db: Database, ids: Sequence[int]) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.float32]]:
     """In the order of their ids."""
-    query = "SELECT id, worth FROM judged WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
-    table = np.array(db.rows(query, (json.dumps(ids),)), float).reshape(-1, 2)
+    query = f"SELECT id, worth FROM judged WHERE id IN {IDS} ORDER BY id"
+    table = np.array(db.rows(query, bind_ids(ids)), float).reshape(-1, 2)
     return table[:, 0].astype(np.int64), table[:, 1].astype(np.float32)
 
 
 def features_where_score_is_worth(db: Database, ids: Sequence[int]) -> dict[int, bytes]:
     """Of those among these pages that are worth what they score, in the order of their ids."""
-    query = """SELECT id, page FROM judged CROSS JOIN evidence USING (id) WHERE id IN (SELECT value FROM json_each(?))
+    query = f"""SELECT id, page FROM judged CROSS JOIN evidence USING (id) WHERE id IN {IDS}
         AND fixed_worth IS NULL AND duplicate_of IS NULL AND page NOT NULL ORDER BY id"""
-    return dict(db.rows(query, (json.dumps(ids),)))
+    return dict(db.rows(query, bind_ids(ids)))
 
 
 def latest_visited(db: Database, count: int) -> list[int]:
@@ -139,22 +142,22 @@ def latest_visited(db: Database, count: int) -> list[int]:
 def in_visiting_order(db: Database, ids: Sequence[int], last_visit: int) -> list[int]:
     """Those whose last visit is no later than this one."""
     return db.column(
-        """SELECT url_id FROM visits WHERE url_id IN (SELECT value FROM json_each(?))
-        GROUP BY url_id HAVING max(id) <= ? ORDER BY max(id)""",
-        (json.dumps(ids), last_visit),
+        f"""SELECT url_id FROM visits WHERE url_id IN {IDS}
+        GROUP BY url_id HAVING max(id) <= :last ORDER BY max(id)""",
+        bind_ids(ids) | {"last": last_visit},
     )
 
 
 def past_visits(db: Database, among: Sequence[int] | None) -> Iterator[PastVisit]:
     """The last visit of each of these URLs, or of all, in order: all that the link model needs to learn again."""
-    chosen = "SELECT max(id) FROM visits WHERE url_id IN (SELECT value FROM json_each(:among)) GROUP BY url_id"
+    chosen = f"SELECT max(id) FROM visits WHERE url_id IN {IDS} GROUP BY url_id"
     last = "v.id = (SELECT max(id) FROM visits WHERE url_id = v.url_id)" if among is None else f"v.id IN ({chosen})"
     rows = db.execute(
         f"""SELECT v.url_id, v.outcome, u.redirect_id, coalesce(p.worth, 0), e.links, e.targets
         FROM visits v CROSS JOIN urls u ON u.id = v.url_id
         LEFT JOIN judged p ON p.id = v.url_id LEFT JOIN evidence e ON e.id = v.url_id
         WHERE u.state IN ('fetched', 'failed', 'redirected') AND {last} ORDER BY v.id""",
-        {"among": json.dumps(among)},
+        bind_ids(among or ()),
     )
     for url_id, outcome, redirect_id, worth, links, targets in rows:
         yield PastVisit(url_id, outcome, redirect_id, worth, links or b"", np.frombuffer(targets or b"", _ID).tolist())

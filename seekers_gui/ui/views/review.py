@@ -204,7 +204,8 @@ class ReviewView(View):
     def _find_similar(self) -> None:
         def receive(cases: list[ReviewItem]) -> None:
             self._put_first([self.case, *cases] if self.case and cases else cases)
-            self.session.tell(f"The next {counted(len(cases), 'page')} will be like this one.")
+            found = f"The next {counted(len(cases), 'page')} will be like this one."
+            self.session.tell(found if cases else "No other page is waiting for a label.")
 
         if self.case:
             page_id = self.case.reading.page.id
