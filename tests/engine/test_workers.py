@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from seekers_gui.core.documents import UnreadableError
+from seekers_gui.engine.workers import pool
 from seekers_gui.engine.workers.pool import Workers
 
 
@@ -37,9 +38,14 @@ def test_a_job_that_prints_does_not_garble_the_pipe():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
-def test_a_job_whose_worker_is_killed_from_outside_is_done_again(tmp_path):
-    once = tmp_path / "once"
-    job = f"import os\nif not os.path.exists({str(once)!r}): os.mkdir({str(once)!r}); os.kill(os.getpid(), 9)"
+def test_a_job_whose_worker_is_killed_from_outside_is_done_again_but_not_for_ever(tmp_path, monkeypatch):
+    def killed(times):
+        tries = tmp_path / str(times)
+        job = f"import os\nwith open({str(tries)!r}, 'a') as file: file.write('x')\n"
+        return workers.submit(exec, f"{job}if os.path.getsize({str(tries)!r}) <= {times}: os.kill(os.getpid(), 9)", {})
+
+    monkeypatch.setattr(pool, "_PAUSES_AFTER_KILLS", [0] * len(pool._PAUSES_AFTER_KILLS))
     with Workers(1) as workers:
-        assert workers.submit(exec, job, {}).result() is None
-    assert once.exists()
+        assert killed(3).result() is None
+        assert isinstance(killed(99).exception(), UnreadableError)
+    assert (tmp_path / "3").read_text() == "xxxx"

@@ -19,6 +19,8 @@ from seekers_gui.core.documents import UnreadableError
 
 JOB_SECONDS = 60.0
 _KILLED = -9
+# What kills workers, such as a want of memory, may last a while. In the end the job itself is the likely cause.
+_PAUSES_AFTER_KILLS = (0.0, 0.5, 2.0, 5.0)
 _JOBS_A_BATCH = 8
 
 T = TypeVar("T")
@@ -57,7 +59,7 @@ class Workers:
         self._running: set[subprocess.Popen[bytes]] = set()
         self._jobs: set[Future[Any]] = set()
         self._waiting: deque[tuple[Future[Any], Job]] = deque()
-        self._closed = False
+        self._closed = threading.Event()
         self._guard = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -65,7 +67,7 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         with self._guard:
-            self._closed = True
+            self._closed.set()
             for process in self._running:
                 process.kill()
             for future, _job in self._waiting:
@@ -111,7 +113,7 @@ class Workers:
             else:
                 future.set_result(result)
 
-    def _call(self, jobs: list[Job], *, is_retry: bool = False) -> list[tuple[Any, Exception | None]]:
+    def _call(self, jobs: list[Job], kills: int = 0) -> list[tuple[Any, Exception | None]]:
         process = self._take()
         assert process.stdin is not None
         assert process.stdout is not None
@@ -127,9 +129,12 @@ class Workers:
             self._reap(process)
             if len(jobs) > 1:
                 return [self._call([job])[0] for job in jobs]
-            if was_killed and not is_retry:
-                return self._call(jobs, is_retry=True)
-            return [(None, UnreadableError("the parser crashed or ran out of time on it"))]
+            if was_killed and kills < len(_PAUSES_AFTER_KILLS):
+                self._closed.wait(_PAUSES_AFTER_KILLS[kills])
+                return self._call(jobs, kills + 1)
+            crash = UnreadableError("the parser crashed or ran out of time on it")
+            crash.add_note(f"Its process ended with {process.returncode}.")
+            return [(None, crash)]
         self._idle.put(process)
         return answers
 
@@ -139,7 +144,7 @@ class Workers:
                 self._reap(process)
             return process
         with self._guard:
-            if self._closed:
+            if self._closed.is_set():
                 raise UnreadableError("the work was stopped")
             process = start_child("seekers_gui.engine.workers.worker_main")
             self._running.add(process)
