@@ -18,6 +18,7 @@ from seekers_gui import __version__
 from seekers_gui.project.preferences import Preferences, log_problem
 from seekers_gui.project.project import DamagedError, Project, needs_upgrade
 from seekers_gui.project.sharing import is_packed
+from seekers_gui.ui import catalogue
 from seekers_gui.ui.jobs import collecting_on_this_thread
 from seekers_gui.ui.window import MainWindow
 
@@ -96,7 +97,13 @@ def _close(window: MainWindow) -> None:
 
 
 def _warm_up(window: MainWindow) -> None:
-    """These libraries take a second or two to load, which is better spent before they are wanted."""
-    names = ("pyqtgraph", "seekers_gui.project.learning", "seekers_gui.project.graph")
+    """The views' libraries take a second or two to load, which is better spent before they are wanted."""
+
+    def load() -> None:
+        for view in catalogue.VIEWS:
+            view.load()
+        for name in ("project.learning", "extract.reading", "project.graph"):
+            importlib.import_module(f"seekers_gui.{name}")
+
     # What they define lasts, so later collections of garbage need not pause the window to go through it.
-    window.jobs.run(window, lambda _: [importlib.import_module(name) for name in names], lambda _: gc.freeze())
+    window.jobs.run(window, lambda _: load(), lambda _: gc.freeze())
