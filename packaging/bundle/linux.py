@@ -88,7 +88,7 @@ def _deb(folder: Path, share: Path, build: Path, dist: Path) -> Path:
 
 def _needed_packages(folder: Path) -> list[str]:
     """Those with the libraries that the bundle's files name and that it does not carry."""
-    binaries = [folder / "seekers", *(file for file in folder.rglob("*.so*") if not file.is_symlink())]
+    binaries = [file for file in folder.rglob("*") if _is_binary(file)]
     headers = _output("objdump", "--private-headers", *binaries)
     missing = set(re.findall(r"NEEDED +(\S+)", headers)) - {file.name for file in folder.rglob("*.so*")}
     packages = set()
@@ -101,6 +101,13 @@ def _needed_packages(folder: Path) -> list[str]:
         packages.add(owners.stdout.partition(":")[0].removesuffix("t64"))
     glibc = max(tuple(map(int, version)) for version in re.findall(r"GLIBC_(\d+)\.(\d+)", headers))
     return [f"libc6 (>= {glibc[0]}.{glibc[1]})", *sorted(packages - {"libc6"})]
+
+
+def _is_binary(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
 
 
 def _fresh_copy(folder: Path, root: Path, place: str) -> Path:

@@ -134,8 +134,10 @@ def test_a_project_from_before_the_setting_runs_no_scripts(site, project_on):
     assert page_paths(site) == ["/"]
 
 
-def test_a_browser_that_does_not_start_is_named(site, project_on, monkeypatch):
-    monkeypatch.setenv(installed.VARIABLE, sys.executable)
+@pytest.mark.parametrize("broken", [installed.VARIABLE, "PLAYWRIGHT_NODEJS_PATH"])
+def test_a_browser_that_does_not_start_is_named(site, project_on, monkeypatch, broken):
+    for variable in (installed.VARIABLE, broken):
+        monkeypatch.setenv(variable, sys.executable)
     last = run(project_on(app(site, "/owl/"), *leaves(site, 2)))
     assert last.fetched == 3
     assert f"The browser {sys.executable} did not start" in last.sentence

@@ -203,6 +203,7 @@ def test_the_address_settles_the_day_only_across_midnight(stamp, date):
 @pytest.mark.parametrize(
     ("title", "body", "headline"),
     [
+        ("birds:owls [Notebook]", "<h1 class=logo>Notebook</h1><h1>Owls</h1>", "Owls"),
         ("Barn owls | The Club", "", "Barn owls"),
         ("Birds - Barn owls", "", "Barn owls"),
         ("Owls - a guide - The Club", "<h1>Owls - a guide</h1>", "Owls - a guide"),

@@ -101,8 +101,8 @@ class Chromium:
                 handle_sigint=False,
                 timeout=1000 * _START_SECONDS,
             )
-        # On Windows, the event loop of a Dask worker cannot start a process.
-        except (Error, OSError, NotImplementedError) as error:
+        # Playwright raises a bare Exception if its own driver dies. On Windows, a Dask worker can start no process.
+        except Exception as error:
             _log.error("%s did not start: %s", self._program, error)
             raise BrowserError(self._program) from error
         _log.info("Started %s %s", self._program, browser.version)
