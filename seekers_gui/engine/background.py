@@ -1,6 +1,7 @@
 """Work that the loop does between fetches, a small part at a time."""
 
 import functools
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ from seekers_gui.store.database import Database
 from seekers_gui.store.learning import models
 
 _SECONDS_A_TURN = 0.03
+_MOST_SECONDS_A_TURN = 0.25
 _NEAR_THE_CUTOFF = 0.8
 _PAGES_A_TASK = 200
 # Each cut goes this far below the cap, so that cuts are rare.
@@ -25,6 +27,7 @@ class BackgroundTasks:
     def __init__(self) -> None:
         self._parts: deque[Callable[[], None]] = deque()
         self._series_ended = False
+        self._ended_at = math.inf
 
     def __bool__(self) -> bool:
         return bool(self._parts)
@@ -49,7 +52,14 @@ class BackgroundTasks:
 
         self._parts.append(do_step)
 
-    def do_some(self, seconds: float = _SECONDS_A_TURN) -> bool:
+    def take_turn(self) -> bool:
+        """As `do_some`, for half as long as the loop's other work took, so that a busy crawl cannot starve them."""
+        seconds = min(max((time.monotonic() - self._ended_at) / 2, _SECONDS_A_TURN), _MOST_SECONDS_A_TURN)
+        was_last = self.do_some(seconds)
+        self._ended_at = time.monotonic()
+        return was_last
+
+    def do_some(self, seconds: float) -> bool:
         """Returns whether that was the last of them, or of a series."""
         if not self._parts:
             return False

@@ -1,19 +1,25 @@
+import asyncio
 import itertools
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from seekers_gui.core.events import Mode
+from seekers_gui.core.events import Mode, no_report
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.settings import Settings
-from seekers_gui.engine import indexer
+from seekers_gui.engine import background, indexer
+from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.learning import training
-from seekers_gui.engine.scheduler import link_queue, working_set
+from seekers_gui.engine.phases import RunPhase
+from seekers_gui.engine.run import load
+from seekers_gui.engine.scheduler import link_queue, url_filter, working_set
 from seekers_gui.engine.scheduler.working_set import Room
 from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.slots import as_ids
+from seekers_gui.frontier.traps.detectors import Traps
 from seekers_gui.project import exporting, labelling, steering
 from seekers_gui.project.reading import known_url
 from seekers_gui.project.teaching import teaching_of
@@ -218,3 +224,34 @@ def test_the_disk_cap_drops_the_responses_of_the_least_relevant_and_then_stops(s
     assert {head["WARC-Target-URI"] for head in heads if head["WARC-Truncated"]} == lost
     exporting.export(project, exporting.Target(tmp_path / "all.jsonl"), PageFilter())
     assert prose(1, 10) in (tmp_path / "all.jsonl").read_text()
+
+
+def test_background_tasks_get_longer_turns_in_a_busy_crawl(monkeypatch):
+    now, done = [0.0], []
+
+    def work(ids):
+        done.extend(ids)
+        now[0] += 0.011
+
+    monkeypatch.setattr(background, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    tasks, parts = background.BackgroundTasks(), []
+    tasks.add(work, np.arange(100), 1)
+    for other_work in (0, 0.01, 0.2, 60):
+        now[0] += other_work
+        done.clear()
+        tasks.take_turn()
+        parts.append(len(done))
+    assert parts == [3, 3, 10, 23]
+
+
+@pytest.mark.usefixtures("tiny_memory")
+def test_the_trap_detectors_of_a_large_project_recall_its_latest_pages_between_fetches(site, project_on, monkeypatch):
+    project, recalled = project_on(hub(site, leaves(site, 30))), []
+    run(project, max_pages=25)
+    monkeypatch.setattr(url_filter, "_VISITS_A_TASK", 2)
+    monkeypatch.setattr(Traps, "recall", lambda _, seen, __: recalled.append(seen.known.id))
+    arguments = project.folder, project.settings(), embedding_of(project), RunPhase(), Clock(), no_report
+    _, _, tasks = asyncio.run(load(*arguments, to_crawl=True))
+    assert len(recalled) == 2
+    tasks.do_some(60)
+    assert recalled == pages.ids_of(project.db, PageFilter())[-TINY.latest_visits :]

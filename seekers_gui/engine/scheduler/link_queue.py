@@ -44,6 +44,7 @@ _log = logging.getLogger(__name__)
 _REPLAY_BATCH = 256
 _LOAD_BATCH = 20_000
 _URLS_A_TASK = 2000
+_FIRST_URLS_A_TASK = 500
 _PAGES_A_TASK = 200
 _URLS_A_VISIT = 5000
 _REVIEWS_A_VISIT = 100
@@ -201,7 +202,8 @@ class LinkQueue:
         with self._db.reading():
             self._newest_at_load, self.spilled = urls.newest_id(self._db), urls.count_queued(self._db)
         saved = spill.load_priorities(self._db, self._newest_at_load)[: self._newest_at_load + 1]
-        self._bring_back(sorted({*working_set.first_urls(self._db, saved)}), saved)
+        first = as_ids(list(dict.fromkeys(working_set.first_urls(self._db, saved))))
+        self._tasks.add(lambda ids: self._bring_back(sorted(ids), saved), first, _FIRST_URLS_A_TASK)
         self._tasks.add_series(self._loading(saved, captures.newest_visit(self._db)))
 
     def _loading(self, saved: spill.Saved, last_visit: int) -> Iterator[None]:

@@ -27,7 +27,7 @@ from seekers_gui.store.fingerprints import PastVisit
 INDEXES_A_HOST = 10
 SURVEY_INDEXES_A_HOST = 50
 
-_VISITS_A_TASK = 200
+_VISITS_A_TASK = 50
 _EXCLUDING = ("keep_listings", "honour_opt_outs", "allow_languages", "block_languages")
 
 

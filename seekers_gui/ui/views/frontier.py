@@ -70,9 +70,7 @@ class QueuePanel(QFrame):
             self._note.setText(f"{len(head):,} found by your search.")
             self._content.explain("Nothing found", "No URL in this queue has these words in its address or its links.")
         else:
-            self._note.setText(
-                self._meaning + (f" The best {len(head):,} are shown." if length > len(head) > 0 else "")
-            )
+            self._note.setText(self._meaning + (" The best are shown." if length > len(head) > 0 else ""))
             self._content.explain("Empty for now", self._nothing)
         self._content.fill(bool(head))
 
