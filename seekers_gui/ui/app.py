@@ -15,6 +15,7 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from seekers_gui import __version__
+from seekers_gui.core.urls import site_of
 from seekers_gui.project.preferences import Preferences, log_problem
 from seekers_gui.project.project import DamagedError, Project, needs_upgrade
 from seekers_gui.project.sharing import is_packed
@@ -104,6 +105,7 @@ def _warm_up(window: MainWindow) -> None:
             view.load()
         for name in ("project.learning", "extract.reading", "project.graph"):
             importlib.import_module(f"seekers_gui.{name}")
+        site_of("example.org")  # The first call reads the list of public suffixes.
 
     # What they define lasts, so later collections of garbage need not pause the window to go through it.
     window.jobs.run(window, lambda _: load(), lambda _: gc.freeze())

@@ -85,8 +85,10 @@ class Learner:
                     await self._rerank(None)
         finally:
             self._trained = trained = await storing
+        # In a large project, thousands of pages have come meanwhile.
+        _, scores = await asyncio.to_thread(training.score_pages, db, trained.model, trained.last_visit)
         with db.transaction():
-            models.set_scores(db, self.version, training.score_pages(db, trained.model, trained.last_visit)[1])
+            models.set_scores(db, self.version, scores)
         self._leads.look_again()
         await (self._rerank if newest is fitted else self._rerank_ahead)(newest.model)
 
