@@ -23,6 +23,8 @@ from seekers_gui.store.database import Database
 _log = logging.getLogger(__name__)
 _REQUESTS_A_TURN = 200
 _BATCH_SECONDS = 0.25
+# No request starts while a batch is being stored.
+_BATCH_RESULTS = 64
 # Asking for robots.txt spends no page, but should not run far ahead to hosts that will never be wanted.
 _PREREQUISITE_SHARE = 0.2
 
@@ -92,10 +94,13 @@ class Dispatcher:
 
     def commit(self, *, at_once: bool = False) -> Batch | None:
         """Stores what has come back, once that is worth a transaction."""
-        done = [task for task in self._flights if task.done()]
+        done = [task for task in self._flights if task.done()][:_BATCH_RESULTS]
         waited = self._clock() - self._committed_at > _BATCH_SECONDS
-        if not (at_once or self._unasked or (done and (waited or 3 * len(done) >= len(self._flights)))):
+        enough = len(done) >= min(len(self._flights) / 3, _BATCH_RESULTS)
+        if not (at_once or self._unasked or (done and (waited or enough))):
             return None
+        if len(done) == _BATCH_RESULTS:
+            self.wake.set()
         requests = [self._flights[task].request for task in done]
         results = [*self._unasked, *filter(None, map(self._collect, done))]
         with self._db.transaction():
