@@ -1,5 +1,6 @@
 """Static token vectors: a text's embedding at the cost of a sum."""
 
+import contextlib
 import zlib
 from functools import cached_property
 from pathlib import Path
@@ -35,7 +36,10 @@ class TokenVectors:
         self._weights, self.has_transformer = weights, weights.suffix == ".onnx"
         self.name = f"{_VERSION}-{_fingerprint(weights)}"
         path = cache / f"token-vectors-{self.name}.npy"
-        table = _mapped(path)
+        table = None
+        # Windows opens no file that another process is just putting in place. That one holds the lock meanwhile.
+        with contextlib.suppress(PermissionError):
+            table = _mapped(path)
         try:
             self.table = self._make_once(weights, path) if table is None else table
         except OSError as error:

@@ -1,3 +1,4 @@
+import gc
 import pickle
 import shutil
 
@@ -5,6 +6,7 @@ import platformdirs
 import pytest
 
 from seekers_classifiers import link_text
+from seekers_classifiers.embeddings import TokenVectors
 from seekers_classifiers.records import ModelError, PageText
 from seekers_gui.core.events import no_report
 from seekers_gui.core.records import Topic
@@ -50,6 +52,13 @@ def test_damaged_token_vectors_are_never_used_and_are_made_again(proxies, tmp_pa
     assert in_a_new_worker(found()).page(PAGE) == features
     assert table.read_bytes() == sound
     assert proxies == ["http://127.0.0.1:9"] * 2
+
+
+def test_loading_again_leaves_no_second_model_in_memory(proxies, tmp_path):
+    for number in range(3):
+        found().featuriser.page(PageText("", f"Birds {number}", "owl"))
+    gc.collect()
+    assert sum(type(one) is TokenVectors and tmp_path in one._weights.parents for one in gc.get_objects()) == 1
 
 
 @pytest.mark.parametrize("gone", ["model", "cache"])

@@ -83,7 +83,10 @@ def _load(folder: Path, report: Report) -> None:
                 _featurisers.pop(folder, None)
                 for table in cache.glob("*.npy"):
                     table.unlink()
-            _featurisers[folder] = Featuriser(folder, cache)
+            loaded = Featuriser(folder, cache)
+            # Caches of words keep alive each one that has been used, so a crawl must not take a new one every hour.
+            if folder not in _featurisers or _featurisers[folder].space != loaded.space:
+                _featurisers[folder] = loaded
             if not _is_intact(cache):
                 (cache / "checksums").write_bytes(_checksums(cache))
     except (ModelError, OSError) as error:
