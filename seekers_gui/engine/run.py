@@ -46,7 +46,8 @@ from seekers_gui.engine.rendering.resources import ResourceLoader
 from seekers_gui.engine.scheduler import working_set
 from seekers_gui.engine.scheduler.link_queue import LinkQueue
 from seekers_gui.engine.scheduler.revisit_queue import RevisitQueue
-from seekers_gui.engine.scheduler.scheduler import MakeQueue, Scheduler
+from seekers_gui.engine.scheduler.scheduler import Scheduler
+from seekers_gui.engine.scheduler.url_queue import MakeQueue
 from seekers_gui.engine.workers.parsing import warm_up
 from seekers_gui.engine.workers.pool import Pool, Workers, collect_garbage_rarely
 from seekers_gui.net.browser.installed import find_browser

@@ -13,7 +13,8 @@ from seekers_gui.engine.messages import Download, Postponed, Purpose, Redirected
 from seekers_gui.engine.pipeline.parser import Parser
 from seekers_gui.engine.rendering.payoff import Payoff
 from seekers_gui.engine.rendering.resources import Missed, ResourceLoader
-from seekers_gui.engine.scheduler.scheduler import ATTEMPTS, Scheduler
+from seekers_gui.engine.scheduler.pacing import ATTEMPTS
+from seekers_gui.engine.scheduler.scheduler import Scheduler
 from seekers_gui.engine.workers.parsing import ParsedPage
 from seekers_gui.store import shells
 from seekers_gui.store.database import Database

@@ -15,6 +15,10 @@ from seekers_gui.store import hosts, state, warnings
 from seekers_gui.store.database import Database
 from seekers_gui.store.shared_pacing import SharedPacing
 
+ATTEMPTS = 3
+# While a host is away for hours, or the network is, its URLs are not to blame. After that they are given up.
+FAILURES_THAT_SPARE_URLS = range(ATTEMPTS + 1, 10)
+
 _log = logging.getLogger(__name__)
 _OUR_FAULT = (Cause.NO_NETWORK, Cause.LOGIN_PAGE, Cause.PROXY, Cause.WORKER_LOST)
 _OUT_OF_REACH = (Cause.DNS, Cause.CONNECTION, Cause.TLS, Cause.TIMEOUT)

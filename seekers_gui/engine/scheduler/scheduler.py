@@ -3,27 +3,24 @@
 import contextlib
 import dataclasses
 import math
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Protocol
 
 from seekers_classifiers.page_model import PageModel
 from seekers_gui.core.documents import Flag, LinkKind
 from seekers_gui.core.events import HostStatus, QueuedUrl
 from seekers_gui.core.fetching import Cause, Failure, Resource, Response
-from seekers_gui.core.reasons import Reason
 from seekers_gui.core.records import KnownUrl, Topic
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import HostMode, Rule, UrlState
-from seekers_gui.core.urls import authority_of, host_of, is_web_url, origin_of, without_route
+from seekers_gui.core.urls import authority_of, host_of, without_route
 from seekers_gui.engine.background import BackgroundTasks
 from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.messages import (
     Answer,
     Batch,
     Download,
-    Failed,
     Held,
     Postponed,
     Purpose,
@@ -32,76 +29,26 @@ from seekers_gui.engine.messages import (
     Result,
     trouble_of,
 )
-from seekers_gui.engine.scheduler.pacing import Pacing
+from seekers_gui.engine.scheduler.pacing import ATTEMPTS, FAILURES_THAT_SPARE_URLS, Pacing
+from seekers_gui.engine.scheduler.prerequisites import Prerequisites
 from seekers_gui.engine.scheduler.reply_cache import ReplyCache
 from seekers_gui.engine.scheduler.robots_cache import RobotsCache
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
+from seekers_gui.engine.scheduler.url_queue import MakeQueue, described
 from seekers_gui.engine.workers.parsing import ParsedPage
 from seekers_gui.extract.processors import can_read
-from seekers_gui.frontier import selection
 from seekers_gui.frontier.frontier import Frontier, HostQueue, Lease
-from seekers_gui.frontier.politeness import Health, Trouble
+from seekers_gui.frontier.politeness import Health
 from seekers_gui.frontier.scope import Refusal, Scope
-from seekers_gui.frontier.slots import Ids, Slots, as_ids
-from seekers_gui.net import tdmrep
 from seekers_gui.net.robots import RobotsFile
-from seekers_gui.store import hosts, links, urls
+from seekers_gui.store import urls
 from seekers_gui.store.database import Database
 
-ATTEMPTS = 3
-
 _FAILED_URLS_KEPT = 32
-# While a host is away for hours, or the network is, its URLs are not to blame. After that they are given up.
-_FAILURES_THAT_SPARE_URLS = range(ATTEMPTS + 1, 10)
 _PREFETCHED_HOSTS = 8
-_GIVEN_UP_SECONDS = 3600.0
 _SHELL_SECONDS = 3600.0
 _HEAD_ROWS = 100
 _HOST_ROWS = 1000
-
-
-class UrlQueue(Protocol):
-    """Decides which URLs are in the frontier, and in which order: the links of a crawl, or a refresh's pages."""
-
-    slots: Slots
-    spilled: int
-    """How many queued URLs are not in memory."""
-
-    def known(self, url_id: int) -> KnownUrl: ...
-
-    def request_for(self, known: KnownUrl) -> Request:
-        """Called once nothing stands in its way."""
-
-    def put_back(self, url_id: int) -> None:
-        """For a URL that was leased and not asked for."""
-
-    def update(self, batch: Batch) -> None: ...
-
-    def review(self, ids: Iterable[int]) -> None:
-        """Queues, holds or takes out each URL, as its state and the rules say now."""
-
-    def review_all(self) -> None: ...
-
-    def review_host(self, name: str, *, on_disk: bool = True) -> None:
-        """Without `on_disk`, its queued URLs that are not in memory are left until they are loaded."""
-
-    async def rerank(self, model: PageModel | None, topic: Topic | None, *, rescore: bool) -> None: ...
-
-    def reasons(self, slots: Ids) -> list[Reason]:
-        """Why these queued URLs have their places."""
-
-    def worth_judging(self, count: int) -> Ids:
-        """The ids of the links whose verdicts would steer the crawl most."""
-
-    def maintain(self, cap: int, *, stalled: bool) -> bool:
-        """Keeps within `cap` URLs. Returns whether it needs loading again."""
-
-    def save(self) -> None:
-        """Before it is dropped."""
-
-
-MakeQueue = Callable[[Frontier, UrlFilter, Container[int]], UrlQueue]
-"""The last is the URLs that are under way, which a review must leave alone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,11 +78,10 @@ class Scheduler:
         self._resource_scope = _resource_scope(settings)
         self._leases: dict[Request, HostQueue] = {}
         self._under_way: dict[int, KnownUrl] = {}
-        self._given_up: dict[str, tuple[Trouble, float]] = {}
-        self._origins_to_probe: set[str] = set()
         self._hosts_with_new_rules: set[str] = set()
         self.url_filter = UrlFilter(db, settings, self._frontier, self._robots, tasks)
         """The pipeline asks it about each link before storing it."""
+        self._prerequisites = Prerequisites(db, self._frontier, self._robots, self.url_filter, clock)
         self._queue = make_queue(self._frontier, self.url_filter, self._under_way)
 
     def next_request(self, only: Collection[int] | None = None) -> Request | Result | None:
@@ -157,7 +103,7 @@ class Scheduler:
         host = self._frontier.host(authority_of(resource.url))
         if not self._lease_host(host):
             return None
-        request = self._access(host, page, resource.url)
+        request = self._prerequisites.for_access(host, page, resource.url)
         return self._leased(host, request or Request(Purpose.RESOURCE, resource.url, page, headers=resource.headers))
 
     def lease_for(self, request: Request) -> bool:
@@ -190,7 +136,11 @@ class Scheduler:
         if isinstance(answer, str):
             host.address = answer
         elif isinstance(answer, RobotsFile):
-            self._adopt_rules(host, request, answer)
+            self._prerequisites.adopt_rules(host, request, answer)
+            if request.purpose is not Purpose.TDMREP:
+                self._hosts_with_new_rules.add(host.name)
+            # Only a page clears a host's failures: robots.txt often works where nothing else does.
+            self._pacing.rest(host)
         elif request.reply is None:
             result = self._judge(request, host, answer)
         if "#" in request.url:
@@ -221,7 +171,7 @@ class Scheduler:
                 self._count_visit(self._under_way.pop(request.known.id), -1)
         for known in batch.visits:
             self._count_visit(known, 1)
-        self._origins_to_probe.update(batch.origins_to_probe)
+        self._prerequisites.origins_to_probe.update(batch.origins_to_probe)
         self.url_filter.update(batch)
         self._queue.update(batch)
         for name in {*batch.hosts_to_review, *self._hosts_with_new_rules}:
@@ -250,7 +200,7 @@ class Scheduler:
             self._queue.review_all()
 
     def reload_urls(self, ids: Sequence[int]) -> None:
-        self._given_up.clear()
+        self._prerequisites.try_all_hosts_again()
         self.url_filter.configure(self._settings)
         self._queue.review(ids)
 
@@ -294,7 +244,7 @@ class Scheduler:
 
     def heads(self) -> tuple[list[QueuedUrl], list[QueuedUrl], list[HostStatus], list[int]]:
         """The best of the KeyQueue and of the URL queue, the most active hosts, and the links most worth judging."""
-        key_queue, url_queue = map(self._entries, self._frontier.heads(_HEAD_ROWS))
+        key_queue, url_queue = (described(self._db, self._queue, head) for head in self._frontier.heads(_HEAD_ROWS))
         to_judge = self._queue.worth_judging(_HEAD_ROWS).tolist()
         return key_queue, url_queue, self._frontier.statuses(self._clock(), _HOST_ROWS), to_judge
 
@@ -320,8 +270,7 @@ class Scheduler:
             return Held(known, refusal)
         if (plain := self._plain(known)) != known.url:
             return Redirected(known, plain)
-        dead = self._given_up.get(known.host)
-        return Failed(known, *dead[0]) if dead and dead[1] > self._clock() else None
+        return self._prerequisites.failure_of(known)
 
     def _begin(self, host: HostQueue, known: KnownUrl) -> Request | Result | None:
         """None where it is another project's turn."""
@@ -331,7 +280,7 @@ class Scheduler:
         if not self._pacing.take_turn(host):
             self._queue.put_back(known.id)
             return None
-        if request := self._prerequisite(host, known):
+        if request := self._prerequisites.for_page(host, known):
             self._queue.put_back(known.id)
         else:
             request = self._with_shell(self._queue.request_for(known))
@@ -360,50 +309,6 @@ class Scheduler:
         bare = urls.find(self._db, plain) if plain != known.url else None
         return known.url if bare and bare.redirect_id == known.id else plain
 
-    def _access(self, host: HostQueue, known: KnownUrl, url: str) -> Request | None:
-        """What must come before any request for a URL."""
-        if not host.address:
-            return self._first(Purpose.ADDRESS, url, host, known)
-        if is_web_url(url) and self._robots.fresh(origin := origin_of(url)) is None:
-            return self._first(Purpose.ROBOTS, f"{origin}/robots.txt", host, known)
-        return None
-
-    def _prerequisite(self, host: HostQueue, known: KnownUrl) -> Request | None:
-        if (request := self._access(host, known, known.url)) or not is_web_url(known.url):
-            return request
-        origin = origin_of(known.url)
-        if self._robots.needs_tdmrep(origin) and (rules := self._robots.get(origin)):
-            request = self._first(Purpose.TDMREP, origin + tdmrep.PATH, host, known)
-            return dataclasses.replace(request, robots=rules.stored.body)
-        if origin in self._origins_to_probe:
-            self._origins_to_probe.remove(origin)
-            return self._first(Purpose.PROBE, url, host, known) if (url := self.url_filter.probe_url(origin)) else None
-        return None
-
-    def _first(self, purpose: Purpose, url: str, host: HostQueue, known: KnownUrl) -> Request:
-        return Request(purpose, url, known, is_prerequisite=True, delay=self._frontier.politeness.delay(host))
-
-    def _adopt_rules(self, host: HostQueue, request: Request, file: RobotsFile) -> None:
-        if request.purpose is Purpose.TDMREP:
-            self._robots.put_tdmrep(origin_of(request.url), file.body)
-        else:
-            self._robots.put_robots(origin_of(request.url), file)
-            host.crawl_delay = self._robots.crawl_delay(host.name)
-            self._hosts_with_new_rules.add(host.name)
-        # Only a page clears a host's failures: robots.txt often works where nothing else does.
-        self._pacing.rest(host)
-
-    def _judge_prerequisite(self, request: Request, host: HostQueue, reply: Response | Failure) -> None:
-        trouble = trouble_of(reply)
-        if request.purpose is Purpose.TDMREP and not (isinstance(reply, Response) and 0 < host.failures < ATTEMPTS):
-            self._robots.postpone_tdmrep(origin_of(request.url))
-        if request.purpose not in (Purpose.ADDRESS, Purpose.ROBOTS) or host.failures < ATTEMPTS:
-            return
-        is_dead = trouble.cause in (Cause.DNS, Cause.TLS) and not hosts.has_answered(self._db, host.name)
-        if is_dead or (isinstance(reply, Failure) and host.failures >= _FAILURES_THAT_SPARE_URLS.stop):
-            self._given_up[host.name] = trouble, self._clock() + _GIVEN_UP_SECONDS
-            self._frontier.politeness.unpark(host)
-
     def _judge(self, request: Request, host: HostQueue, reply: Response | Failure) -> Result | None:
         known, purpose = request.known, request.purpose
         private = isinstance(reply, Failure) and reply.cause == Cause.PRIVATE_ADDRESS
@@ -412,7 +317,7 @@ class Scheduler:
         health = self._pacing.answered(host, purpose, reply)
         if purpose is not Purpose.PAGE:
             if health is not Health.UNKNOWN:
-                self._judge_prerequisite(request, host, reply)
+                self._prerequisites.judge(request, host, reply)
             return None
         if health in (Health.DOWN, Health.ERROR):
             host.failed_ids = (*host.failed_ids[1 - _FAILED_URLS_KEPT :], self._queue.slots.of(known.id))
@@ -420,7 +325,7 @@ class Scheduler:
             self._pacing.refused(host, known.url)
         if private:
             return Held(known, Refusal(Rule.PRIVATE))
-        away = health is Health.DOWN and isinstance(reply, Failure) and host.failures in _FAILURES_THAT_SPARE_URLS
+        away = health is Health.DOWN and isinstance(reply, Failure) and host.failures in FAILURES_THAT_SPARE_URLS
         if away or health is Health.UNKNOWN:
             return Postponed(known, trouble_of(reply).detail, known.attempts)
         again = health is Health.DOWN and known.attempts + 1 < ATTEMPTS
@@ -430,16 +335,6 @@ class Scheduler:
         """A visit counts against its site while it is under way too, so that no budget is overrun."""
         if known.kind != LinkKind.SITEMAP:
             self.url_filter.budgets.count(known, step)
-
-    def _entries(self, head: list[tuple[int, float]]) -> list[QueuedUrl]:
-        reasons = self._queue.reasons(as_ids([slot for slot, _ in head]))
-        return [self._entry(*place, reason) for place, reason in zip(head, reasons, strict=True)]
-
-    def _entry(self, slot: int, priority: float, reason: Reason) -> QueuedUrl:
-        known = urls.get(self._db, self._queue.slots.id_in(slot))
-        anchor, source = links.best_link(self._db, known.id)
-        score = selection.score_of(priority)
-        return QueuedUrl(known.id, known.url, score, anchor, source, reason.name, bool(known.pinned))
 
 
 def _resource_scope(settings: Settings) -> Scope:
