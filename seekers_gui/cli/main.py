@@ -83,7 +83,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(name, "1")
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["gui"]
-    options = build_parser().parse_args(arguments)
+    parser = build_parser()
+    options, unknown = parser.parse_known_args(arguments)
+    if unknown:
+        remedy = f"`seekers {arguments[0]} --help` lists its flags. " if "run" in options else ""
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}\n{remedy}Words that begin with a minus go after --.")
     try:
         options.run(options)
     except UserError as error:

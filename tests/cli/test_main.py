@@ -177,6 +177,13 @@ def test_status_loads_no_heavy_library(seekers, tmp_path):
     assert not {"numpy", "sklearn", "httpx", "PySide6"} & set(loaded)
 
 
+def test_an_unknown_flag_is_refused_with_both_remedies(seekers):
+    seekers("new", "p", "--examples", "examples")
+    said = seekers("search", "p", "nest", "-egg", code=2).err
+    assert all(words in said for words in ("-egg", "`seekers search --help`", "go after --"))
+    seekers("search", "p", "--", "nest", "-egg")
+
+
 def test_an_unknown_setting_is_kept_and_named_but_cannot_be_typed(seekers, tmp_path):
     seekers("new", "p", "--examples", "examples")
     config = Config(tmp_path / "p" / "project.json")
