@@ -52,21 +52,18 @@ class BackgroundTasks:
 
         self._parts.append(do_step)
 
-    def take_turn(self) -> bool:
-        """As `do_some`, for half as long as the loop's other work took, so that a busy crawl cannot starve them."""
-        seconds = min(max((time.monotonic() - self._ended_at) / 2, _SECONDS_A_TURN), _MOST_SECONDS_A_TURN)
-        was_last = self.do_some(seconds)
-        self._ended_at = time.monotonic()
-        return was_last
+    def do_some(self, seconds: float | None = None) -> bool:
+        """Returns whether that was the last of them, or of a series.
 
-    def do_some(self, seconds: float) -> bool:
-        """Returns whether that was the last of them, or of a series."""
-        if not self._parts:
-            return False
-        until, self._series_ended = time.monotonic() + seconds, False
-        while self._parts and not self._series_ended and time.monotonic() < until:
+        By default they get half as long as the loop's other work took, so that a busy crawl cannot starve them.
+        """
+        began, had_parts, self._series_ended = time.monotonic(), bool(self._parts), False
+        if seconds is None:
+            seconds = min(max((began - self._ended_at) / 2, _SECONDS_A_TURN), _MOST_SECONDS_A_TURN)
+        while self._parts and not self._series_ended and time.monotonic() < began + seconds:
             self._parts.popleft()()
-        return self._series_ended or not self._parts
+        self._ended_at = time.monotonic()
+        return had_parts and (self._series_ended or not self._parts)
 
 
 def keep_within_disk(db: Database, tasks: BackgroundTasks, disk_mb: int) -> bool:

@@ -177,7 +177,7 @@ class CrawlLoop:
             self._learner.order_is_stale = True
 
     def _maintain(self) -> None:
-        if self._tasks.take_turn():
+        if self._tasks.do_some():
             self._learner.order_is_stale = True
         stalled = not self._dispatcher.under_way and self._scheduler.seconds_to_wait() > PATIENCE
         # Loading again also mends the model.

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import gc
-import importlib
 import signal
 import sys
 from pathlib import Path
@@ -101,10 +100,10 @@ def _warm_up(window: MainWindow) -> None:
     """The views' libraries take a second or two to load, which is better spent before they are wanted."""
 
     def load() -> None:
+        from seekers_gui.project import graph, learning, seeds  # noqa: F401
+
         for view in catalogue.VIEWS:
             view.load()
-        for name in ("project.learning", "extract.reading", "project.graph"):
-            importlib.import_module(f"seekers_gui.{name}")
         site_of("example.org")  # The first call reads the list of public suffixes.
 
     # What they define lasts, so later collections of garbage need not pause the window to go through it.

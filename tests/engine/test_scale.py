@@ -239,7 +239,7 @@ def test_background_tasks_get_longer_turns_in_a_busy_crawl(monkeypatch):
     for other_work in (0, 0.01, 0.2, 60):
         now[0] += other_work
         done.clear()
-        tasks.take_turn()
+        tasks.do_some()
         parts.append(len(done))
     assert parts == [3, 3, 10, 23]
 
