@@ -57,7 +57,7 @@ class Dispatcher:
     ) -> None:
         self.wake = asyncio.Event()
         self.connectivity = connectivity
-        self.has_lost_model = False
+        self.model_error: ModelError | None = None
         """A worker could not load the embedding model."""
         self.renderer = renderer
         self._db, self._budget, self._clock = db, budget, clock
@@ -164,15 +164,13 @@ class Dispatcher:
         else:
             if isinstance(error, ModelError):
                 _log.warning("%s", error)
-                self.has_lost_model, error = True, None
+                self.model_error, error = error, None
             self._scheduler.abort(request, by_error=error is not None)
             if error:
                 _log.error("The request for %s failed", request.url, exc_info=error)
             if request.is_prerequisite:
                 return None
             result = Failed(known, *INTERNAL) if error else Postponed(known, known.detail, known.attempts)
-        if not request.is_prerequisite and (
-            task.cancelled() or self.has_lost_model or not isinstance(result, Postponed)
-        ):
+        if not request.is_prerequisite and (task.cancelled() or self.model_error or not isinstance(result, Postponed)):
             self._budget.open_visits.discard(known.id)
         return result

@@ -181,7 +181,7 @@ class CrawlLoop:
             self._learner.order_is_stale = True
         stalled = not self._dispatcher.under_way and self._scheduler.seconds_to_wait() > PATIENCE
         # Loading again also mends the model.
-        if self._dispatcher.has_lost_model or (self._scheduler.maintain(stalled=stalled) and self._may_exchange_urls()):
+        if self._dispatcher.model_error or (self._scheduler.maintain(stalled=stalled) and self._may_exchange_urls()):
             self._must_reload = True
 
     def _may_exchange_urls(self) -> bool:

@@ -16,7 +16,9 @@ from collections.abc import Callable, Iterator
 from filelock import Timeout
 
 from seekers_classifiers.link_model import LinkModel
+from seekers_classifiers.records import ModelError
 from seekers_gui import __version__
+from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Phase, Progress, Report, RunOptions, no_report
 from seekers_gui.core.history import Finding
 from seekers_gui.core.settings import JavaScript, Settings
@@ -60,6 +62,7 @@ Listener = Callable[[Progress], None]
 _log = logging.getLogger(__name__)
 _DISK_RETRY_SECONDS = 3.0
 _TASKS_AT_THE_START = 1.0
+_TRIES_TO_MEND_THE_MODEL = 3
 _LOG_BYTES = 2_000_000
 
 
@@ -146,6 +149,7 @@ class _Runner:
         self._workers = workers
         self._listener = listener
         self._phase: RunPhase | None = None
+        self._loads_without_a_model = 0
 
     def run_to_the_end(self) -> Progress:
         while True:
@@ -215,7 +219,16 @@ class _Runner:
                 db, scheduler, downloader, connectivity, parser, renderer, pipeline, run.budget, run.clock
             )
             reporter = ProgressReporter(db, scheduler, learner, self._listener, embedding.notice)
-            return await CrawlLoop(run, phase, scheduler, dispatcher, learner, reporter, tasks, pool).run()
+            pages = learner.pages
+            last = await CrawlLoop(run, phase, scheduler, dispatcher, learner, reporter, tasks, pool).run()
+        self._give_up_if_unmended(dispatcher.model_error if learner.pages == pages and not last else None)
+        return last
+
+    def _give_up_if_unmended(self, error: ModelError | None) -> None:
+        """Each try fetches the same pages again, which must not go on for days."""
+        self._loads_without_a_model = self._loads_without_a_model + 1 if error else 0
+        if self._loads_without_a_model > _TRIES_TO_MEND_THE_MODEL:
+            raise UserError(f"{error} Restart the computer, or turn off the setting “Use an embedding model”.")
 
     def _policy(self, phase: RunPhase, scheduler: Scheduler, learner: Learner, pool: Pool) -> Policy:
         run, url_filter = self._run, scheduler.url_filter

@@ -1,5 +1,6 @@
 """Trouble on our side blames no page, and a site's own trouble is not taken for ours."""
 
+import dataclasses
 import functools
 import shutil
 import ssl
@@ -7,17 +8,20 @@ import sys
 import threading
 import time
 
+import platformdirs
 import psutil
 import pytest
 import trustme
 
 from seekers_gui.cli.main import main
+from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Mode, Phase
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.status import Message
 from seekers_gui.core.urls import path_of
 from seekers_gui.engine import clock, connectivity
 from seekers_gui.engine.download import downloader
+from seekers_gui.engine.learning import embedding
 from seekers_gui.engine.scheduler import robots_cache
 from seekers_gui.engine.workers.pool import Workers
 from seekers_gui.frontier import politeness
@@ -150,6 +154,26 @@ def test_a_model_that_goes_missing_fails_no_page(site, project_on, tmp_path, mon
         wait_until(lambda: told[-1].fetched > before + 3)
     assert "cannot be loaded" in project.folder.log_path.read_text()
     assert project.counts().failed == 0
+
+
+def test_workers_find_the_model_whatever_their_own_cache(site, project_on, tmp_path, monkeypatch):
+    project = project_on(endless(site), use_embeddings=True, embedding_folder=str(write_model(tmp_path / "m")))
+    monkeypatch.setattr(platformdirs, "user_cache_dir", lambda _: str(tmp_path / "elsewhere"))
+    assert run(project, 3).fetched == 3
+    assert "cannot be loaded" not in project.folder.log_path.read_text()
+
+
+def test_a_model_that_no_worker_can_load_does_not_fetch_a_page_for_ever(site, project_on, tmp_path, monkeypatch):
+    project = project_on(endless(site), use_embeddings=True, embedding_folder=str(write_model(tmp_path / "m")))
+
+    def with_no_token_vectors(*arguments, **named):
+        return dataclasses.replace(embedding.find_embedding_model(*arguments, **named), cache_root=tmp_path)
+
+    monkeypatch.setattr("seekers_gui.engine.run.find_embedding_model", with_no_token_vectors)
+    with pytest.raises(UserError, match=r"cannot be loaded.*turn off the setting"):
+        run(project, 3)
+    assert len(page_paths(site)) == 4
+    assert (project.counts().queued, project.counts().failed) == (1, 0)
 
 
 def test_the_clock_notices_sleep_and_ignores_being_set(monkeypatch):

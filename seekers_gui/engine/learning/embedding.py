@@ -22,6 +22,10 @@ from seekers_gui.net import hub
 _featurisers: dict[Path | None, Featuriser] = {}
 
 
+def _cache_root() -> Path:
+    return Path(platformdirs.user_cache_dir("seekers")) / "token-vectors"
+
+
 @dataclass(frozen=True, slots=True)
 class EmbeddingModel:
     """Small enough to send to a worker with each job."""
@@ -30,12 +34,14 @@ class EmbeddingModel:
     folder: Path | None = None
     notice: Status = field(default_factory=Status)
     """Why words alone are used, where that was not the user's choice."""
+    cache_root: Path = field(default_factory=_cache_root)
+    """It travels along, so that a worker looks where the token vectors were made."""
 
     @property
     def featuriser(self) -> Featuriser:
         """Raises `ModelError` if the model has gone or was damaged since `find_embedding_model`, which mends it."""
         if self.folder not in _featurisers:
-            cache = _cache_of(self.folder)
+            cache = _cache_of(self.folder, self.cache_root)
             try:
                 # A worker has no time to make the vectors again.
                 if self.folder and not _is_intact(cache):
@@ -76,7 +82,7 @@ def install_model(name: str, report: Report, proxy: str = "") -> EmbeddingModel:
 
 def _load(folder: Path, report: Report) -> None:
     report("Loading the embedding model", 0, 0)
-    cache = _cache_of(folder)
+    cache = _cache_of(folder, _cache_root())
     try:
         with FileLock(cache / "lock"):
             if not _is_intact(cache):
@@ -93,9 +99,8 @@ def _load(folder: Path, report: Report) -> None:
         raise UserError(f"The embedding model in {folder} cannot be used: {error}") from error
 
 
-def _cache_of(folder: Path | None) -> Path:
-    name = f"{zlib.crc32(bytes(folder.absolute())):08x}" if folder else ""
-    return Path(platformdirs.user_cache_dir("seekers")) / "token-vectors" / name
+def _cache_of(folder: Path | None, root: Path) -> Path:
+    return root / f"{zlib.crc32(bytes(folder.absolute())):08x}" if folder else root
 
 
 def _is_intact(cache: Path) -> bool:
