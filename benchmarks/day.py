@@ -1,7 +1,7 @@
 """A polite crawl with the window open, in which a day passes in half an hour. Do memory, files and the log level off?
 
 Run: python -m benchmarks.day [--minutes 30] [--keep FOLDER]
-Eight hosts of the generated web are crawled at the default delay. The working set's limits, and the hour after which
+The generated web's hosts are crawled at the default delay. The working set's limits, and the hour after which
 it is chosen anew, are divided by the minutes' share of a day. The user goes through the views, labels and searches.
 The window is the real one, and the crawl is its child. It needs Linux.
 """
@@ -20,7 +20,7 @@ from pathlib import Path
 
 import psutil
 
-HOSTS, ROWS, SECONDS_A_VIEW = 8, 8, 10
+HOSTS, ROWS, SECONDS_A_VIEW = 48, 8, 4
 COLUMNS = ("Window, MB", "Crawl, MB", "Workers, MB", "Open files", "Threads", "Write-ahead log, MB")
 
 
@@ -61,11 +61,17 @@ def attend(minutes, path):
     driving.drive(Path(path), scene)
 
 
+def own_bytes(process):
+    """Without mapped files, which the system drops and reads again as it likes."""
+    memory = process.memory_info()
+    return memory.rss - memory.shared
+
+
 def sample(window, path):
-    """Resident memory. Files and threads are of all processes together, and sockets are files."""
+    """Files and threads are of all processes together, and sockets are files."""
     every = [window, *window.children(recursive=True)]
     crawls = [one for one in window.children() if "benchmarks.day" in one.cmdline()]
-    own, crawling, total = (sum(one.memory_info().rss for one in some) / 1e6 for some in ([window], crawls, every))
+    own, crawling, total = (sum(map(own_bytes, some)) / 1e6 for some in ([window], crawls, every))
     files, threads = sum(one.num_fds() for one in every), sum(one.num_threads() for one in every)
     return own, crawling, total - own - crawling, files, threads, (path / "crawl.sqlite-wal").stat().st_size / 1e6
 

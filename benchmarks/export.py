@@ -7,6 +7,7 @@ It needs Linux or macOS, and about 3 GB of disk for 100,000 pages.
 """
 
 import argparse
+import contextlib
 import multiprocessing
 import os
 import shutil
@@ -19,6 +20,8 @@ from seekers_gui.core.formats import FORMATS
 
 SITES, LINKS, VOCABULARY, MEDIAN_WORDS = 2000, 20, 100_000, 620
 BATCH = 1000
+# What the index lacked at most in benchmarks/day.py, where a polite crawl keeps it, rounded up.
+NOT_INDEXED = 100
 
 
 def word(rank):
@@ -29,18 +32,28 @@ def word(rank):
     return letters
 
 
-def build(path, count):
+def grow(path, more):
+    """In a process of its own, since a child's peak memory starts from its parent's."""
+    builder = multiprocessing.get_context("spawn").Process(target=add_pages, args=(path, more))
+    builder.start()
+    builder.join()
+    assert builder.exitcode == 0
+
+
+def add_pages(path, more):
     import numpy as np
 
-    from seekers_gui.store import links, state, urls
+    from seekers_gui.store import links, pages, state, urls
     from seekers_gui.store.folder import Folder
 
     random = np.random.default_rng(1)
     words = np.array([word(rank) for rank in range(VOCABULARY)], object)
     shares = np.cumsum(1 / np.arange(1, VOCABULARY + 1))
-    with Folder.create(path) as folder:
+    with contextlib.nullcontext(Folder.open(path)) if path.exists() else Folder.create(path) as folder:
         db = folder.db
-        for start in range(0, count, BATCH):
+        first = pages.count_visits(db)
+        count = first + more
+        for start in range(first, count, BATCH):
             with db.transaction():
                 state.put(db, "cutoff", 0.5)
                 for number in range(start, min(count, start + BATCH)):
@@ -101,6 +114,8 @@ def measure_search(project):
     print(
         f"the index adds {((project / 'crawl.sqlite').stat().st_size - before) / 1e6:.0f} MB to {before / 1e6:.0f} MB"
     )
+    grow(project, NOT_INDEXED)
+    measure(f"after {NOT_INDEXED} more pages", "search", project, word(5000))
     measure("a rare word", "search", project, word(50_000))
     measure("a word on every page", "search", project, word(0))
     measure("a phrase of common words", "search", project, f'"{word(1)} {word(2)}"')
@@ -115,10 +130,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         project = options.keep or Path(scratch) / "project"
         if not project.exists():
-            # In a process of its own, since a child's peak memory starts from its parent's.
-            builder = multiprocessing.get_context("spawn").Process(target=build, args=(project, options.pages))
-            builder.start()
-            builder.join()
+            grow(project, options.pages)
         measure_exports(project, Path(scratch), options.only)
         if not options.only or "search" in options.only:
             measure_search(project)
