@@ -12,6 +12,7 @@ import contextlib
 import dataclasses
 import itertools
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -77,7 +78,7 @@ def sample(window, path):
 
 
 def watch(path, minutes):
-    """Prints the peaks of each three hours."""
+    """Prints the medians of each three hours, and the peaks in brackets."""
     from seekers_gui.project.project import Project
     from seekers_gui.store.corpus import search
 
@@ -98,8 +99,8 @@ def watch(path, minutes):
             with Project(path) as project, project.db.reading():
                 pages, waiting = project.counts().fetched, len(search.outdated(project.db))
             loads = (path / "seekers.log").read_text().count("Loaded a working set")
-            peaks = (f"{max(column):.0f}" for column in zip(*samples, strict=True))
-            print(24 * row // ROWS, f"{pages:,}", waiting, loads, *peaks, sep=" | ", flush=True)
+            cells = (f"{statistics.median(column):.0f} ({max(column):.0f})" for column in zip(*samples, strict=True))
+            print(24 * row // ROWS, f"{pages:,}", waiting, loads, *cells, sep=" | ", flush=True)
     cpu = sum(os.times()[2:4])
     subprocess.run([sys.executable, "-m", "seekers_gui", "search", path, "city"], check=True, capture_output=True)
     print(f"All took {cpu:.0f} s of CPU. A search then takes {sum(os.times()[2:4]) - cpu:.1f} s of CPU.")

@@ -21,6 +21,7 @@ from seekers_gui import __version__
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Phase, Progress, Report, RunOptions, no_report
 from seekers_gui.core.history import Finding
+from seekers_gui.core.memory import keep_releasing_memory
 from seekers_gui.core.settings import JavaScript, Settings
 from seekers_gui.core.status import Message, Status
 from seekers_gui.engine.awake import keeping_awake
@@ -74,6 +75,7 @@ def run_crawl(folder: Folder, options: RunOptions, listener: Listener, stop: thr
     db, overrides = folder.db, options.overrides()
     settings = folder.config.settings().changed(overrides)
     collect_garbage_rarely()
+    keep_releasing_memory()
     # Before the lock is taken, since a command may come as soon as it is.
     if not folder.is_crawling():
         with contextlib.suppress(WriteError):

@@ -14,6 +14,7 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from seekers_gui import __version__
+from seekers_gui.core.memory import keep_releasing_memory
 from seekers_gui.core.urls import site_of
 from seekers_gui.project.preferences import Preferences, log_problem
 from seekers_gui.project.project import DamagedError, Project, needs_upgrade
@@ -53,6 +54,7 @@ def run_window(project: Path | None = None, *, demo: bool = False) -> None:
     app.setApplicationVersion(__version__)
     app.setQuitOnLastWindowClosed(False)
     sys.setswitchinterval(_SWITCH_SECONDS)
+    keep_releasing_memory()
     window = MainWindow(Preferences())
     app.file_opened.connect(lambda path: window.take_files([path]))
     if opened:
