@@ -57,6 +57,8 @@ WINDOW_LIBRARIES = {
     "libxcb-shape.so.0": "libxcb-shape0",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
+# Playwright's driver loads it, and the browser's own package does not bring it.
+DRIVER_LIBRARIES = {"libatomic.so.1": "libatomic1"}
 BROWSERS = ("google-chrome", "google-chrome-stable", "microsoft-edge", "chromium", "chromium-browser")
 
 
@@ -74,7 +76,7 @@ def main(arguments: list[str]) -> int:
     if action == "lock":
         write_lock(options)
         return 0
-    provide_system_packages(uses_qt=action == "test" or has_display())
+    provide_system_packages(for_tests=action == "test")
     if action == "test":
         provide_browser()
     provide_environment()
@@ -89,19 +91,19 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def provide_system_packages(*, uses_qt: bool) -> None:
+def provide_system_packages(*, for_tests: bool) -> None:
     """Asks for all at once. What is missing but not needed now is only mentioned."""
     if sys.platform != "linux":
         return
-    for_qt, for_window = (
+    for_qt, for_window, for_driver = (
         [package for name, package in libraries.items() if not loads(name)]
-        for libraries in (QT_LIBRARIES, WINDOW_LIBRARIES)
+        for libraries in (QT_LIBRARIES, WINDOW_LIBRARIES, DRIVER_LIBRARIES)
     )
     if not any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
         for_qt.append("fonts-dejavu-core")
     # Debian and Ubuntu ship Python without the means to make an environment.
     lacks_venv = importlib.util.find_spec("ensurepip") is None and not succeeds([PYTHON, "-c", "import pip"])
-    missing = ["python{}.{}-venv".format(*sys.version_info)] * lacks_venv + for_qt + for_window
+    missing = ["python{}.{}-venv".format(*sys.version_info)] * lacks_venv + for_qt + for_window + for_driver
     if not missing or install_packages(missing):
         return
     names = " ".join(missing)
@@ -109,9 +111,9 @@ def provide_system_packages(*, uses_qt: bool) -> None:
         say(f"If Seekers does not start, install your system's equivalents of these Debian packages: {names}")
         return
     line = f"\n\n    sudo apt-get update && sudo apt-get install {names}\n"
-    if lacks_venv or (uses_qt and for_qt) or (has_display() and for_window):
+    if lacks_venv or (for_tests and for_qt + for_driver) or (has_display() and for_qt + for_window):
         raise SetupError(f"Some system packages are missing. Run this, and then try again:{line}")
-    say(f"Before you open the window, run this:{line}")
+    say(f"Before you open the window or crawl pages that need JavaScript, run this:{line}")
 
 
 def provide_browser() -> None:
