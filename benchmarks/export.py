@@ -20,7 +20,7 @@ from seekers_gui.core.formats import FORMATS
 
 SITES, LINKS, VOCABULARY, MEDIAN_WORDS = 2000, 20, 100_000, 620
 BATCH = 1000
-# What the index lacked at most in benchmarks/day.py, where a polite crawl keeps it, rounded up.
+# A polite crawl keeps the index, and leaves it fewer pages behind than this in benchmarks/day.py.
 NOT_INDEXED = 300
 
 
