@@ -1,19 +1,19 @@
 """What each part earns: held-out tasks with examples and a description, and the change without the part.
 
-python benchmarks/relevance/ablation.py wiki|webkb|office [PART ...]
+python benchmarks/relevance/ablation.py wiki|webkb|office [PART ...] [--suite tuning]
 
 A part of the link model is judged by crawling again, and one of the page model on the pages of the same crawl.
 """
 
-import sys
+import argparse
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from unittest.mock import patch
 
-from figures import report, report_change
+from figures import fixed_cutoff, report, report_change
 from simulate import Simulation
 from threadpoolctl import threadpool_limits
-from webs import RecordedWeb, load_featuriser, tasks
+from webs import WEBS, RecordedWeb, load_featuriser, tasks
 
 from seekers_classifiers import page_training, parameters
 from seekers_classifiers.terms import topic_terms
@@ -31,7 +31,7 @@ LINK_PARTS = {
 PAGE_PARTS = {
     "description": lambda crawl: patch.multiple(crawl, description="", terms=topic_terms(crawl.texts, [])),
     "unlabelled": lambda _: patch.object(page_training, "pseudo_label_weights", lambda *_: 0),
-    "cut-off": lambda _: patch.object(page_training, "_midpoint", lambda _: parameters.DEFAULT_MIDPOINT),
+    "cut-off": lambda _: fixed_cutoff(),
     "structure": lambda _: patch.multiple(parameters, STRUCTURE_SAY=0),
     "transformer": lambda _: patch.multiple(parameters, LEAD_SAY=0, DESCRIPTION_SAY=0),
     "neighbours": lambda _: patch.multiple(parameters, NEIGHBOURS_SAY=0),
@@ -50,13 +50,13 @@ def crawled_again(crawl: Simulation) -> dict[str, float]:
     return {name: value for name, value in crawl.figures().items() if name in ("harvest", "recall")}
 
 
-def main(web: RecordedWeb, parts: list[str]) -> None:
+def main(web: RecordedWeb, parts: list[str], suite: str) -> None:
     featuriser = load_featuriser(DEFAULT_MODEL)
     features = web.features(featuriser)
 
     def crawls(without: tuple[str, ...] = ()) -> Iterator[Simulation]:
         weights = parameters.LinkWeights(**dict.fromkeys(without, 0.0))
-        return (Simulation(web, features, featuriser, task, weights, "both") for task in tasks(web, "held-out"))
+        return (Simulation(web, features, featuriser, task, weights, "both") for task in tasks(web, suite))
 
     whole = list(crawls())
     before = [crawl.run() for crawl in whole]
@@ -70,5 +70,10 @@ def main(web: RecordedWeb, parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("web", choices=WEBS)
+    parser.add_argument("parts", nargs="*", default=[*PAGE_PARTS, *LINK_PARTS])
+    parser.add_argument("--suite", choices=("held-out", "tuning"), default="held-out")
+    options = parser.parse_args()
     with threadpool_limits(1):
-        main(RecordedWeb(sys.argv[1]), sys.argv[2:] or [*PAGE_PARTS, *LINK_PARTS])
+        main(RecordedWeb(options.web), options.parts, options.suite)

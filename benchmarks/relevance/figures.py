@@ -1,11 +1,13 @@
 """Figures that several of the benchmarks give."""
 
 import statistics
+from contextlib import AbstractContextManager
+from unittest.mock import patch
 
 import numpy as np
 
+from seekers_classifiers import page_training, parameters
 from seekers_classifiers.features import Featuriser
-from seekers_classifiers.page_training import train_page_model
 from seekers_classifiers.records import PageText, TrainingSet
 from seekers_classifiers.terms import topic_terms
 
@@ -14,7 +16,7 @@ def judge(featuriser: Featuriser, examples: list[PageText], pages: list[tuple[by
     """How well a model of the examples ranks the pages, and how well its own cut-off divides them."""
     features, right = [page for page, _ in pages], np.array([relevant for _, relevant in pages])
     read = [featuriser.example(example) for example in examples]
-    model = train_page_model(featuriser, TrainingSet(read, [], topic_terms(examples, []), [], features))
+    model = page_training.train_page_model(featuriser, TrainingSet(read, [], topic_terms(examples, []), [], features))
     scores = model.score(features)
     kept = scores >= model.cutoff
     return {
@@ -22,6 +24,10 @@ def judge(featuriser: Featuriser, examples: list[PageText], pages: list[tuple[by
         "precision": right[kept].sum() / max(kept.sum(), 1),
         "f1": 2 * right[kept].sum() / (kept.sum() + right.sum()),
     }
+
+
+def fixed_cutoff() -> AbstractContextManager:
+    return patch.object(page_training, "_midpoint", lambda _: parameters.DEFAULT_MIDPOINT)
 
 
 def average_precision(scores: np.ndarray, right: np.ndarray) -> float:

@@ -8,7 +8,7 @@ import random
 import tempfile
 from pathlib import Path
 
-from figures import judge, report
+from figures import fixed_cutoff, judge, report
 from PySide6.QtGui import QGuiApplication, QPdfWriter, QTextDocument
 from threadpoolctl import threadpool_limits
 from webs import RecordedWeb, cached, load_featuriser, read, tasks
@@ -75,10 +75,12 @@ def main() -> None:
         featuriser = load_featuriser(model)
         features, rows = web.features(featuriser)[0], {}
         for examples, pages in cases(web):
+            judged = [(features[at], truth) for at, truth in pages]
             for way, texts in examples.items():
-                rows.setdefault(way, []).append(
-                    judge(featuriser, texts, [(features[at], truth) for at, truth in pages])
-                )
+                rows.setdefault(way, []).append(judge(featuriser, texts, judged))
+            with fixed_cutoff():
+                figures = judge(featuriser, examples["three PDF reports"], judged)
+            rows.setdefault("the reports with a fixed cut-off", []).append(figures)
         for way, figures in rows.items():
             report(f"{name}, {way}", figures)
 
