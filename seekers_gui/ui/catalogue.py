@@ -43,21 +43,24 @@ DIALOGS: tuple[CatalogueEntry, ...] = (
     CatalogueEntry("forecast", "When to st&op…", "dialogs.forecast:ForecastDialog", "Crawl"),
     CatalogueEntry("compare", "&Compare strategies…", "dialogs.compare:CompareDialog", "Crawl"),
     CatalogueEntry("settings", "Se&ttings…", "dialogs.settings:SettingsDialog", "Crawl", "Ctrl+,"),
+    CatalogueEntry("tags", "&Tags…", "dialogs.tags:TagsDialog", "Corpus"),
+    CatalogueEntry("rules", "R&ules…", "dialogs.rules:RulesDialog", "Corpus"),
+    CatalogueEntry("snapshots", "&Snapshots…", "dialogs.snapshots:SnapshotsDialog", "Corpus"),
+    CatalogueEntry("audit", "&Audit…", "dialogs.audit:AuditDialog", "Corpus"),
     CatalogueEntry("export", "&Export…", "dialogs.export:ExportDialog", "Corpus", "Ctrl+E"),
+    CatalogueEntry("datasheet", "&Datasheet…", "dialogs.datasheet:DatasheetDialog", "Corpus"),
+    CatalogueEntry("pack", "&Pack for a colleague…", "dialogs.sharing:PackDialog", "Corpus"),
     CatalogueEntry("refresh", "Re&fresh…", "dialogs.start:RefreshDialog", "Corpus", "F5"),
     CatalogueEntry("changes", "&Changes…", "dialogs.changes:ChangesDialog", "Corpus", "Ctrl+Shift+C"),
     CatalogueEntry("subscriptions", "&Watched…", "dialogs.changes:SubscriptionsDialog", "Corpus"),
     CatalogueEntry("reread", "Read the pa&ges again…", "dialogs.reread:RereadDialog", "Corpus"),
-    CatalogueEntry("pack", "&Pack for a colleague…", "dialogs.sharing:PackDialog", "Corpus"),
+    CatalogueEntry("erase", "E&rase a page or a site…", "dialogs.erase:EraseDialog", "Corpus"),
     CatalogueEntry("consent", "Consent", "dialogs.sharing:ConsentDialog"),
     CatalogueEntry("versions", "Versions", "dialogs.changes:VersionsDialog"),
-    CatalogueEntry("tags", "&Tags…", "dialogs.tags:TagsDialog", "Corpus"),
-    CatalogueEntry("rules", "R&ules…", "dialogs.rules:RulesDialog", "Corpus"),
-    CatalogueEntry("audit", "&Audit…", "dialogs.audit:AuditDialog", "Corpus"),
-    CatalogueEntry("snapshots", "&Snapshots…", "dialogs.snapshots:SnapshotsDialog", "Corpus"),
-    CatalogueEntry("datasheet", "&Datasheet…", "dialogs.datasheet:DatasheetDialog", "Corpus"),
-    CatalogueEntry("erase", "E&rase a page or a site…", "dialogs.erase:EraseDialog", "Corpus"),
 )
+
+# A line in the menu stands above each of these.
+GROUP_STARTS = frozenset({"seeds", "why", "forecast", "settings", "snapshots", "refresh", "reread"})
 
 # Where F1 leads from each dialog. A view's place is the section of window.md that has its name.
 HELP = {

@@ -44,11 +44,12 @@ class Menus:
         for menu in self.named.values():
             window.menuBar().addMenu(menu)
         for entry in (entry for entry in catalogue.DIALOGS if entry.menu):
+            if entry.name in catalogue.GROUP_STARTS:
+                self.named[entry.menu].addSeparator()
             self.add_for_project(entry.menu, entry.name, entry.title, methodcaller("show", entry.name), entry.keys)
             if entry.name == "start":
                 self.add_for_project("Crawl", "pause", "Pa&use or resume", Session.toggle_pause, "Ctrl+P")
                 self.add_for_project("Crawl", "stop", "Sto&p", Session.stop, "Ctrl+.")
-                self.named["Crawl"].addSeparator()
         self.named["Topic"].addSeparator()
         self.add_for_project("Topic", "import-labels", "&Import labels…", functools.partial(_import_labels, window))
         self.add_for_project("Topic", "save-topic", "&Save the topic…", functools.partial(_save_topic, window))
