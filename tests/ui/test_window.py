@@ -111,6 +111,14 @@ def test_projects_are_remembered_and_a_wrong_folder_is_named(window, crawled, tm
     assert window.workbench.show_view("traps").findChild(QSplitter).saveState() == state
 
 
+def test_a_view_takes_the_keys_once_it_is_filled(bench, window, until):
+    view = bench.show_view("hosts")
+    # Where Qt puts them if the window is activated while the view's table is still hidden.
+    bench.sidebar.views["overview"].setFocus()
+    until(view.table.isVisible)
+    assert window.focusWidget() is view.table
+
+
 def test_the_appearance_is_chosen_and_kept(window):
     window.menus.actions["dark"].trigger()
     dark = colour("window").lightness(), window.grab().toImage().pixelColor(10, 400).lightness()

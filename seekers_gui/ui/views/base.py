@@ -43,9 +43,15 @@ class View(QWidget):
         self.content = content
         self.setLayout(column(content))
         content.hide()
+        content.currentChanged.connect(self._take_focus)
 
     def showEvent(self, _: QShowEvent) -> None:
         self.refresh()
+
+    def _take_focus(self) -> None:
+        """A hidden table loses the focus to the sidebar when a dialog closes."""
+        if self.content.filled and self.isVisible() and not self.isAncestorOf(self.window().focusWidget()):
+            self.setFocus()
 
     def _catch_up(self) -> None:
         if not self.isVisible() or self.window().isMinimized():
