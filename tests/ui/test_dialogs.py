@@ -77,6 +77,7 @@ def test_a_new_project_shows_each_mistake_beside_its_field(window, web, tmp_path
     dialog.seeds.editor.setPlainText(url)
     advance()
 
+    assert dialog.name.text() == "Owl pellets"
     dialog.meaning.setChecked(False)
     dialog.place.setText(str(tmp_path))
     for name, field in (("../up", "name"), ("owl.txt", "folder")):
@@ -91,6 +92,25 @@ def test_a_new_project_shows_each_mistake_beside_its_field(window, web, tmp_path
     assert topic.topic_of(project).keywords == ("owl pellets", "talons")
     assert reading.known_url(project, url).depth == 0
     assert not window.session.running
+
+
+@pytest.mark.parametrize(
+    ("description", "name"),
+    [
+        ("Astronomy: stars, planets and galaxies", "Astronomy"),
+        ("birds and their habits.", "Birds and their habits"),
+        ('What is "Web 2.0" and/or AI?', "What is Web 2.0 and or AI"),
+        ("How the towns of northern Europe prepare for floods and heat", "How the towns of northern Europe prepare"),
+    ],
+)
+def test_a_new_project_is_named_after_its_description(window, until, description, name):
+    dialog = window.new_project()
+    dialog.board.description.setText(description)
+    dialog.next.click()
+    until(dialog.seeds.isVisible)
+    dialog.next.click()
+    until(dialog.name.isVisible)
+    assert dialog.name.text() == name
 
 
 def test_the_topic_is_edited_saved_and_started_from(owls, window, tmp_path, choose, until, settled):

@@ -1,6 +1,8 @@
 """From a topic to a running crawl, in three steps."""
 
 import dataclasses
+import re
+import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QWidget
 
 from seekers_gui.core.documents import Example
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.records import TopicExample
+from seekers_gui.core.records import Topic, TopicExample
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import Rule
 from seekers_gui.core.urls import is_web_url
@@ -35,6 +37,7 @@ _STEPS = (
     ("Crawl", "Ready to crawl", "The crawl obeys robots.txt, and asks each server once a second at most."),
 )
 _HELP = tuple(catalogue.HELP[dialog] for dialog in ("topic", "add-seeds", "start"))
+_LONGEST_SUGGESTED_NAME = 40
 _UNFIT_FOR_A_NAME = set('<>:"/\\|?*')
 
 
@@ -155,8 +158,8 @@ class NewProjectDialog(Dialog):
             return
         self._seeds = seeds
         self.limits.suit(survey=self.kind.survey.isChecked())
-        if not self.name.text() and (terms := self.board.typed().terms):
-            self.name.setText("".join(letter for letter in terms[0] if letter not in _UNFIT_FOR_A_NAME).capitalize())
+        if not self.name.text():
+            self.name.setText(_name_for(self.board.typed()))
         self._go(2)
         self.name.selectAll()
 
@@ -207,6 +210,14 @@ class NewProjectDialog(Dialog):
             session.show("find-seeds")
         else:
             start_crawl(session, parent, options)
+
+
+def _name_for(typed: Topic) -> str:
+    """The start of the description, or else the first term."""
+    clause = re.split(r"[:;(：；，、。]|[,.]\s", typed.description)[0] or next(iter(typed.terms), "")
+    fit = "".join(letter if letter.isprintable() and letter not in _UNFIT_FOR_A_NAME else " " for letter in clause)
+    name = next(iter(textwrap.wrap(" ".join(fit.split()), _LONGEST_SUGGESTED_NAME)), "").strip(". ")
+    return name[:1].upper() + name[1:]
 
 
 def _folder(place: Path, name: str) -> Path:
