@@ -36,7 +36,7 @@ class Message(Enum):
     LOGIN = "Waiting for the network: {problem}. If it has a login page, open that in your browser. Nothing is lost."
     WAITING = "Waiting."
     HOSTS_PAUSED = "Every host that has URLs left is paused; resume one."
-    NEXT_HOST = "The next host, {host}, may be asked in {seconds:span}: {cause}."
+    NEXT_HOST = "The next host, {host}, may be asked in {seconds:span} ({cause})."
     MORE_SEEDS = "More seeds would help."
     FINISHING = "Finishing."
     STOPPED = "You stopped the crawl. It can go on at any time."
@@ -47,8 +47,10 @@ class Message(Enum):
     PAGE_LIMIT = "Visited the {count:urls} that you asked for."
     CORPUS_LIMIT = "The corpus has the {count:,} relevant pages that you asked for."
     TIME_LIMIT = "The crawl has run for the {minutes:g} minutes that you allowed."
-    DOWNLOAD_LIMIT = "The project has downloaded the {megabytes:,} MB that you allowed; raise download_mb to go on."
-    DISK_LIMIT = "The project has filled the {megabytes:,} MB of disk that you allowed; raise disk_mb to go on."
+    DOWNLOAD_LIMIT = (
+        "The project has downloaded the {megabytes:,} MB that you allowed; raise “Download limit” to go on."
+    )
+    DISK_LIMIT = "The project has filled the {megabytes:,} MB of disk that you allowed; raise “Disk limit” to go on."
     LOW_YIELD = (
         "The yield has fallen below the {least:,} in a thousand that you asked for. {forecast:forecast} "
         "Labels or new seeds may raise it."
@@ -64,7 +66,7 @@ class Message(Enum):
     NONE_LEFT = "No URL is left to fetch."
     NEED_BROWSER = "{count:pages} JavaScript and could not be read: {sites:sites}."
     INSTALL_BROWSER = "Install Chrome, Edge or Chromium, and crawl again."
-    ALLOW_JAVASCRIPT = "Change the setting javascript to auto, and crawl again with Chrome, Edge or Chromium installed."
+    ALLOW_JAVASCRIPT = "Set “Run JavaScript” to auto, and crawl again with Chrome, Edge or Chromium installed."
     BROWSER_FAILS = (
         "The browser {program} did not start; the log says why. Mend it or install another, and crawl again."
     )
@@ -84,6 +86,9 @@ class Message(Enum):
 
 _STATES = {Message.HARVEST: "Crawling; ", Message.PAUSED: "Paused. "}
 _COMMAND_HINTS = {
+    Message.DOWNLOAD_LIMIT: "`seekers settings` calls it download_mb",
+    Message.DISK_LIMIT: "`seekers settings` calls it disk_mb",
+    Message.ALLOW_JAVASCRIPT: "`seekers settings` calls it javascript",
     Message.NO_MODEL: "`seekers model download` fetches it",
     Message.LOW_YIELD: "`seekers find-seeds` looks for seeds",
     Message.SURVEY_DONE: "`seekers sites` shows what came of each site",

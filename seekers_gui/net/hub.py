@@ -192,5 +192,5 @@ def _may_pass(trouble: Response | Failure) -> bool:
 def _failure(cause: str) -> UserError:
     return UserError(
         f"The embedding model was not downloaded: {cause}. Try again once that is mended, "
-        "or name a folder that holds a model in the setting embedding_folder."
+        "or name a folder that holds a model under “Your own embedding model” (embedding_folder) in the settings."
     )

@@ -27,7 +27,7 @@ class Rereading:
 
     @property
     def sentence(self) -> str:
-        causes = {"`disk_mb` had dropped the response": self.dropped, "today's reader failed": self.unreadable}
+        causes = {"the disk limit had dropped the response": self.dropped, "today's reader failed": self.unreadable}
         left = (f"Left {counted(count, 'page')} unchanged, since {cause}." for cause, count in causes.items() if count)
         return " ".join([f"Read {counted(self.renewed, 'page')} again.", *left])
 

@@ -209,7 +209,7 @@ def test_the_disk_cap_drops_the_responses_of_the_least_relevant_and_then_stops(s
     for number in range(200):
         site.route(f"/n{number}", heavy)
     project = project_on(site.url("/n0"), disk_mb=2)
-    assert "raise disk_mb" in run(project, max_pages=200).sentence
+    assert "raise “Disk limit” to go on; `seekers settings` calls it disk_mb." in run(project, max_pages=200).sentence
     every = list(fetched(project).values())
     lost = {page.url for page in every if captures.has_lost_its_body(project.db, page.capture_id)}
     assert len(every) > 45

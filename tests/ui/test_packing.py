@@ -26,6 +26,7 @@ def test_from_one_window_to_a_colleague(crawled, bench, window, until, settled, 
 
     consent = window.findChild(ConsentDialog)
     assert not any(box.isChecked() for box in consent.boxes.values())
+    assert consent.boxes["allow_private"].text() == "Crawl my own network: yes"
     consent.boxes["allow_private"].setChecked(True)
     consent.confirm.click()
     until(lambda: project.settings().allow_private)

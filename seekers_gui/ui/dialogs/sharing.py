@@ -128,10 +128,9 @@ class ConsentDialog(ProjectDialog):
         super().__init__(session, parent, "Settings that came with the project", intro, dismiss="Decide later")
         self.boxes: dict[str, QCheckBox] = {}
         for name, value in sharing.withheld(session.project).items():
-            self.boxes[name] = QCheckBox(literal(f"{name.replace('_', ' ').capitalize()}: {value[:200]}"))
-            self.body.addLayout(
-                column(self.boxes[name], label(FIELDS[name].metadata["meaning"], "small", wrap=True), gap=2)
-            )
+            setting = FIELDS[name].metadata
+            box = self.boxes[name] = QCheckBox(literal(f"{setting['label']}: {value[:200]}"))
+            self.body.addLayout(column(box, label(setting["meaning"], "small", wrap=True), gap=2))
         self.confirm = self.add_button("Use only the ticked ones", self._confirm)
 
     def _confirm(self) -> None:
