@@ -1,6 +1,6 @@
 """A polite crawl with the window open, in which a day passes in half an hour. Do memory, files and the log level off?
 
-Run: python -m benchmarks.day [--minutes 30] [--keep FOLDER]
+Run: python -m benchmarks.day [--minutes 30] [--days 1] [--keep FOLDER]
 The generated web's hosts are crawled at the default delay. The working set's limits, and the hour after which
 it is chosen anew, are divided by the minutes' share of a day. The user goes through the views, labels and searches.
 The window is the real one, and the crawl is its child. It needs Linux.
@@ -34,7 +34,7 @@ def crawl(share, *arguments):
     crawl_main.main(*arguments)
 
 
-def attend(minutes, path):
+def attend(minutes, days, path):
     from PySide6.QtTest import QTest
 
     from benchmarks import window as driving
@@ -44,7 +44,7 @@ def attend(minutes, path):
 
     async def scene(window):
         session = window.session
-        session.start(RunOptions(max_minutes=float(minutes)))
+        session.start(RunOptions(max_minutes=float(minutes) * int(days)))
         await driving.until(lambda: session.progress and session.progress.fetched > 20)
         for turn, name in enumerate(itertools.cycle((*driving.VIEWS, "corpus"))):
             if not session.running:
@@ -77,7 +77,7 @@ def sample(window, path):
     return own, crawling, total - own - crawling, files, threads, (path / "crawl.sqlite-wal").stat().st_size / 1e6
 
 
-def watch(path, minutes):
+def watch(path, minutes, days):
     """Prints the medians of each three hours, and the peaks in brackets."""
     from seekers_gui.project.project import Project
     from seekers_gui.store.corpus import search
@@ -86,10 +86,10 @@ def watch(path, minutes):
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, (root, os.environ.get("PYTHONPATH"))))}
     print("Hour", "Pages", "Not indexed", "Working sets", *COLUMNS, sep=" | ")
     with psutil.Popen(
-        [sys.executable, "-m", "benchmarks.day", "attend", str(minutes), path], env=environment
+        [sys.executable, "-m", "benchmarks.day", "attend", str(minutes), str(days), path], env=environment
     ) as window:
         began = time.monotonic()
-        for row in range(1, ROWS + 1):
+        for row in range(1, days * ROWS + 1):
             samples = []
             while time.monotonic() < began + 60 * minutes * row / ROWS:
                 assert window.poll() is None, "the window has gone"
@@ -111,14 +111,15 @@ def main():
     from benchmarks.speed.measuring import seekers
 
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--minutes", type=float, default=30, help="that stand for a day")
+    parser.add_argument("--days", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a new folder for the project")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, Web(HOSTS) as web:
         path = options.keep or Path(scratch) / "Day"
         web.new_project(path)
         seekers("settings", path, "allow_private=yes")
-        watch(path, options.minutes)
+        watch(path, options.minutes, options.days)
 
 
 if __name__ == "__main__":
