@@ -69,7 +69,8 @@ def test_it_goes_on_where_it_was_stopped_and_counts_what_it_cannot_read(owls, pa
     first = page_at("/").version_id
 
     assert main(["reread", str(owls.path)]) == 0
-    assert f"Read {len(right) - 1} pages again. Left 1 page unchanged, since `disk_mb`" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert f"Read {len(right) - 1} pages again. Left 1 page unchanged, since the disk limit had dropped" in said
     assert readings(owls) == right
     assert page_at("/").version_id == first
     assert [owls.db.value(f"SELECT count(*) FROM {table}") for table in ("versions", "texts")] == [len(right)] * 2

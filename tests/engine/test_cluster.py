@@ -34,7 +34,8 @@ def dask(tmp_path, monkeypatch):
 
 def ports_of(process):
     with contextlib.suppress(psutil.Error):
-        return {connection.laddr.port for connection in psutil.Process(process.pid).net_connections()}
+        # A socket that is not yet bound has no address.
+        return {one.laddr.port for one in psutil.Process(process.pid).net_connections() if one.laddr}
     return set()
 
 
