@@ -86,6 +86,8 @@ class Document:
     author: str = ""
     structure: str = ""
     """Words for how an HTML page is built."""
+    truncated: bool = False
+    """Whether the text was cut at a limit."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -79,6 +79,7 @@ class NewPage:
     headline: str = ""
     author: str = ""
     rendered: bool = False
+    truncated: bool = False
 
 
 class Verdict(NamedTuple):

@@ -196,7 +196,8 @@ CREATE TABLE versions (
     characters INTEGER NOT NULL,
     headline TEXT NOT NULL DEFAULT '',
     author TEXT NOT NULL DEFAULT '',
-    rendered INTEGER NOT NULL DEFAULT 0  -- whether it was read from the capture's rendered document
+    rendered INTEGER NOT NULL DEFAULT 0,  -- whether it was read from the capture's rendered document
+    truncated INTEGER NOT NULL DEFAULT 0  -- whether its text was cut at a limit
 );
 
 -- Each page's score and all else that is judged of it. Keep it narrow: a retrain writes every row, and counts read all.
@@ -404,6 +405,14 @@ CREATE TABLE checks (
     was_in_corpus INTEGER NOT NULL
 );
 CREATE INDEX checks_by_url ON checks (url_id);
+
+-- URLs whose last answer may have been a passing state of their site. Each is asked for again.
+CREATE TABLE doubts (
+    url_id INTEGER PRIMARY KEY,
+    since REAL NOT NULL,  -- when it first gave that answer
+    run_id INTEGER NOT NULL,  -- and in which run
+    answer TEXT NOT NULL  -- what is needed to know it again, as JSON
+);
 
 -- What revisits have shown of how often a URL changes: a log-likelihood for each rate, as 32-bit floats.
 CREATE TABLE rates (id INTEGER PRIMARY KEY, checked_at REAL NOT NULL, evidence BLOB NOT NULL, gone INTEGER NOT NULL);

@@ -127,8 +127,9 @@ def test_steps_follow_one_another(old, monkeypatch):
     files = {
         f"migrations/{FORMAT}.schema.sql": read("schema.sql"),
         "schema.sql": read("schema.sql").replace("TABLE runs (", "TABLE runs (mood TEXT NOT NULL DEFAULT 'calm',"),
-        f"migrations/{FORMAT + 1}.sql": "UPDATE runs SET mood = 'keen' WHERE id = 1;",
     }
+    script_for, script = migrations._script_for, "UPDATE runs SET mood = 'keen' WHERE id = 1;"
+    monkeypatch.setattr(migrations, "_script_for", lambda version: script if version > FORMAT else script_for(version))
     monkeypatch.setattr(migrations, "_read", lambda name: files.get(name) or read(name))
     monkeypatch.setattr(migrations, "FORMAT", FORMAT + 1)
     Project(old).close()
@@ -137,7 +138,7 @@ def test_steps_follow_one_another(old, monkeypatch):
 
 
 @posix
-def test_a_kill_at_any_moment_leaves_the_old_project_or_the_new(old, tmp_path):
+def test_a_kill_at_any_moment_leaves_a_whole_project_of_some_format(old, tmp_path):
     # A crawl that was killed has left its last commit in the write-ahead log.
     commit = "db = sqlite3.connect(sys.argv[1]); db.execute('INSERT INTO watches VALUES (7)'); db.commit()"
     python(f"import os, sqlite3, sys; {commit}; os._exit(0)", old / "crawl.sqlite").wait()
@@ -151,13 +152,17 @@ def test_a_kill_at_any_moment_leaves_the_old_project_or_the_new(old, tmp_path):
             break
         assert code == -signal.SIGKILL
         left = rows(shutil.copytree(path, tmp_path / f"{moment}-left"))
-        assert left in (before, after)
-        seen.add((stated(path), left == after))
+        with closing(Folder(tmp_path / f"{moment}-left").db) as db:
+            found = db.format()
+            assert migrations.is_genuine(db, found)
+        assert left == {1: before, FORMAT: after}.get(found, left)
+        seen.add((stated(path), found))
         for part in path.glob(".*.part"):
             part.unlink()
         assert migrated(path) == after
     assert code == 0
-    assert seen == {(1, False), (FORMAT, False), (FORMAT, True)}
+    formats = range(1, FORMAT + 1)
+    assert seen == {*zip(formats, formats, strict=True), *zip(formats[1:], formats, strict=False)}
 
 
 @posix

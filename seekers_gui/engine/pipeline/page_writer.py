@@ -55,6 +55,7 @@ class PageWriter:
             model_version=self._learner.version,
             canonical_id=canonical_id,
             rendered=page.response.rendered is not None,
+            truncated=document.truncated,
         )
         pages.add(self._db, row, self._settings())
         captures.add_fast_text(self._db, capture_id, page.text)

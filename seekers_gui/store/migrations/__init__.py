@@ -1,7 +1,8 @@
 """The formats of the database, and the steps from each to the next.
 
 A step makes an empty database of the next format beside the old one, copies the tables that have kept their names, and
-runs `N.sql` for the rest. The old file is only read, until a rename puts the whole new one in its place.
+runs the scripts in the folder `N` for the rest. The old file is only read, until a rename puts the whole new one in its
+place.
 """
 
 import hashlib
@@ -20,7 +21,7 @@ from seekers_gui.store.config import Config
 from seekers_gui.store.database import Database
 from seekers_gui.store.files import rename
 
-FORMAT = 2
+FORMAT = 3
 DOING = "Upgrading the project"
 
 # No step leads to format 1, so this is all that is needed of its schema.
@@ -119,7 +120,7 @@ def _fill(connection: sqlite3.Connection, version: int, draft: Path, old: Path, 
         return bool(stopped)
 
     connection.executescript(f"BEGIN; {schema_of(version)}; COMMIT")
-    script = _read(f"migrations/{version}.sql")
+    script = _script_for(version)
     copies = "".join(_copies(connection, skip=set(re.findall(r"^INSERT INTO (\w+)", script, re.MULTILINE))))
     connection.set_progress_handler(progress, _STEPS_A_REPORT)
     try:
@@ -142,6 +143,12 @@ def _copies(connection: sqlite3.Connection, skip: set[str]) -> Iterator[str]:
         # With a star, SQLite copies the rows and their indexes as they are, which is several times as quick.
         source = "SELECT *" if new == old else f"({columns}) SELECT {columns}"
         yield f"DELETE FROM main.{table}; INSERT INTO main.{table} {source} FROM old.{table};"
+
+
+def _script_for(version: int) -> str:
+    """All the scripts that lead to a format, in the order of their names."""
+    folder = resources.files("seekers_gui.store") / "migrations" / str(version)
+    return "\n".join(_read(f"migrations/{version}/{name}") for name in sorted(file.name for file in folder.iterdir()))
 
 
 def _read(name: str) -> str:

@@ -1,0 +1,1 @@
+-- Format 2 did not note that a text was cut at a limit.
