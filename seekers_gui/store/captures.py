@@ -151,14 +151,6 @@ def is_frozen(db: Database, capture_id: int) -> bool:
     return bool(db.value(f"SELECT 1 FROM snapshots WHERE last_text >= {TEXT_OF.format('?')}", (capture_id,)))
 
 
-def frozen_reading(db: Database, capture_id: int) -> tuple[str, str] | None:
-    """The media type and fast text of a capture that `is_frozen`."""
-    if not is_frozen(db, capture_id):
-        return None
-    query = f"SELECT media_type FROM versions WHERE {_VERSIONS}"
-    return db.value(query, {"capture": capture_id}), fast_text(db, capture_id)
-
-
 def awaiting_main_text(db: Database, least_score: float, after_visit: int) -> tuple[int, int] | None:
     """The visit and capture of the next page in or near the corpus that lacks it."""
     row = db.row(

@@ -12,7 +12,6 @@ import pytest
 
 from seekers_gui import open_project
 from seekers_gui.core.errors import UserError
-from seekers_gui.extract import reading
 from seekers_gui.project import sharing
 from seekers_gui.project.crawling import last_progress
 from seekers_gui.project.project import Project
@@ -227,16 +226,27 @@ def test_a_packed_file_is_checked_before_it_is_migrated(old, tmp_path, change):
     assert told[-1] == "Checking the project"
 
 
-def test_an_old_snapshot_keeps_its_values_whatever_the_readers_become(old, tmp_path, monkeypatch):
+def exported(project, out, *options):
+    seekers("export", project, out, "--all", *options)
+    return {page["url"]: page for page in map(json.loads, out.read_text(encoding="utf-8").splitlines())}
+
+
+def test_an_old_snapshot_keeps_the_texts_that_it_has(old, tmp_path):
+    frozen = exported(old, tmp_path / "all.jsonl", "--snapshot", "paper").values()
+    stored = {page["content_sha256"]: page["text"] for page in PAGES}
+    compared = [page for page in frozen if page["content_sha256"] in stored]
+    assert len(compared) > 25
+    assert [page["text"] for page in compared] == [stored[page["content_sha256"]] for page in compared]
+
+
+def test_a_text_that_an_old_snapshot_lacks_is_made_once_by_the_present_reader(old, tmp_path):
     sql(old, "UPDATE texts SET careful = NULL, comments = NULL; UPDATE snapshot_pages SET published = '1999-01-01'")
-    monkeypatch.setattr(reading, "main_text", None)
-    monkeypatch.setattr(
-        "seekers_gui.engine.workers.pool.Workers._call",
-        lambda _, jobs: [(job(*arguments), None) for job, arguments in jobs],
-    )
-    seekers("export", old, tmp_path / "all.jsonl", "--all", "--snapshot", "paper")
-    frozen = [json.loads(line) for line in (tmp_path / "all.jsonl").read_text(encoding="utf-8").splitlines()]
-    stored = {page["content_sha256"]: (page["text"], page["comments"], "1999-01-01") for page in PAGES}
-    pairs = [(page, stored[page["content_sha256"]]) for page in frozen if page["content_sha256"] in stored]
-    assert len(pairs) > 25
-    assert [(page["text"], page["comments"], page["published"]) for page, _ in pairs] == [was for _, was in pairs]
+    frozen = exported(old, tmp_path / "first.jsonl", "--snapshot", "paper")
+    assert {page["published"] for page in frozen.values()} == {"1999-01-01"}
+
+    seekers("reread", old)
+    assert exported(old, tmp_path / "again.jsonl", "--snapshot", "paper") == frozen
+    live = exported(old, tmp_path / "live.jsonl")
+    unchanged = [url for url, page in frozen.items() if page["content_sha256"] == live[url]["content_sha256"]]
+    assert len(unchanged) > 25
+    assert [frozen[url]["text"] for url in unchanged] == [live[url]["text"] for url in unchanged]

@@ -102,6 +102,17 @@ def test_a_snapshot_has_every_main_text_and_keeps_every_response(project):
     assert not captures.spare_captures(project.db)
 
 
+def test_a_page_that_is_crawled_while_a_snapshot_is_taken_gets_the_usual_text(project, tmp_path):
+    def texts(snapshot):
+        export(project, Target(out := tmp_path / f"texts-{snapshot}.jsonl"), PageFilter(), snapshot=snapshot)
+        return [json.loads(line)["text"] for line in out.read_text(encoding="utf-8").splitlines()]
+
+    usual = texts("")
+    snapshots.take_snapshot(project, "paper")
+    project.db.execute("UPDATE texts SET main_text = NULL, comments = NULL")
+    assert texts("paper") == usual
+
+
 def test_a_main_text_brings_its_metadata_but_not_to_a_snapshot(project, site):
     def store(path, main):
         page = fetched(project)[site.url(path)]

@@ -14,8 +14,7 @@ from seekers_gui.store.database import Database
 
 
 def start_reading(db: Database, workers: Pool, capture_id: int, max_bytes: int) -> Future[MainText]:
-    frozen = captures.frozen_reading(db, capture_id)
-    return workers.submit(_read, captures.to_read(db, capture_id), max_bytes, frozen)
+    return workers.submit(_read, captures.to_read(db, capture_id), max_bytes)
 
 
 def store_reading(db: Database, capture_id: int, reading: Future[MainText]) -> None:
@@ -56,11 +55,10 @@ def _read_whole(response: Response, max_bytes: int, with_main_text: bool) -> tup
     return document, main_text(response, max_bytes) if with_main_text else None
 
 
-def _read(response: Response, max_bytes: int, frozen: tuple[str, str] | None) -> MainText:
+def _read(response: Response, max_bytes: int) -> MainText:
     # Only a worker needs the parsers.
-    from seekers_gui.extract.frozen import frozen_main_text
     from seekers_gui.extract.reading import main_text
 
     if not response.body:
         raise UnreadableError("its response was dropped to make room")
-    return frozen_main_text(response, max_bytes, *frozen) if frozen else main_text(response, max_bytes)
+    return main_text(response, max_bytes)
