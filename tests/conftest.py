@@ -2,6 +2,7 @@ import contextlib
 import os
 import shutil
 import tempfile
+import uuid
 
 import pytest
 
@@ -40,6 +41,12 @@ def _shared_workers():
         patch.setattr("seekers_gui.engine.run.Workers", lambda: contextlib.nullcontext(workers))
         patch.setattr(Project, "workers", workers)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _own_pacing(monkeypatch):
+    """A wait that one test's site has asked for must not hold for a later site on the same port."""
+    monkeypatch.setenv("XDG_STATE_HOME", f"{_STATE.name}/{uuid.uuid4()}")
 
 
 @pytest.fixture

@@ -8,6 +8,9 @@ from typing import Any
 PRODUCT_TOKEN = "Seekers"
 """The name that servers and their robots.txt know us by."""
 
+REFUSING_STATUSES = (402, 403, 451)
+"""With these a site turns the crawl away. They say nothing of the page itself."""
+
 Headers = tuple[tuple[str, str], ...]
 
 

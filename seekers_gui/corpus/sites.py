@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from seekers_gui.core.causes import cause_in_words
 from seekers_gui.core.documents import Flag
+from seekers_gui.core.fetching import REFUSING_STATUSES
 from seekers_gui.core.sites import Folder, Folders, Seed, SeedRow, Site, SiteOutcome
 from seekers_gui.core.states import REFUSING, Outcome, Rule, UrlState
 from seekers_gui.core.urls import host_of, site_of
@@ -19,7 +20,7 @@ BEST_PAGES = 3
 
 _TROUBLE = "trouble:"
 _WALLS = (Flag.CHALLENGE, Flag.CONSENT_WALL, Flag.PAYWALL)
-_REFUSALS = (REFUSING, "http-401", "http-403", "http-429", "http-451")
+_REFUSALS = (REFUSING, "http-401", "http-429", *(f"http-{status}" for status in REFUSING_STATUSES))
 _MISSING = ("http-404", "http-410")
 # These keep a part of a site unread. The other rules hold what is no content, or what the user has ruled out.
 _LIMITS = (Rule.ROBOTS, Rule.SURVEY, Rule.DEPTH, Rule.FRONTIER_CAP)

@@ -143,7 +143,7 @@ class Politeness:
             host.trouble = trouble
 
     def refused(self, host: Host, now: float) -> bool:
-        """Notes a 403 or a bot challenge. Returns whether the site is parked now."""
+        """Notes a refusing status or a bot challenge. Returns whether the site is parked now."""
         self._refusals[host.site] += 1
         if self._refusals[host.site] < REFUSALS_TO_PARK:
             return False

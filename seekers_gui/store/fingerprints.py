@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from seekers_gui.core.fetching import REFUSING_STATUSES
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.states import Gain
 from seekers_gui.store import urls
@@ -14,10 +15,11 @@ _SELECT = """SELECT p.id, coalesce(p.duplicate_of, p.id), u.url, f.exact, f.sket
     FROM pages p JOIN fingerprints f ON f.id = p.id JOIN urls u ON u.id = p.id"""
 # Pages that share a band but are no duplicates can be very many.
 _CANDIDATES = 50
+_NO_VERDICT = (408, 429, *REFUSING_STATUSES)
 # What stands behind a wall, or in a scan, may be a good page.
-_VISITS = """SELECT u.id, u.url,
+_VISITS = f"""SELECT u.id, u.url,
     iif(u.id < (SELECT first_new_id FROM fingerprints WHERE id = u.parent_id), NULL, u.parent_id), CASE
-        WHEN p.id IS NULL THEN iif(v.status BETWEEN 400 AND 500 AND v.status NOT IN (408, 429), 'error', 'unknown')
+        WHEN p.id IS NULL THEN iif(v.status BETWEEN 400 AND 500 AND v.status NOT IN {_NO_VERDICT}, 'error', 'unknown')
         WHEN o.host_id = u.host_id THEN 'nothing'
         WHEN p.label
             OR p.excluded IN ('', 'rule', 'no-text', 'needs-javascript', 'consent-wall', 'paywall', 'challenge')

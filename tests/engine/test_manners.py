@@ -6,11 +6,12 @@ import time
 
 import pytest
 
-from seekers_gui.core.states import WarningState
+from seekers_gui.core.states import Gain, WarningState
 from seekers_gui.project import steering
 from seekers_gui.project.crawling import host_queues
+from seekers_gui.store import fingerprints, urls
 from tests.engine.helpers import crawling, endless, fate, fetched, gaps, hub, leaves, page_paths, wait_until
-from tests.support.projects import run
+from tests.support.projects import new_project, run
 from tests.support.prose import prose
 from tests.support.web import Reply, html, redirect, unused_port
 
@@ -86,6 +87,25 @@ def test_a_long_retry_after_ends_the_run_and_outlasts_it(site, project_on):
     assert [host.state for host in host_queues(project)] == ["parked"]
 
 
+@pytest.mark.parametrize(("status", "path"), [(429, "/"), (503, "/"), (429, "/robots.txt")])
+def test_a_retry_after_holds_for_a_project_that_starts_later(web, site, project_on, tmp_path, status, path):
+    site.route(path, Reply(status=status, headers={"Retry-After": "3600"}))
+    run(project_on(site.url("/")))
+    asked = len(site.requests)
+    with new_project(tmp_path / "later", [*leaves(site, 2), *leaves(web.site("other"), 1)], delay=0) as later:
+        ending = run(later)
+    assert len(site.requests) == asked
+    assert ending.fetched == 1
+    assert "another of your projects" in ending.sentence
+
+
+@pytest.mark.parametrize(("status", "gain"), [(402, Gain.UNKNOWN), (403, Gain.UNKNOWN), (404, Gain.ERROR)])
+def test_a_refusal_is_no_evidence_for_the_trap_detectors(site, project_on, status, gain):
+    project = project_on(url := site.route("/paid/1", Reply(status=status)))
+    run(project)
+    assert [visit.gain for visit in fingerprints.visits_to(project.db, urls.find(project.db, url).id)] == [gain]
+
+
 def test_retries_are_bounded(site, project_on):
     project = project_on(site.route("/", Reply(status=502)))
     assert run(project).visited == 1
@@ -112,7 +132,9 @@ def test_a_dead_host_keeps_its_urls(site, project_on):
     assert fate(project, dead) == ("queued", "")
 
 
-@pytest.mark.parametrize("refusal", [Reply(status=403), Reply(headers={"cf-mitigated": "challenge"})])
+@pytest.mark.parametrize(
+    "refusal", [Reply(status=402), Reply(status=403), Reply(headers={"cf-mitigated": "challenge"})]
+)
 def test_a_refusing_site_is_parked_until_released(site, project_on, refusal):
     project = project_on(hub(site, [site.route(f"/{number}", refusal) for number in range(20)]))
     assert "keeps refusing" in run(project).sentence

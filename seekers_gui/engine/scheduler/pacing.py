@@ -9,11 +9,11 @@ from seekers_gui.core.states import WarningKind
 from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.messages import INTERNAL, Purpose, trouble_of
 from seekers_gui.frontier.frontier import Frontier, HostQueue
-from seekers_gui.frontier.politeness import REFUSALS_TO_PARK, Health
+from seekers_gui.frontier.politeness import REFUSALS_TO_PARK, Health, Trouble
 from seekers_gui.net.retry_after import retry_after
 from seekers_gui.store import hosts, state, warnings
 from seekers_gui.store.database import Database
-from seekers_gui.store.shared_pacing import SharedPacing
+from seekers_gui.store.shared_pacing import Rest, SharedPacing
 
 ATTEMPTS = 3
 # While a host is away for hours, or the network is, its URLs are not to blame. After that they are given up.
@@ -34,7 +34,7 @@ class Pacing:
         self._clock = clock
         self._unsaved: set[HostQueue] = set()
         self._alarms: list[Alarm] = []
-        self._shared = SharedPacing(str(db.path.resolve()), clock() - clock.booted_at)
+        self._shared = SharedPacing(str(db.path.resolve()), clock() - clock.booted_at, clock())
         politeness.begin_day(clock())
         politeness.requests_today.update(hosts.requests_on(db, politeness.day))
         killed, latest_start = state.last_run_was_killed(db), hosts.latest_start(db)
@@ -51,8 +51,13 @@ class Pacing:
                 host.answered_at = clock()
 
     def take_turn(self, host: HostQueue) -> bool:
-        """Among the crawls of this computer. A host that is not paced is not shared."""
+        """Returns whether the user's other projects leave this host to us now. Only a paced host has turns."""
         now, delay = self._clock(), self._politeness.delay(host)
+        if rest := self._shared.rest_of(host.name, now):
+            host.not_before = max(host.not_before, rest.until)
+            host.trouble = Trouble(rest.cause, f"{rest.detail}, when another of your projects asked")
+            self._unsaved.add(host)
+            return False
         wait = delay and self._shared.claim(host.name, delay, now - self._clock.booted_at)
         host.shared_until = now + wait if wait else 0.0
         return not wait
@@ -86,6 +91,8 @@ class Pacing:
             seconds = 0.0
             self._politeness.requests_today[host.site] -= purpose is not Purpose.ADDRESS
         self._politeness.answered(host, now, seconds, counted, trouble, wait)
+        if wait and host.not_before > now:
+            self._shared.share_rest(host.name, Rest(min(now + wait, host.not_before), *trouble), now)
         self._unsaved.add(host)
         if Health.WELL not in (health, counted) or purpose is Purpose.ROBOTS:
             _log.info("%s: %s", reply.url, trouble.detail)
@@ -97,7 +104,7 @@ class Pacing:
         self._unsaved.add(host)
 
     def refused(self, host: HostQueue, url: str) -> None:
-        """With a 403 or a bot challenge."""
+        """Notes a refusing status or a bot challenge."""
         if self._politeness.refused(host, self._clock()):
             self._unsaved.add(host)
             evidence = f"It answered {REFUSALS_TO_PARK} requests in a row with a refusal or a test for robots."

@@ -10,7 +10,7 @@ from http import HTTPStatus
 from seekers_classifiers.page_model import PageModel
 from seekers_gui.core.documents import Flag, LinkKind
 from seekers_gui.core.events import HostStatus, QueuedUrl
-from seekers_gui.core.fetching import Cause, Failure, Resource, Response
+from seekers_gui.core.fetching import REFUSING_STATUSES, Cause, Failure, Resource, Response
 from seekers_gui.core.records import KnownUrl, Topic
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import HostMode, Rule, UrlState
@@ -321,7 +321,7 @@ class Scheduler:
             return None
         if health in (Health.DOWN, Health.ERROR):
             host.failed_ids = (*host.failed_ids[1 - _FAILED_URLS_KEPT :], self._queue.slots.of(known.id))
-        if isinstance(reply, Response) and reply.status == HTTPStatus.FORBIDDEN:
+        if isinstance(reply, Response) and reply.status in REFUSING_STATUSES:
             self._pacing.refused(host, known.url)
         if private:
             return Held(known, Refusal(Rule.PRIVATE))
