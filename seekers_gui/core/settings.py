@@ -52,6 +52,7 @@ def _setting(group: str, default: Any, label: str, meaning: str, **rules: Any) -
     - `effect` is an `Effect`, and by default REFILTER.
     - `consent(value, default)` says whether a packed project's value waits for consent. That is for what decides where
       requests go and what is loaded, or rests on leave that was given to someone else.
+    - `personal` keeps the value out of a packed project and an anonymous datasheet.
     - `public(value)` is what a datasheet tells of a value that may hold a password or a user's name, and
       `public_meaning` explains that.
     """
@@ -75,6 +76,7 @@ class Settings:
         "Your contact",
         "An e-mail address or web page where webmasters can reach you. Every site sees it.",
         effect=Effect.NONE,
+        personal=True,
     )
     delay: float = _politeness(
         1.0,
@@ -165,6 +167,7 @@ class Settings:
         "A folder with an embedding model to use in place of the downloaded one.",
         effect=Effect.RELOAD,
         consent=operator.ne,
+        personal=True,
         public=lambda path: PurePath(path).name,
     )
     use_embeddings: bool = _topic(
@@ -183,7 +186,7 @@ class Settings:
         "Proxy",
         "A proxy's address. Empty takes the system's, and 'none' uses no proxy.",
         consent=operator.ne,
-        public=lambda address: address not in ("", "none"),
+        public=lambda address: address not in ("", "none", False),
         public_meaning="Whether a proxy was set. Its address is not told.",
     )
     cluster: str = _network(
@@ -192,6 +195,8 @@ class Settings:
         "A Dask scheduler's address, such as tcp://node1:8786, to crawl on its workers.",
         effect=Effect.RELOAD,
         consent=operator.ne,
+        personal=True,
+        public=lambda address: address and "withheld",
     )
     protocols: tuple[str, ...] = _network(
         ("http", "https"), "Protocols", "The URL schemes to follow. Built in are also ftp, gopher."
@@ -245,10 +250,13 @@ def needing_consent(settings: Settings) -> dict[str, Any]:
     }
 
 
-def public_values(settings: Settings) -> dict[str, Any]:
-    """Every setting, as a datasheet may tell it."""
-    values = dataclasses.asdict(settings)
-    return values | {name: tell(values[name]) for name in FIELDS if (tell := FIELDS[name].metadata.get("public"))}
+def public_values(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns these settings as a datasheet may tell them. Values that are public already stay as they are."""
+    public = dict(values)
+    for name, field in FIELDS.items():
+        if name in public and "public" in field.metadata:
+            public[name] = field.metadata["public"](public[name])
+    return public
 
 
 def spelled(value: object) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import asdict
 from typing import Any
 
 from seekers_gui.core.audits import Snapshot
@@ -70,7 +71,7 @@ def circumstances_of(project: Project, db: Database) -> dict[str, Any]:
         "waiting": SiteTable(db, seeds, survey=bool(settings.survey), folders=settings.survey_folders).frozen(),
         "rows_without_address": sum(not row.url for row in sites.seed_rows(db)),
         "extra_budgets": sorted(sites.extra_budgets(db).values()),
-        "settings": public_values(settings),
+        "settings": public_values(asdict(settings)),
         "labels": dict(zip(("relevant", "irrelevant"), labels.counts(db), strict=True)),
         "link_verdicts": {"relevant": sum(links), "irrelevant": len(links) - sum(links)},
         "failed": urls.failed_by_cause(db),

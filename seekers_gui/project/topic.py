@@ -10,6 +10,7 @@ from typing import Any
 
 from seekers_gui.core.documents import Example
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.privacy import source_without_folder
 from seekers_gui.core.records import Topic, TopicExample
 from seekers_gui.core.teaching import StepKind
 from seekers_gui.core.topic_changes import TopicChange
@@ -201,7 +202,9 @@ def save_topic(project: Project, path: Path) -> None:
         "seekers_topic": _FORMAT,
         **{name: getattr(topic, name) for name in (*_TEXTS, *_TERM_LISTS, "renews_terms")},
         "examples": [
-            dataclasses.asdict(entry.example) | {"relevant": entry.relevant, "from_label": entry.from_label}
+            dataclasses.asdict(entry.example)
+            | {"source": source_without_folder(entry.example.source)}
+            | {"relevant": entry.relevant, "from_label": entry.from_label}
             for entry in entries
         ],
     }

@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import re
 import shutil
 import zipfile
 import zlib
@@ -12,13 +11,14 @@ from typing import IO
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
+from seekers_gui.core.privacy import shareable_settings
 from seekers_gui.core.settings import Settings, needing_consent
 from seekers_gui.store import migrations
 from seekers_gui.store.config import Config
 from seekers_gui.store.database import DamagedError, Database
 from seekers_gui.store.files import drafting, rename, replacing
 from seekers_gui.store.folder import CONFIG, DATABASE, Folder, check_format
-from seekers_gui.store.learning import examples
+from seekers_gui.store.privacy import remove_private
 
 _CHUNK = 4 << 20
 _MOST_CONFIG_BYTES = 16 << 20
@@ -29,19 +29,25 @@ def pack(folder: Folder, out: Path, report: Report) -> None:
         scratch.mkdir()
         config, database = Config(scratch / CONFIG), scratch / DATABASE
         report("Copying the project", 0, 0)
-        folder.db.copy_to(database)
-        with closing(Database(database)) as copy:
-            examples.delete_removed(copy)
-        settings = folder.config.settings()
-        without_login = re.sub(r"^(\w+://)?.*@", r"\1", settings.proxy)
+        _copy_without_private(folder.db, database)
         config.write_section("project", folder.config.section("project"))
-        config.write_settings(dataclasses.replace(settings, proxy=without_login))
-        config.write_section("settings", folder.config.unknown_settings())
+        config.write_section("settings", shareable_settings(dataclasses.asdict(folder.config.settings())))
         config.write_topic(folder.config.topic())
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.write(config.path, CONFIG)
             with database.open("rb") as source, archive.open(DATABASE, "w", force_zip64=True) as target:
                 _copy(source, target, database.stat().st_size, "Packing", report)
+
+
+def _copy_without_private(db: Database, path: Path) -> None:
+    """Copies twice, since only a fresh copy lacks the bytes of rows that were changed or deleted."""
+    rough = path.with_suffix(".rough")
+    db.copy_to(rough)
+    with closing(Database(rough)) as copy:
+        with copy.transaction():
+            remove_private(copy)
+        copy.copy_to(path)
+    rough.unlink()
 
 
 def unpack(packed: Path, path: Path, report: Report) -> None:

@@ -1,10 +1,8 @@
 """Tags, notes, reasons and unsure labels, from the command line to every place that they go."""
 
 import csv
-import gzip
 import json
 import random
-import zipfile
 
 import openpyxl
 import pytest
@@ -53,7 +51,7 @@ def exported(seekers, out, *flags):
     return {url: values for url, values in found.items() if any(values)}
 
 
-def test_they_reach_every_format_and_stay_in_a_snapshot(seekers, coded, out):
+def test_they_reach_the_tables_and_references_and_stay_in_a_snapshot(seekers, coded, out):
     tawny, kettle, night = coded
     expected = {
         tawny: (["Quote", "field work"], NOTE, None, False),
@@ -61,7 +59,7 @@ def test_they_reach_every_format_and_stay_in_a_snapshot(seekers, coded, out):
         night: (["Quote"], None, None, True),
     }
     assert exported(seekers, out) == expected
-    for name in ("a.csv", "a.xlsx", "a.parquet", "a.ris", "a.gexf", "a.graphml", "a.warc.gz", "a.wacz", "texts"):
+    for name in ("a.csv", "a.xlsx", "a.parquet", "a.ris", "texts"):
         seekers("export", name, "--all")
     for table in (out / "a.csv", out / "texts" / "index.csv"):
         with table.open(encoding="utf-8-sig", newline="") as file:
@@ -69,11 +67,7 @@ def test_they_reach_every_format_and_stay_in_a_snapshot(seekers, coded, out):
         assert (row["tags"], row["note"]) == ("Quote; field work", f"'{NOTE}")
     assert NOTE in [cell for row in openpyxl.load_workbook(out / "a.xlsx").active.values for cell in row]
     assert ["Quote", "field work"] in parquet.read_table(out / "a.parquet")["tags"].to_pylist()
-    with zipfile.ZipFile(out / "a.wacz") as archive:
-        packed = [archive.read("archive/data.warc.gz"), (out / "a.warc.gz").read_bytes()]
-    plain = [(out / name).read_bytes() for name in ("a.ris", "a.gexf", "a.graphml")]
-    for content in (*map(gzip.decompress, packed), *plain):
-        assert all(words in content.decode(errors="replace") for words in ("field work", "Ask Zoë", "An advert"))
+    assert all(words in (out / "a.ris").read_text("utf-8") for words in ("field work", "Ask Zoë", "An advert"))
 
     seekers("snapshot", "paper")
     seekers("tag", "quote", "--delete")

@@ -49,7 +49,7 @@ def test_settings_that_steer_requests_wait_for_consent(web, tmp_path, capsys):
     with zipfile.ZipFile(tmp_path / "owls.seekers") as archive:
         assert not any(b"s3cret" in archive.read(name) for name in archive.namelist())
     main(["unpack", str(tmp_path / "owls.seekers"), str(tmp_path / "copy")])
-    assert "allow_private, cluster, delay, proxy" in capsys.readouterr().err
+    assert "allow_private, delay, proxy" in capsys.readouterr().err
     with Project(tmp_path / "copy") as copy:
         assert copy.settings() == Settings(use_embeddings=QUICK.use_embeddings, use_transformer=False, max_depth=4)
         assert sharing.withheld(copy)["proxy"] == "http://127.0.0.1:9"

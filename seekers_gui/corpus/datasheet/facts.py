@@ -12,7 +12,9 @@ from seekers_gui import __version__
 from seekers_gui.core.audits import Snapshot
 from seekers_gui.core.filters import iso_time
 from seekers_gui.core.forecast import obstacle_to_forecast
+from seekers_gui.core.privacy import shareable_status, source_without_folder
 from seekers_gui.core.records import TopicExample
+from seekers_gui.core.settings import FIELDS, public_values
 from seekers_gui.core.states import Outcome
 from seekers_gui.core.status import Message, Status
 from seekers_gui.corpus.datasheet.flow import flow_of
@@ -33,7 +35,7 @@ _UNWATCHED_SECONDS = 36 * 3600
 _GROWTH_POINTS = 200
 _SCORE_BINS = 20
 _DEAD = ("http-404", "http-410", "dns")
-_PERSONAL = ("contact", "cluster", "embedding_folder")
+_PERSONAL = [name for name, field in FIELDS.items() if field.metadata.get("personal")]
 # The crawl's own sentences speak to the user, and a datasheet to a reader.
 _ENDINGS = {
     Message.TEXT: "Seekers said: “{text}”",
@@ -60,7 +62,7 @@ def facts_of(
     A snapshot of an earlier release lacks some of the circumstances.
     """
     statistics, fates, frame = _statistics(db, circumstances), figures.fates(db), snapshots.frame_of(db)
-    growth, settings = statistics["growth"], circumstances["settings"]
+    growth, settings = statistics["growth"], public_values(circumstances["settings"])
     ended = obstacle_to_forecast(survey=settings["survey"], queued=bool(circumstances["queued"]))
     coming = None if ended else figures.next_fetches(db)
     first, last, opting_out, erased, gone, unsure = figures.totals(db)
@@ -150,9 +152,7 @@ def _topic(db: Database, circumstances: Facts) -> Facts:
 
 
 def _caption(entry: TopicExample) -> str:
-    """Without a file's folder, which may tell who the user is."""
-    source = entry.example.source
-    return entry.example.title or (source if "://" in source else source.replace("\\", "/").rpartition("/")[2])
+    return entry.example.title or source_without_folder(entry.example.source)
 
 
 def _model(db: Database, frame: snapshots.Frame, circumstances: Facts) -> Facts:
@@ -198,12 +198,11 @@ def _rules(db: Database) -> Rows:
 
 
 def _runs(db: Database) -> Rows:
-    folder = db.path.parent
     return [
         {
             "started_at": iso_time(started),
             "ended_at": ended and iso_time(ended),
-            "ending": _ending(reason).replace(str(folder), folder.name),
+            "ending": _ending(shareable_status(reason)),
             "seekers_version": version,
             "strategy": settings["strategy"],
             "delay": settings["delay"],

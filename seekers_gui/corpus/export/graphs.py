@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from xml.sax.saxutils import escape, quoteattr
 
-from seekers_gui.corpus.export.record import FIELDS, FIELDS_BESIDE_TEXT, ExportJob, Record, erased
+from seekers_gui.corpus.export.record import FIELDS, GRAPH_FIELDS, ExportJob, Record, erased
 from seekers_gui.corpus.export.rows import cells
 from seekers_gui.corpus.export.tables import Cell
 from seekers_gui.corpus.export.text import printable
@@ -13,7 +13,7 @@ from seekers_gui.store.corpus import exports
 
 _TYPES = {str: "string", tuple: "string", int: "long", float: "double", bool: "boolean"}
 # Gephi keeps the name `label` for a node's caption.
-_PAGE_COLUMNS = {"user_label" if name == "label" else name: _TYPES[FIELDS[name].type] for name in FIELDS_BESIDE_TEXT}
+_PAGE_COLUMNS = {"user_label" if name == "label" else name: _TYPES[FIELDS[name].type] for name in GRAPH_FIELDS}
 _SITE_COLUMNS = {"pages": "long", "relevant_pages": "long", "mean_score": "double"}
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
@@ -45,7 +45,7 @@ class _Graph:
         if self._job.by_site:
             return self._site_nodes()
         return (
-            _Node(str(page_id), record.title or record.url, cells(record, FIELDS_BESIDE_TEXT))
+            _Node(str(page_id), record.title or record.url, cells(record, GRAPH_FIELDS))
             for page_id, record in self._pages()
         )
 

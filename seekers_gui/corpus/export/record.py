@@ -147,6 +147,9 @@ def _plain(annotation: Any) -> Any:
 
 FIELDS = {field.name: ExportedField(_plain(field.type), **field.metadata) for field in dataclasses.fields(Record)}
 FIELDS_BESIDE_TEXT = tuple(name for name in FIELDS if name not in ("text", "comments"))
+# Graphs and archives are deposited, and nobody sees at a glance what they hold, so the user's own words stay out.
+GRAPH_FIELDS = tuple(name for name in FIELDS_BESIDE_TEXT if name not in ("note", "reason"))
+ARCHIVE_FIELDS = tuple(name for name in GRAPH_FIELDS if name != "tags")
 
 
 class RecordMaker:

@@ -16,8 +16,9 @@ from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.fetching import Headers, Response
 from seekers_gui.core.filters import iso_time
 from seekers_gui.core.inflate import codings_of, inflate
+from seekers_gui.core.privacy import shareable_headers
 from seekers_gui.core.urls import is_web_url, path_of, without_route
-from seekers_gui.corpus.export.record import FIELDS_BESIDE_TEXT, ExportJob, Record, erased
+from seekers_gui.corpus.export.record import ARCHIVE_FIELDS, ExportJob, Record, erased
 from seekers_gui.corpus.export.rows import cells
 from seekers_gui.store import captures
 from seekers_gui.store.corpus import exports
@@ -129,7 +130,7 @@ class _Warc:
             head = _Head(line, _lines(response.request_headers), is_http_request=True)
             self._write(url, "request", b"", {"WARC-Record-ID": _record_id("request", own_id), **beside}, head=head)
         if record:
-            block = _fields(zip(FIELDS_BESIDE_TEXT, cells(record, FIELDS_BESIDE_TEXT), strict=True))
+            block = _fields(zip(ARCHIVE_FIELDS, cells(record, ARCHIVE_FIELDS), strict=True))
             names = {"WARC-Record-ID": _record_id("metadata", own_id, block.hex()), **beside}
             self._write(url, "metadata", block, names, _FIELDS)
         return archived
@@ -190,7 +191,7 @@ def _fields(pairs: Iterable[tuple[str, object]]) -> bytes:
 
 
 def _lines(headers: Headers) -> list[tuple[str, str]]:
-    return [(_one_line(name), _one_line(value)) for name, value in headers]
+    return [(_one_line(name), _one_line(value)) for name, value in shareable_headers(headers)]
 
 
 def _one_line(text: str) -> str:

@@ -27,8 +27,6 @@ def set_removed(db: Database, ids: Iterable[int], *, removed: bool) -> None:
 
 
 def delete_removed(db: Database) -> None:
-    """Leaves no trace of their text in the file."""
-    db.execute("PRAGMA secure_delete = ON")
     db.execute("DELETE FROM examples WHERE removed")
 
 

@@ -1,0 +1,149 @@
+"""Plants a marker in each private place, and looks for all of them in every kind of file that Seekers writes."""
+
+import gzip
+import io
+import sqlite3
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from pyarrow import parquet
+
+from seekers_gui.core.formats import FORMATS
+from seekers_gui.core.privacy import shareable_status, source_without_folder
+from seekers_gui.core.status import Message
+from seekers_gui.project.project import Project
+from seekers_gui.store import state
+from tests.formats.make import HERE, seekers
+from tests.support.projects import OWLS
+from tests.support.prose import prose
+from tests.support.web import Reply, html
+
+MARKERS = (
+    *("mark-home", "mark-contact", "mark-password", "mark-proxy", "mark-cluster", "mark-model", "mark-cookie"),
+    *("mark-hotel", "mark-removed", "mark-note", "mark-reason", "mark-tag", "mark-coder", "mark-column"),
+)
+CODING = {"mark-note", "mark-reason", "mark-tag"}
+# docs/reference/privacy.md has this table in words. A file that is not named here holds no marker.
+MEANT = {
+    **dict.fromkeys(("out.xlsx", "out.csv", "out.jsonl", "out.parquet", "out.ris", "out"), CODING),
+    **{key: {"mark-tag"} for key in ("out.gexf", "out.graphml")},
+    "sheet.html": {"mark-contact", "mark-model", "mark-reason"},
+    "sheet.json": {"mark-contact", "mark-model", "mark-reason", "mark-coder"},
+    **{key: {"mark-reason"} for key in ("blind.html", "blind.json")},
+    **{key: {"mark-coder"} for key in ("verdicts.csv", "verdicts.xlsx")},
+    **{key: {"mark-column"} for key in ("sites.csv", "sites.xlsx")},
+    "owls.seekers": {*CODING, "mark-coder", "mark-column", "mark-proxy"},
+}
+
+
+def unpacked(data):
+    """The bytes, followed by all that they hold in compressed form."""
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return data + b"".join(unpacked(archive.read(name)) for name in archive.namelist())
+    if data.startswith(b"\x1f\x8b"):
+        return data + gzip.decompress(data)
+    if data.startswith(b"PAR1"):
+        return data + repr(parquet.read_table(io.BytesIO(data)).to_pylist()).encode()
+    return data
+
+
+def bytes_of(path):
+    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    return b"".join(unpacked(file.read_bytes()) for file in files if file.is_file())
+
+
+def write_every_file(project, out):
+    out.mkdir()
+    for kind in FORMATS:
+        seekers("export", project, out / f"out{kind.ending}", "--all")
+    for ending in ("html", "json"):
+        seekers("datasheet", project, out / f"sheet.{ending}", "--snapshot", "paper")
+        seekers("datasheet", project, out / f"blind.{ending}", "--snapshot", "paper", "--anonymous")
+    for ending in ("csv", "xlsx"):
+        seekers("audit", project, "sheet", out / f"audit.{ending}")
+        seekers("audit", project, "verdicts", out / f"verdicts.{ending}")
+        seekers("sites", project, out / f"sites.{ending}")
+        for which in ("failed", "held", "seeds"):
+            seekers("urls", project, which, out / f"{which}.{ending}")
+    seekers("compare", project, "--strategies", "bfs", "--plot", out / "comparison.svg")
+    seekers("topic", project, "--save", out / "topic.json")
+    seekers("pack", project, out / "owls.seekers")
+    return {path.name: bytes_of(path) for path in out.iterdir()}
+
+
+def serve_owls(site):
+    paths = [f"/owl/{number}" for number in range(24)]
+    for number, path in enumerate(paths):
+        page = html(f"Owl {number}", f"{OWLS[number % 3]}\n\n{prose(number)}")
+        site.route(path, Reply(page, headers={"Set-Cookie": "visitor=mark-cookie; Path=/"}))
+    return site.page("/", "Owls", " ".join(OWLS), [*paths, "/missing"])
+
+
+def test_each_file_holds_only_what_its_recipient_is_meant_to_get(web, tmp_path):
+    home, site = tmp_path / "mark-home", web.site("birds")
+    project, papers, seeds = home / "owls", home / "papers", home / "seeds.csv"
+    papers.mkdir(parents=True)
+    for number, text in enumerate([*OWLS, f"{OWLS[0]}\n{'.' * 9000}\nmark-removed"]):
+        (papers / f"{number}.txt").write_text(text, encoding="utf-8")
+    seeds.write_text(f"url,remark\n{serve_owls(site)},mark-column\n", encoding="utf-8")
+    seekers("new", project, "--examples", papers, "--seeds", seeds, "--contact", "mark-contact@example.org")
+    seekers("topic", project, "--remove-example", 4)
+    settings = ("use_embeddings=no", "allow_private=yes", "delay=0", "cutoff_shift=-0.5")
+    seekers("settings", project, *settings, f"embedding_folder={home / 'mark-model'}")
+    seekers("crawl", project)
+    assert any("mark-cookie" in request.headers.get("cookie", "") for request in site.requests)
+    seekers("settings", project, "proxy=http://ada:mark-password@mark-proxy.localhost:9")
+    seekers("settings", project, "cluster=tcp://mark-cluster.localhost:9")
+    with Project(project) as opened, opened.db.transaction():
+        # What a crawl stores when it meets a hotel's network, and ends on a full disk while its cluster is away.
+        state.put(opened.db, "login_hosts", ["mark-hotel.localhost"])
+        ending = Message.TEXT(text=f"{project} is full.") + Message.NO_WORKERS(problem="mark-cluster:8786 is silent")
+        state.end_run(opened.db, 1, ending)
+    seekers("note", project, site.url("/owl/1"), "mark-note")
+    seekers("tag", project, "mark-tag", site.url("/owl/1"))
+    seekers("label", project, "--irrelevant", site.url("/owl/2"), "--reason", "mark-reason", "--coder", "mark-coder")
+    seekers("snapshot", project, "paper")
+    seekers("audit", project, "draw", "--size", 20)
+    seekers("audit", project, "code", "--coder", "mark-coder", "--relevant", "A1-001")
+
+    files = write_every_file(project, tmp_path / "out")
+
+    found = {name: {marker for marker in MARKERS if marker.encode() in data} for name, data in files.items()}
+    assert {name: markers for name, markers in found.items() if markers} == MEANT
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_project_of_an_earlier_release_gives_no_more_away(version, tmp_path):
+    with zipfile.ZipFile(HERE / f"{version}.seekers") as archive:
+        archive.extractall(tmp_path / "Bees")
+    with closing(sqlite3.connect(tmp_path / "Bees" / "crawl.sqlite")) as db, db:
+        db.execute("UPDATE snapshots SET circumstances = json_set(circumstances, '$.settings.cluster', 'node7:8786')")
+    private = (b"(+a test)", b'"a test"', b"examples/", b"node7")
+    assert all(marker in bytes_of(tmp_path / "Bees" / "crawl.sqlite") for marker in private)
+
+    files = write_every_file(tmp_path / "Bees", tmp_path / "out")
+
+    found = {(name, marker) for name, data in files.items() for marker in private if marker in data}
+    assert found == {("sheet.json", b'"a test"')}
+
+
+@pytest.mark.parametrize(
+    ("source", "shared"),
+    [
+        (r"C:\Users\Ada Owl\papers\owls.pdf", "owls.pdf"),
+        ("/home/ada/all.zip/2019/texts.csv, line 3", "texts.csv, line 3"),
+        ("/home/ada/refs.bib, entry https://doi.org/10.1/owl", "owl"),
+        ("https://example.org/owls/barn", "https://example.org/owls/barn"),
+        ("Pasted text", "Pasted text"),
+    ],
+)
+def test_an_example_is_named_without_its_folder(source, shared):
+    assert source_without_folder(source) == shared
+
+
+def test_an_ending_keeps_the_messages_that_name_no_place():
+    plain = Message.STOPPED() + Message.TEXT(text="Revisited 41: 0 changed.")
+    assert shareable_status(plain + Message.BROWSER_FAILS(program=str(Path.home() / "chrome"))) == plain
