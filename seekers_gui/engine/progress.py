@@ -6,18 +6,19 @@ from collections.abc import Callable
 
 from seekers_gui.core.events import Phase, Progress
 from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.harvest import harvest_window, is_poor_harvest
 from seekers_gui.core.status import Message, Status
 from seekers_gui.engine.learning.learner import Learner
 from seekers_gui.engine.messages import Batch
 from seekers_gui.engine.scheduler.scheduler import Scheduler
 from seekers_gui.store import pages, stats, urls
+from seekers_gui.store.corpus import listing
 from seekers_gui.store.database import Database
 
 _TELL_SECONDS = 0.25
 _PUBLISH_SECONDS = 0.5
 _COST_SHARE = 0.03
-_HARVEST_PAGES = 100
-_POOR_HARVEST = 0.05
+_LEAST_HARVEST_PAGES = 25
 _SPEED_SAMPLES = 20
 
 
@@ -32,7 +33,6 @@ class ProgressReporter:
         self._told: Progress | None = None
         self._published: Progress | None = None
         self._visits: deque[tuple[float, int]] = deque(maxlen=_SPEED_SAMPLES)
-        self._recent: deque[bool] = deque(maxlen=_HARVEST_PAGES)
         self.recount()
 
     def recount(self) -> None:
@@ -41,16 +41,18 @@ class ProgressReporter:
         self._views_are_stale = True
 
     def add(self, batch: Batch) -> None:
-        gains = [verdict.in_corpus for verdict in batch.verdicts]
-        self.relevant += sum(gains)
-        self._recent += gains
+        self.relevant += sum(verdict.in_corpus for verdict in batch.verdicts)
         self._views_are_stale = True
 
     def harvest(self) -> Status:
-        if len(self._recent) < _HARVEST_PAGES // 4:
+        """Tells the harvest rate. It is read from the store, since labels and retraining move earlier pages too."""
+        fetched = self._learner.pages
+        if fetched < _LEAST_HARVEST_PAGES:
             return Message.LEARNING()
-        share = sum(self._recent) / len(self._recent)
-        return Message.HARVEST(share=share) + (Message.POOR_HARVEST() if share < _POOR_HARVEST else Status())
+        rate = listing.harvest_rate(self._db, harvest_window(fetched))
+        if is_poor_harvest(rate, fetched):
+            return Message.HARVEST(share=rate) + Message.POOR_HARVEST()
+        return Message.HARVEST(share=rate)
 
     def is_due(self) -> bool:
         return time.monotonic() >= self._next_telling

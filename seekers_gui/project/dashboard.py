@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from seekers_gui.core.events import HostState, HostStatus, Phase, Progress, QueuedUrl, Report
 from seekers_gui.core.forecast import Forecast
+from seekers_gui.core.harvest import harvest_window
 from seekers_gui.core.states import HostMode
 from seekers_gui.core.status import Message
 from seekers_gui.project import crawling, forecast, queued_links, status
@@ -18,7 +19,6 @@ from seekers_gui.store.learning import labels, models
 
 _MOST_RANKED_IDLY = 50_000
 _POINTS = 240
-_LEAST_WINDOW = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +95,7 @@ def project_state(project: Project) -> ProjectState:
 def overview(project: Project) -> Overview:
     db = project.db
     digits = listing.harvest(db)
-    fetched, window = len(digits), max(_LEAST_WINDOW, round(len(digits) // 20, -2))
+    fetched, window = len(digits), harvest_window(len(digits))
     marks = [*range(0, fetched, math.ceil(fetched / _POINTS) or 1), fetched]
     totals = itertools.accumulate((digits.count("1", *span) for span in itertools.pairwise(marks)), initial=0)
     settled = [at for at in marks if at >= min(10, fetched) and at]

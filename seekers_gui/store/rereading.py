@@ -8,7 +8,7 @@ from seekers_gui.core.settings import Settings
 from seekers_gui.store import captures, pages, rules
 from seekers_gui.store.database import Database
 
-_READ = ("title", "headline", "author", "media_type", "language", "published", "licence")
+_READ = ("title", "headline", "author", "media_type", "language", "published", "licence", "truncated")
 
 
 def is_held(db: Database, page: Page) -> bool:

@@ -86,6 +86,12 @@ def harvest(db: Database) -> str:
     return str(db.value(f"SELECT group_concat(digit, '') FROM ({digits})") or "")
 
 
+def harvest_rate(db: Database, window: int) -> float:
+    """Returns the share of the last `window` pages that are in the corpus."""
+    latest = f"SELECT {pages.IN_CORPUS} AS digit FROM judged p ORDER BY p.visit_id DESC LIMIT ?"
+    return float(db.value(f"SELECT avg(digit) FROM ({latest})", (window,)) or 0)
+
+
 def corpus_by_site(db: Database) -> dict[str, int]:
     """The largest first."""
     # The plus has the table read straight through, which is quicker than going by the index of sites.

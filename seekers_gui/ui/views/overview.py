@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QPushButton
 
 from seekers_gui.core.events import Phase
 from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.harvest import is_poor_harvest
 from seekers_gui.core.wording import counted
 from seekers_gui.project import dashboard, sets
 from seekers_gui.project.dashboard import Overview
@@ -23,7 +24,6 @@ from seekers_gui.ui.widgets.basics import OneLine, button, column, frame, label,
 from seekers_gui.ui.widgets.charts import BarList, LineChart
 from seekers_gui.ui.widgets.feedback import OrEmpty
 
-_POOR_HARVEST = 0.1
 _ENOUGH_LABELS = 10
 _LISTS: dict[UrlKind, str] = {
     "seeds": "List the seeds",
@@ -182,7 +182,7 @@ class OverviewView(View):
     def _advise(self, now: Overview) -> None:
         progress, running = self.session.progress, self.session.running
         trouble = bool(self.session.failure and not running) or bool(progress and progress.phase == Phase.WAITING)
-        poor = now.fetched >= now.window and now.harvest[-1][1] < _POOR_HARVEST
+        poor = bool(now.harvest) and is_poor_harvest(now.harvest[-1][1], now.fetched)
         dry = not running and now.key_queue + now.url_queue == 0
         few_labels = now.fetched > 0 and now.label_counts.relevant + now.label_counts.irrelevant < _ENOUGH_LABELS
         # The bar above has the button for an ending's own remedy.
@@ -192,7 +192,7 @@ class OverviewView(View):
         elif dry:
             advice = "No URL is left to fetch. New seeds would let the crawl go on."
         elif poor:
-            advice = "The yield is low; new seeds or labels would help."
+            advice = "The harvest rate is low; new seeds or labels would help."
         elif now.invites_verdicts:
             advice = INVITATION
         elif few_labels:
