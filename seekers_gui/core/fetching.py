@@ -68,8 +68,17 @@ class Rendering:
     had_sandbox: bool = True
 
 
+class BrowserFault(StrEnum):
+    """Why a browser renders no page at all. Each value ends the sentence “The browser…”."""
+
+    NO_START = "did not start"
+    NO_TAB = "opens no tab for other programs"
+    NO_PAGE = "shows no page"
+    NO_SCRIPTS = "runs no scripts"
+
+
 class BrowserError(Exception):
-    """The browser does not start. The message is its program; a cluster gives none."""
+    """No browser renders pages. The arguments pair each program with its `BrowserFault`; a cluster gives none."""
 
 
 class Cause(StrEnum):

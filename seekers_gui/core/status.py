@@ -68,10 +68,12 @@ class Message(Enum):
     INSTALL_BROWSER = "Install Chrome, Edge or Chromium, and crawl again."
     ALLOW_JAVASCRIPT = "Set “Run JavaScript” to auto, and crawl again with Chrome, Edge or Chromium installed."
     BROWSER_FAILS = (
-        "The browser {program} did not start; the log says why. Mend it or install another, and crawl again."
+        "Your institution may have forbidden that; the log says more. Install another of Chrome, Edge and Chromium, "
+        "or ask whoever manages this computer, and crawl again."
     )
+    BROWSER_FAULT = "The browser {program} {fault}."
     NO_WORKER_RENDERS = (
-        "No worker of the cluster has a browser that starts. Install Chrome, Edge or Chromium on one, and crawl again."
+        "No worker of the cluster has a browser that works. Install Chrome, Edge or Chromium on one, and crawl again."
     )
     NO_SANDBOX = "Pages' scripts run without the browser's sandbox, which root cannot have. Crawl as an ordinary user."
     REFRESHED = "The refresh is done."

@@ -53,7 +53,7 @@ from seekers_gui.engine.scheduler.scheduler import Scheduler
 from seekers_gui.engine.scheduler.url_queue import MakeQueue
 from seekers_gui.engine.workers.parsing import warm_up
 from seekers_gui.engine.workers.pool import Pool, Workers, collect_garbage_rarely
-from seekers_gui.net.browser.installed import find_browser
+from seekers_gui.net.browser.installed import find_browsers
 from seekers_gui.store import history, shells, state, stats, urls
 from seekers_gui.store.database import WriteError
 from seekers_gui.store.folder import Folder
@@ -194,8 +194,8 @@ class _Runner:
     async def _crawl(self, phase: RunPhase, embedding: EmbeddingModel) -> Progress | None:
         run, db, workers, settings = self._run, self._db, self._workers, self._run.settings
         runs_scripts = settings.javascript != JavaScript.NEVER
-        program = find_browser() if runs_scripts and not settings.cluster else None
-        renders = bool(program or (runs_scripts and settings.cluster))
+        browsers = find_browsers() if runs_scripts and not settings.cluster else []
+        renders = bool(browsers or (runs_scripts and settings.cluster))
         if not renders:
             shells.begin_waiting(db)
         elif phase.revisits is None:
@@ -206,7 +206,7 @@ class _Runner:
         cluster = ClusterDownloader(settings, embedding, workers) if settings.cluster else None
         pool: Pool = cluster or workers
         downloader: Downloader = cluster or (
-            BrowserDownloader(program, settings) if program else LocalDownloader(settings)
+            BrowserDownloader(browsers, settings) if browsers else LocalDownloader(settings)
         )
         async with downloader:
             if not run.id:

@@ -26,7 +26,7 @@ from tests.support.prose import prose
 from tests.support.web import Reply, html, redirect
 
 needs_browser = pytest.mark.skipif(
-    not installed.find_browser() and "CI" not in os.environ, reason="no Chrome, Edge or Chromium is installed"
+    not installed.find_browsers() and "CI" not in os.environ, reason="no Chrome, Edge or Chromium is installed"
 )
 ROUTER = """
 const name = (location.hash || location.pathname).split("/").pop() || "home";

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 
 class BrowserDownloader(LocalDownloader):
-    def __init__(self, program: str, settings: Settings) -> None:
+    def __init__(self, programs: list[str], settings: Settings) -> None:
         super().__init__(settings)
-        self._program, self._settings = program, settings
+        self._programs, self._settings = programs, settings
         self._browser: Chromium | None = None
 
     async def __aexit__(self, *_: object) -> None:
@@ -36,7 +36,7 @@ class BrowserDownloader(LocalDownloader):
 
         assert request.reply
         assert request.load
-        self._browser = self._browser or Chromium(self._program)
+        self._browser = self._browser or Chromium(self._programs)
         return Download(
             request.reply, rendering=await self._browser.render(request.reply, request.load, self._settings)
         )

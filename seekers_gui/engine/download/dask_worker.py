@@ -24,7 +24,7 @@ from seekers_gui.engine.messages import Download, Purpose, Request
 from seekers_gui.engine.pipeline.parser import Parser
 from seekers_gui.engine.workers.parsing import ParsedPage
 from seekers_gui.engine.workers.pool import Job, Workers
-from seekers_gui.net.browser.installed import find_browser
+from seekers_gui.net.browser.installed import find_browsers
 
 _crawls: dict[str, "_RemoteCrawl"] = {}
 
@@ -49,9 +49,9 @@ class _RemoteCrawl:
     def __init__(self, setup: WorkerSetup, cores: int) -> None:
         self._instance = secrets.token_hex(8)
         self._setup = setup
-        self._program = find_browser()
+        self._browsers = find_browsers()
         self._downloader = (
-            BrowserDownloader(self._program, setup.settings) if self._program else LocalDownloader(setup.settings)
+            BrowserDownloader(self._browsers, setup.settings) if self._browsers else LocalDownloader(setup.settings)
         )
         self._workers = Workers(cores)
         self._embedding: EmbeddingModel | None = None
@@ -82,7 +82,7 @@ class _RemoteCrawl:
         wanted, self._wanted, cores = self._wanted, {}, self._workers.count
         spare = cores - self._workers.jobs - sum(isinstance(order, Job) for order in call.orders.values())
         is_ready = self._embedding is not None
-        return CallResult(self._instance, is_ready, self._problem, answers, wanted, cores, spare, bool(self._program))
+        return CallResult(self._instance, is_ready, self._problem, answers, wanted, cores, spare, bool(self._browsers))
 
     async def _live(self) -> None:
         loading = asyncio.create_task(self._load_embedding())
@@ -115,7 +115,7 @@ class _RemoteCrawl:
                 return await self._run(order)
             return await (self._download(number, order) if order else self._downloader.network_is_up())
         except BrowserError as error:
-            self._program = None
+            self._browsers = []
             return error
         except (LostError, UnreadableError) as error:
             return error
@@ -129,7 +129,7 @@ class _RemoteCrawl:
 
     async def _download(self, number: int, request: Request) -> Download:
         if request.purpose is Purpose.RENDER:
-            if not self._program:
+            if not self._browsers:
                 raise BrowserError
             download = await self._downloader.download(replace(request, load=functools.partial(self._load, number)))
             if not download.rendering:

@@ -104,7 +104,7 @@ class Renderer:
                 download = await self._browser.download(order)
         except BrowserError as error:
             self._browser = None
-            self._remedy = Message.BROWSER_FAILS(program=str(error)) if error.args else Message.NO_WORKER_RENDERS()
+            self._remedy = _remedy_for(error)
             shells.begin_waiting(self._db)
             return plain
         if isinstance(download.answer, Failure):
@@ -112,6 +112,13 @@ class Renderer:
         if download.rendering and not download.rendering.had_sandbox:
             self.notice = Message.NO_SANDBOX()
         return download if download.rendering else plain
+
+
+def _remedy_for(error: BrowserError) -> Status:
+    if not error.args:
+        return Message.NO_WORKER_RENDERS()
+    faults = (Message.BROWSER_FAULT(program=program, fault=str(fault)) for program, fault in error.args)
+    return sum(faults, Status()) + Message.BROWSER_FAILS()
 
 
 def _adds_to(plain: ParsedPage, shown: ParsedPage) -> bool:

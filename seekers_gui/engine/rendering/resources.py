@@ -61,7 +61,7 @@ class ResourceLoader:
 
     async def _load_hop(self, page: KnownUrl, resource: Resource) -> Response | Missed | None:
         # A reply may differ by any header that a script sets, and by the origin that asks.
-        key = resource.url, tuple(header for header in resource.headers if header[0] != "referer")
+        key = resource.url, resource.headers
         host = authority_of(resource.url)
         if cached := self._cache.get(key):
             return cached

@@ -11,12 +11,13 @@ import psutil
 from playwright.async_api import Browser, CDPSession, Error, Playwright, async_playwright
 
 from seekers_gui.core.documents import UnreadableError
-from seekers_gui.core.fetching import BrowserError, Load, Rendering, Response
+from seekers_gui.core.fetching import BrowserError, BrowserFault, Load, Rendering, Response
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.urls import origin_of
 from seekers_gui.net.browser.installed import can_have_sandbox
 from seekers_gui.net.browser.page_load import PageLoad
 from seekers_gui.net.browser.tab import Tab
+from seekers_gui.net.browser.trial import fault_of
 from seekers_gui.net.http.client import user_agent
 
 TABS = 4
@@ -25,6 +26,7 @@ MEMORY_MB = 1024
 
 _log = logging.getLogger(__name__)
 _START_SECONDS = 60
+_TRIES = 2
 _WATCH_SECONDS = 0.2
 _IDLE_SECONDS = 10
 _NO_NETWORK = (
@@ -38,10 +40,10 @@ _NO_NETWORK = (
 
 
 class Chromium:
-    """It starts on first use, and again after it has died."""
+    """The first of the user's browsers that works. It starts on first use, and again after it has died."""
 
-    def __init__(self, program: str) -> None:
-        self._program = program
+    def __init__(self, programs: list[str]) -> None:
+        self._programs = programs
         self._playwright: Playwright | None = None
         self._launching: asyncio.Task[Browser] | None = None
         self._watching: asyncio.Task[None] | None = None
@@ -49,7 +51,7 @@ class Chromium:
         self._idle: list[Tab] = []
 
     async def render(self, shell: Response, load: Load, settings: Settings) -> Rendering | None:
-        """None where the page has broken a limit, or its tab. Raises BrowserError if the browser does not start."""
+        """Returns None where the page has broken a limit, or its tab. Raises BrowserError if no browser works."""
         key = origin_of(shell.url), user_agent(settings.contact)
         async with self._room:
             if used := next((tab for tab in self._idle if tab.key == key), None):
@@ -57,14 +59,20 @@ class Chromium:
                 # The tab's last page may be to blame, so this one then gets a new tab.
                 with contextlib.suppress(Error, UnreadableError):
                     return await self._show(used, PageLoad(shell, load, settings.max_body_bytes))
-            browser = await self._running()
-            if self._idle and len(browser.contexts) >= TABS:
-                await self._idle.pop(0).close()
-            try:
-                return await self._show(await Tab.open(browser, *key), PageLoad(shell, load, settings.max_body_bytes))
-            except (Error, UnreadableError) as error:
-                _log.warning("%s was not rendered: %s", shell.url, str(error).partition("\n")[0])
-                return None
+            for _ in range(_TRIES):
+                browser = await self._running()
+                if self._idle and len(browser.contexts) >= TABS:
+                    await self._idle.pop(0).close()
+                try:
+                    tab = await Tab.open(browser, *key)
+                    return await self._show(tab, PageLoad(shell, load, settings.max_body_bytes))
+                except (Error, UnreadableError) as error:
+                    _log.warning("%s was not rendered: %s", shell.url, str(error).partition("\n")[0])
+                # A browser may be updated, or get a new policy, while it runs. Then the page is not to blame.
+                if await fault_of(browser) is None:
+                    break
+                await _close(browser)
+            return None
 
     async def close(self) -> None:
         if self._launching:
@@ -92,10 +100,26 @@ class Chromium:
         return await asyncio.shield(last)
 
     async def _launch(self) -> Browser:
+        """Starts the first of the programs that renders a page."""
+        faults: list[tuple[str, BrowserFault]] = []
+        for program in self._programs:
+            browser = await self._start(program)
+            if browser is None:
+                faults.append((program, BrowserFault.NO_START))
+            elif fault := await fault_of(browser):
+                _log.error("%s %s", program, fault)
+                faults.append((program, fault))
+                await _close(browser)
+            else:
+                self._watching = asyncio.create_task(self._watch(browser))
+                return browser
+        raise BrowserError(*faults)
+
+    async def _start(self, program: str) -> Browser | None:
         try:
             self._playwright = self._playwright or await async_playwright().start()
             browser = await self._playwright.chromium.launch(
-                executable_path=self._program,
+                executable_path=program,
                 args=[*_NO_NETWORK, "--disable-gpu"],
                 chromium_sandbox=can_have_sandbox(),
                 handle_sigint=False,
@@ -103,10 +127,9 @@ class Chromium:
             )
         # Playwright raises a bare Exception if its own driver dies. On Windows, a Dask worker can start no process.
         except Exception as error:
-            _log.error("%s did not start: %s", self._program, error)
-            raise BrowserError(self._program) from error
-        _log.info("Started %s %s", self._program, browser.version)
-        self._watching = asyncio.create_task(self._watch(browser))
+            _log.error("%s did not start: %s", program, error)
+            return None
+        _log.info("Started %s %s", program, browser.version)
         return browser
 
     async def _watch(self, browser: Browser) -> None:
@@ -120,6 +143,11 @@ class Chromium:
                     await self._idle.pop(0).close()
                 if browser.contexts:
                     await _kill_oversized_renderers(session)
+
+
+async def _close(browser: Browser) -> None:
+    with contextlib.suppress(Error):
+        await browser.close()
 
 
 async def _kill_oversized_renderers(session: CDPSession) -> None:

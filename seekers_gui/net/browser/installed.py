@@ -1,4 +1,4 @@
-"""Finds the Chrome, Edge or Chromium that the user has."""
+"""Finds each Chrome, Edge or Chromium that the user has."""
 
 import os
 import shutil
@@ -9,13 +9,20 @@ VARIABLE = "SEEKERS_BROWSER"
 
 _COMMANDS = ("google-chrome", "google-chrome-stable", "microsoft-edge", "chromium", "chromium-browser")
 _ON_MACOS = ("Google Chrome", "Microsoft Edge", "Chromium")
-_ON_WINDOWS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
+_ON_WINDOWS = (
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+    "Chromium/Application/chrome.exe",
+)
 
 
-def find_browser() -> str | None:
-    """Its program. The environment may name one, and then no other is taken."""
+def find_browsers() -> list[str]:
+    """Returns their programs in the order to try. The environment may name one, and then no other is taken."""
     places = [os.environ[VARIABLE]] if os.environ.get(VARIABLE) else _usual_places()
-    return next(filter(None, map(shutil.which, places)), None)
+    programs: dict[Path, str] = {}
+    for program in filter(None, map(shutil.which, places)):
+        programs.setdefault(Path(program).resolve(), program)
+    return list(programs.values())
 
 
 def can_have_sandbox() -> bool:

@@ -26,9 +26,9 @@ _SOME_TEXT = 200
 _ALLOWS = "access-control-allow-origin"
 # No pop-ups, downloads, forms, dialogs or other programs.
 _POLICY = "sandbox allow-scripts allow-same-origin"
-# The fetcher has its own name and cookies, and a request stays a plain GET of the whole.
+# The fetcher has its own name and cookies, names no page, and a request stays a plain GET of the whole.
 _NOT_SENT = re.compile(
-    r"user-agent|cookie|host|connection|accept-encoding|range|(?:if|sec|proxy|content)-.*|.*method.*"
+    r"user-agent|cookie|referer|host|connection|accept-encoding|range|(?:if|sec|proxy|content)-.*|.*method.*"
 )
 _NOT_SHOWN = re.compile(r"set-cookie|refresh|link|content-(?:encoding|length|disposition)|transfer-encoding")
 

@@ -1,0 +1,57 @@
+"""Browsers that start, but render nothing. Each is this computer's Chromium behind a script of the test's."""
+
+import sys
+
+import pytest
+
+from seekers_gui.core.events import Mode
+from seekers_gui.net.browser import installed
+from tests.engine.test_javascript import app, has_text, needs_browser, records, script, shell, showing
+from tests.support.projects import run
+
+pytestmark = [needs_browser, pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")]
+
+
+def stand_in(path, switch):
+    path.write_text(f'#!/bin/sh\nexec "{installed.find_browsers()[0]}" "$@" {switch}\n')
+    path.chmod(0o755)
+    return str(path)
+
+
+@pytest.fixture
+def without_scripts(tmp_path):
+    return stand_in(tmp_path / "managed", "--blink-settings=scriptEnabled=false")
+
+
+def test_the_next_browser_is_tried(site, project_on, monkeypatch, without_scripts):
+    programs = [sys.executable, without_scripts, *installed.find_browsers()]
+    monkeypatch.delenv(installed.VARIABLE, raising=False)
+    monkeypatch.setattr(installed, "_usual_places", lambda: programs)
+    project = project_on(home := app(site, "/owl/", names=()))
+    assert "browser" not in run(project).sentence.replace("browser's sandbox", "")
+    assert has_text(records(project)[home], "home")
+
+
+def test_pages_wait_for_a_browser_that_renders(site, project_on, monkeypatch, without_scripts):
+    project = project_on(home := app(site, "/owl/", names=()))
+    with monkeypatch.context() as patch:
+        patch.setenv(installed.VARIABLE, without_scripts)
+        sentence = run(project).sentence
+    assert "One page needs JavaScript" in sentence
+    assert f"The browser {without_scripts} runs no scripts" in sentence
+    run(project)
+    assert has_text(records(project)[home], "home")
+
+    monkeypatch.setenv(installed.VARIABLE, without_scripts)
+    run(project, mode=Mode.REFRESH)
+    assert has_text(records(project)[home], "home")
+
+
+def test_scripts_requests_name_no_page(web, site, project_on):
+    other = web.site("other")
+    other.route("/app.js", script(f"fetch('/own', {{referrer: '/secret'}}); fetch('{other.url('/data')}');"))
+    run(project_on(site.route("/", shell(showing("home"), src=other.url("/app.js")))))
+    sent = {request.path: request.headers for request in (*site.requests, *other.requests)}
+    usual = {"host", "user-agent", "accept", "accept-encoding"}
+    assert set(sent["/"]) == set(sent["/app.js"]) == set(sent["/own"]) == usual
+    assert set(sent["/data"]) == usual | {"origin"}
