@@ -146,6 +146,8 @@ def test_the_window_starts_without_numpy_and_closes_on_a_signal(crawled, tmp_pat
     program = """if True:
         import pathlib, sys
         from seekers_gui.ui import app
+        from seekers_gui.ui.views.overview import OverviewView
+        OverviewView.refresh = lambda view: None  # Its charts' library comes with their data, in the background.
         app._warm_up = lambda window: print(window.windowTitle().split()[0], "numpy" in sys.modules, flush=True)
         app.run_window(pathlib.Path(sys.argv[1]))
     """

@@ -8,8 +8,9 @@ from seekers_gui.project.composition import CORPUS, UNDATED, Composition, Share
 from seekers_gui.ui.corpus.parts import CARD_MARGIN
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.views.base import GAP
+from seekers_gui.ui.widgets.bar_list import BarList
 from seekers_gui.ui.widgets.basics import OneLine, button, column, frame, label, row
-from seekers_gui.ui.widgets.charts import BarList, Timeline
+from seekers_gui.ui.widgets.charts import Timeline
 
 
 class CompositionCards(QFrame):

@@ -20,9 +20,10 @@ from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.remedies import remedy_for
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.views.base import GAP, MARGIN, View
+from seekers_gui.ui.widgets.bar_list import BarList
 from seekers_gui.ui.widgets.basics import OneLine, button, column, frame, label, row, set_tone
-from seekers_gui.ui.widgets.charts import BarList, LineChart
 from seekers_gui.ui.widgets.feedback import OrEmpty
+from seekers_gui.ui.widgets.line_chart import LineChart
 
 _ENOUGH_LABELS = 10
 _LISTS: dict[UrlKind, str] = {
@@ -91,7 +92,13 @@ class OverviewView(View):
         session.polled.connect(self._show_state)
 
     def refresh(self) -> None:
-        self.reader.ask(lambda: dashboard.overview(self.project), self._show)
+        self.reader.ask(self._read, self._show)
+
+    def _read(self) -> Overview:
+        # The charts' library is loaded here, off the GUI thread, where it does not hold up the window.
+        from seekers_gui.ui.widgets import plot  # noqa: F401
+
+        return dashboard.overview(self.project)
 
     def _connect(self) -> None:
         show = self.session.show_pages

@@ -40,7 +40,7 @@ _CTRL_E = QKeyCombination(Qt.KeyboardModifier.ControlModifier, Qt.Key.Key_E)
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False, tone: str = "") -> QLabel:
-    """Roles: muted, small, strong, heading, title, figure, display, lead, error, pill, key, step."""
+    """Roles: muted, small, strong, heading, title, figure, display, lead, error, pill, key, step, reading."""
     made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
     made.setProperty("tone", tone)
