@@ -92,8 +92,8 @@ def _rules(project: OpenProject, options: Options) -> None:
         show_json([dataclasses.asdict(rule) | {"made_at": iso_time(rule.made_at)} for rule in every])
     elif every:
         show_table(
-            ("id", "name", "covers", "took out", "later pages", "which"),
-            ((r.id, r.name, r.pages, r.removed, "yes" if r.standing else "no", r.words) for r in every),
+            ("id", "name", "took out", "later pages", "which"),
+            ((r.id, r.name, r.removed, "yes" if r.standing else "no", r.words) for r in every),
         )
     else:
         say("There are no rules; `seekers pages PROJECT --site DOMAIN --leave-out NAME` makes one.")

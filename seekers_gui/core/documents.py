@@ -100,6 +100,8 @@ class MainText:
     headline: str = ""
     author: str = ""
     """These three replace those of the fast reading, unless they are empty."""
+    truncated: bool = False
+    """Whether the text or the comments were cut at a limit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,3 +113,5 @@ class Example:
     cited_urls: tuple[str, ...] = ()
     structure: str = field(default="", compare=False)
     """As for a `Document`."""
+    truncated: bool = field(default=False, compare=False)
+    """Whether its text was cut at a limit. It is told when the example is read, and not stored."""

@@ -23,9 +23,7 @@ class ExportFormat:
 FOLDER = ExportFormat("texts", "", "Folder of text files", "A file for each page, for AntConc, MAXQDA or Voyant.")
 FORMATS = (
     ExportFormat("xlsx", ".xlsx", "Excel workbook", "A row for each page. Texts longer than a cell are cut."),
-    ExportFormat(
-        "csv", ".csv", "CSV table", "A row for each page, for any spreadsheet. Texts longer than a cell are cut."
-    ),
+    ExportFormat("csv", ".csv", "CSV table", "A row for each page with its whole text, for R, Stata or SPSS."),
     ExportFormat("jsonl", ".jsonl", "JSON Lines", "Every field in full, for Python or R."),
     ExportFormat("parquet", ".parquet", "Parquet", "Every field in full and compressed, for pandas, R or DuckDB."),
     FOLDER,

@@ -97,6 +97,8 @@ class Page:
     version_id: int = 0
     unsure: bool = False
     """The user could not decide, on it or on a duplicate. It then has no label."""
+    truncated: bool = False
+    """Whether its text was cut at a limit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +113,7 @@ class CorpusRule:
     standing: bool
     """Whether it also takes pages that are fetched later."""
     pages: int
+    """All that fit it, most of which may be outside the corpus anyway. People are shown `removed` alone."""
     removed: int
     """Those of its pages that would be in the corpus without it."""
     kept: int

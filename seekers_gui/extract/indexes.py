@@ -2,13 +2,12 @@
 
 import html
 import re
-from itertools import islice
 from urllib.parse import quote
 
 from seekers_gui.core.documents import Document, Link, LinkKind
 from seekers_gui.core.urls import resolve
 from seekers_gui.extract import limits, xml
-from seekers_gui.extract.links import ANCHOR_CHARACTERS, distinct, target_of
+from seekers_gui.extract.links import ANCHOR_CHARACTERS, distinct, target_of, within_link_limit
 from seekers_gui.extract.metadata import iso_date
 from seekers_gui.extract.text import first_line, one_line, tidy
 
@@ -22,7 +21,7 @@ _GOPHER_TYPES = "01hdP"
 def read_sitemap(data: bytes, url: str, content_type: str) -> Document:
     """The links come by the site's own priority, and then newest first."""
     ranked = []
-    for entry in islice(xml.elements(data, ("url", "sitemap"), content_type), limits.INDEX_LINKS):
+    for entry in within_link_limit(xml.elements(data, ("url", "sitemap"), content_type)):
         reference = xml.child_text(entry, "loc") or (entry.text or "").strip()
         if reference and (target := target_of(reference, url)):
             kind = LinkKind.SITEMAP if xml.name_of(entry) == "sitemap" else LinkKind.PAGE
@@ -32,37 +31,37 @@ def read_sitemap(data: bytes, url: str, content_type: str) -> Document:
                 (_priority(xml.child_text(entry, "priority")), date, Link(target, title, kind=kind, modified=date))
             )
     ranked.sort(key=lambda entry: entry[:2], reverse=True)
-    return Document("application/xml", links=distinct((link for *_, link in ranked), limits.INDEX_LINKS), is_index=True)
+    return Document("application/xml", links=distinct(link for *_, link in ranked), is_index=True)
 
 
 def read_feed(data: bytes, url: str, content_type: str, media_type: str) -> Document:
     """The links come newest first, with the entry's title as anchor and the start of its summary as context."""
     ranked = []
-    for entry in islice(xml.elements(data, ("item", "entry"), content_type), limits.INDEX_LINKS):
+    for entry in within_link_limit(xml.elements(data, ("item", "entry"), content_type)):
         reference = _entry_reference(entry)
         if reference and (target := target_of(reference, resolve(entry.base or "", url) or url)):
             summary = _plain(xml.child_text(entry, "description", "summary", "content")).split()[:_SUMMARY_WORDS]
             date = iso_date(xml.child_text(entry, "pubDate", "published", "updated", "date"))
             ranked.append((date, Link(target, _plain(xml.child_text(entry, "title")), " ".join(summary))))
     ranked.sort(key=lambda entry: entry[0], reverse=True)
-    return Document(media_type, links=distinct((link for _, link in ranked), limits.INDEX_LINKS), is_index=True)
+    return Document(media_type, links=distinct(link for _, link in ranked), is_index=True)
 
 
 def read_text_sitemap(text: str) -> Document | None:
     """None unless nine lines in ten are a URL and nothing else."""
-    lines = [line.strip() for line in text.split("\n", 2 * limits.INDEX_LINKS)[: 2 * limits.INDEX_LINKS]]
+    lines = [line.strip() for line in text.split("\n", 4 * limits.LINKS)]
     lines = [line for line in lines if line and not line.startswith("#")]
     written = [line for line in lines if _BARE_URL.fullmatch(line)]
     if not written or len(written) < 0.9 * len(lines):
         return None
-    links = (Link(target) for target in map(target_of, written) if target)
-    return Document("text/plain", links=distinct(links, limits.INDEX_LINKS), is_index=True)
+    links = (Link(target) for target in map(target_of, within_link_limit(written)) if target)
+    return Document("text/plain", links=distinct(links), is_index=True)
 
 
 def read_gopher_menu(menu: str) -> Document:
     """A menu is a page too: its information lines are often all the text that a Gopher site has."""
     lines, links = [], []
-    for line in menu[: limits.TEXT_CHARACTERS].split("\n"):
+    for line in within_link_limit(menu.split("\n", limits.LINKS)):
         if line.strip() == ".":
             break
         label, *fields = line[1:].rstrip("\r").split("\t")

@@ -4,8 +4,7 @@ MEGABYTE = 1024 * 1024
 
 TEXT_CHARACTERS = 2_000_000
 TITLE_CHARACTERS = 300
-PAGE_LINKS = 10_000
-INDEX_LINKS = 50_000  # What the sitemap protocol allows in one file.
+LINKS = 250_000  # Five times what the sitemap protocol allows in one file.
 URL_CHARACTERS = 8192
 HTML_TAGS = 500_000
 HTML_DEPTH = 2000

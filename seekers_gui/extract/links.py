@@ -3,12 +3,13 @@
 import functools
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, islice
+from itertools import accumulate
+from typing import TypeVar
 from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from seekers_gui.core.documents import Link, LinkKind
+from seekers_gui.core.documents import Fault, Link, LinkKind, UnreadableError
 from seekers_gui.core.urls import is_web_url, normalize, origin_of
 from seekers_gui.extract import limits
 from seekers_gui.extract.markup import parse
@@ -36,6 +37,7 @@ _SCRIPTED = re.compile(
     r"""(?:\blocation(?:\.href)?\s*=|\b(?:location\.(?:replace|assign)|window\.open)\()\s*(["'])([^"'\s\\]+)\1(?!\s*\+)"""
 )
 _LONGEST_REDIRECT = 2000
+_Entry = TypeVar("_Entry")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _COMMENT_FEED = re.compile(r"\b(?:comments|kommentare?|commentaires|comentarios|commenti)\b", re.IGNORECASE)
 _NOT_FETCHED = ("javascript:", "vbscript:", "data:", "file:", "blob:", "about:", "mailto:")
@@ -64,15 +66,21 @@ def _target_of(reference: str, base: str | None) -> str | None:
     return url if url and len(url) <= limits.URL_CHARACTERS and not url.startswith(_NOT_FETCHED) else None
 
 
-def distinct(links: Iterable[Link], most: int = limits.PAGE_LINKS) -> tuple[Link, ...]:
+def within_link_limit(entries: Iterable[_Entry]) -> Iterator[_Entry]:
+    """Yields a document's links or entries, and refuses the document if it has too many. None is dropped unseen."""
+    for count, entry in enumerate(entries):
+        if count == limits.LINKS:
+            raise UnreadableError(f"it has more than {limits.LINKS:,} links", Fault.TOO_LARGE)
+        yield entry
+
+
+def distinct(links: Iterable[Link]) -> tuple[Link, ...]:
     """One link for each target, in the first one's place, with the first anchor that says anything."""
     found: dict[str, Link] = {}
-    for link in links:
+    for link in within_link_limit(links):
         earlier = found.get(link.url)
         if earlier is None:
             found[link.url] = link
-            if len(found) == most:
-                break
         elif (link.anchor and not earlier.anchor) or (earlier.nofollow and not link.nofollow):
             best = earlier if earlier.anchor else link
             found[link.url] = best._replace(kind=earlier.kind, nofollow=earlier.nofollow and link.nofollow)
@@ -81,7 +89,7 @@ def distinct(links: Iterable[Link], most: int = limits.PAGE_LINKS) -> tuple[Link
 
 def html_links(tree: LexborHTMLParser, base: str | None, codec: str) -> Iterator[Link]:
     """Spoils the tree's text: it marks each link's place, to cut all contexts from one string."""
-    nodes = tree.css(_LINKING)[: 5 * limits.PAGE_LINKS]
+    nodes = list(within_link_limit(tree.css(_LINKING)))
     texts = [node.text(separator=" ")[: 50 * ANCHOR_CHARACTERS] for node in nodes]
     for node in nodes:
         node.insert_before(_MARK)
@@ -121,7 +129,7 @@ def _reference_of(tag: str, attributes: dict[str, str | None]) -> str:
 
 
 def text_links(text: str) -> Iterator[Link]:
-    for match in islice(_IN_TEXT.finditer(text), 5 * limits.PAGE_LINKS):
+    for match in _IN_TEXT.finditer(text):
         written = without_trailing_punctuation(match[0].partition("](")[0][: limits.URL_CHARACTERS + 1])
         if url := target_of(written if "://" in written[:10] else f"http://{written}"):
             yield Link(url, context=_context(text, match.start(), match.end()))

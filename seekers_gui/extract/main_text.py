@@ -7,13 +7,13 @@ import warnings
 from selectolax.lexbor import LexborHTMLParser
 
 from seekers_gui.core.documents import Document, MainText, UnreadableError
-from seekers_gui.extract import bylines
+from seekers_gui.extract import bylines, limits
 from seekers_gui.extract.failures import only_unreadable
 from seekers_gui.extract.html import Source, stated_text
 from seekers_gui.extract.lines import Line, Outline
 from seekers_gui.extract.metadata import iso_date, joined_names
 from seekers_gui.extract.selection import Kind, Selection
-from seekers_gui.extract.text import tidy
+from seekers_gui.extract.text import tidy, within_limit
 
 with warnings.catch_warnings(action="ignore"):  # Their downloaders, which are never used, miss SOCKS support.
     import htmldate
@@ -33,7 +33,7 @@ _OTHER_WORK = re.compile("Comment|Answer|Review$|Object$|ListItem")
 def read_main_text(markup: str, url: str, fast: Document) -> MainText:
     source = Source(markup)
     if source.tree.body is None or not fast.text:
-        return MainText(fast.text, "", fast.published, fast.headline, fast.author)
+        return MainText(fast.text, "", fast.published, fast.headline, fast.author, fast.truncated)
     kind = _kind_of(source, url)
     selection = Selection(Outline(source.tree.body), _extracted(source.tree.html or "") or fast.text, kind)
     lines, own, foreign = selection.text(), selection.own_lines(), selection.foreign_elements()
@@ -50,13 +50,16 @@ def read_main_text(markup: str, url: str, fast: Document) -> MainText:
     trusted = stated_author if kind is not Kind.THREAD or source.linked_data.authors() else ""
     # An article is what stands below its headline.
     text = _joined(lines[1:] if kind is Kind.ARTICLE and len(lines) > 1 and lines[0].text == fast.headline else lines)
-    return MainText(
+    comments = _joined(selection.comments())
+    main = MainText(
         stated_text(source, text) or fast.text,
-        _joined(selection.comments()),
+        comments[: limits.TEXT_CHARACTERS],
         published,
         fast.headline,
         trusted or bylines.shown_author(byline) or stated_author,
+        truncated=fast.truncated or len(comments) > limits.TEXT_CHARACTERS,
     )
+    return within_limit(main)
 
 
 def _extracted(markup: str) -> str:

@@ -37,7 +37,7 @@ _PLACEHOLDER_TITLE = re.compile(r"^(?:untitled|microsoft word - |document\d*$)|\
 def read_pdf(data: bytes, url: str) -> Document:
     try:
         with _LOCK, contextlib.closing(pypdfium2.PdfDocument(data)) as pdf:
-            text, references = _read_pages(pdf)
+            text, references, truncated = _read_pages(pdf)
             title, author, created = (_stated(pdf, key) for key in ("Title", "Author", "CreationDate"))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
@@ -50,7 +50,8 @@ def read_pdf(data: bytes, url: str) -> Document:
     targets = sorted(filter(None, (target_of(reference, url or None) for reference in references)))
     written = (link for link in text_links(text) if not _is_cut_short(link.url, targets))
     links = distinct(chain(written, map(Link, targets)))
-    return Document("application/pdf", title, text, links, published=iso_date(created), author=author)
+    published = iso_date(created)
+    return Document("application/pdf", title, text, links, published=published, author=author, truncated=truncated)
 
 
 def _is_cut_short(url: str, sorted_targets: list[str]) -> bool:
@@ -66,7 +67,8 @@ def _stated(pdf: pypdfium2.PdfDocument, key: str) -> str:
         return ""
 
 
-def _read_pages(pdf: pypdfium2.PdfDocument) -> tuple[str, list[str]]:
+def _read_pages(pdf: pypdfium2.PdfDocument) -> tuple[str, list[str], bool]:
+    """Returns the text, the links' targets, and whether a page was left unread, at a limit or as damaged."""
     texts: list[str] = []
     references: list[str] = []
     length, failure = 0, None
@@ -74,7 +76,7 @@ def _read_pages(pdf: pypdfium2.PdfDocument) -> tuple[str, list[str]]:
         try:
             with contextlib.closing(pdf[number]) as page, contextlib.closing(page.get_textpage()) as text_page:
                 texts.append(text_page.get_text_range())
-                references += islice(_link_targets(pdf, page), limits.PAGE_LINKS - len(references))
+                references += islice(_link_targets(pdf, page), limits.LINKS + 1 - len(references))
         except pypdfium2.PdfiumError as error:
             failure = error
             continue
@@ -83,7 +85,7 @@ def _read_pages(pdf: pypdfium2.PdfDocument) -> tuple[str, list[str]]:
     if failure and not length:
         raise failure
     text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), "\n".join(texts))
-    return tidy(_with_whole_words(_LOOSE_ACCENT.sub(_accented, text))), references
+    return tidy(_with_whole_words(_LOOSE_ACCENT.sub(_accented, text))), references, len(texts) < len(pdf)
 
 
 def _accented(match: re.Match[str]) -> str:

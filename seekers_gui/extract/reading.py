@@ -18,7 +18,7 @@ from seekers_gui.extract.links import distinct, target_of, text_links
 from seekers_gui.extract.metadata import language_of
 from seekers_gui.extract.sniffing import Format, sniff
 from seekers_gui.extract.structure import structure_of
-from seekers_gui.extract.text import first_line, one_line, tidy
+from seekers_gui.extract.text import first_line, one_line, tidy, within_limit
 
 _CANONICAL_HEADER = re.compile(r"""<([^<>]+)>[^,<]*\brel\s*=\s*["']?canonical""", re.IGNORECASE)
 _ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16le")
@@ -38,7 +38,7 @@ def main_text(response: Response, max_bytes: int) -> MainText:
         response, kind = _unwrapped(response, max_bytes)
         fast = _read(response, kind, max_bytes)
         if kind is not Format.HTML:
-            return MainText(fast.text, "", fast.published, fast.headline, fast.author)
+            return MainText(fast.text, "", fast.published, fast.headline, fast.author, fast.truncated)
         from seekers_gui.extract.main_text import read_main_text
 
         return read_main_text(decode(response.body, _html_encoding(response)), response.url, fast)
@@ -83,6 +83,7 @@ def _read(response: Response, kind: Format | None, max_bytes: int) -> Document:
         document = read_html(decode(response.body, encoding), response, codec_of(encoding))
     else:
         document = _with_headers(_read_other(response, kind, max_bytes), response)
+    document = within_limit(document)
     if not document.canonical and (match := _CANONICAL_HEADER.search(",".join(response.header_values("link")))):
         return dataclasses.replace(document, canonical=target_of(match[1], response.url) or "")
     return document
@@ -119,7 +120,7 @@ def _read_other(response: Response, kind: Format | None, max_bytes: int) -> Docu
 
 def read_plain_text(text: str) -> Document:
     text = tidy(text)
-    return Document("text/plain", first_line(text), text, distinct(text_links(text)))
+    return within_limit(Document("text/plain", first_line(text), text, distinct(text_links(text))))
 
 
 def _read_by_plugin(media_type: str, body: bytes, url: str) -> Document:

@@ -1,17 +1,44 @@
 """Tidying of extracted text."""
 
+import dataclasses
 import re
 import unicodedata
+from typing import TypeVar
 
+from seekers_gui.core.documents import Document, MainText
 from seekers_gui.extract import limits
 
 # Control characters, soft hyphens, byte order marks, non-characters and halves of surrogate pairs.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
+_CHUNK = 100_000
+_Reading = TypeVar("_Reading", Document, MainText)
 
 
 def tidy(text: str) -> str:
-    """A line for each paragraph, with no empty line and no invisible character, and with accents composed."""
-    parts = text[: limits.TEXT_CHARACTERS].replace("\xa0", " ").split("\n")
+    """Returns a line for each paragraph, with no empty line and no invisible character, and with accents composed.
+
+    It stops a little past the limit of a text, so that `within_limit` can tell that there was more.
+    """
+    most = limits.TEXT_CHARACTERS + _CHUNK
+    chunks: list[str] = []
+    start = length = 0
+    while start < len(text) and length < most:
+        end = text.find("\n", start + _CHUNK) + 1 or len(text)
+        chunks.append(_tidy_lines(text[start:end]))
+        length += len(chunks[-1])
+        start = end
+    return "\n".join(filter(None, chunks))[:most]
+
+
+def within_limit(reading: _Reading) -> _Reading:
+    """Cuts a text that is too long, and marks the reading as truncated."""
+    if len(reading.text) <= limits.TEXT_CHARACTERS:
+        return reading
+    return dataclasses.replace(reading, text=reading.text[: limits.TEXT_CHARACTERS].rstrip(), truncated=True)
+
+
+def _tidy_lines(text: str) -> str:
+    parts = text.replace("\xa0", " ").split("\n")
     lines = "\n".join([part if part.isprintable() else _INVISIBLE.sub("", part) for part in parts]).splitlines()
     return unicodedata.normalize("NFC", "\n".join(filter(None, map(str.strip, lines))))
 

@@ -218,9 +218,8 @@ def _from_table(rows: list[tables.TableRow], source: str) -> _Found:
             continue
         urls = list(filter(None, (typed_url(row.cell(one)) for one in link_columns)))
         own = urls or addresses_of(Record(place, {"pmid": [row.cell(pmid_column)]}))
-        yield Example(
-            place, title or document.title, document.text, tuple(dict.fromkeys([*own, *_cited(document, "")]))
-        )
+        cited = tuple(dict.fromkeys([*own, *_cited(document, "")]))
+        yield Example(place, title or document.title, document.text, cited, truncated=document.truncated)
 
 
 def _no_texts() -> FileError:
@@ -260,7 +259,8 @@ def _read_markdown(text: str) -> Document:
     markup = MarkdownIt("commonmark").enable("table").render(text[: limits.TEXT_CHARACTERS])
     plain = whole_text(markup)
     links = distinct(html_links(parse(markup), None, "utf-8"))
-    return Document("text/markdown", one_line(title[1]).strip("\"'") if title else first_line(plain), plain, links)
+    heading = one_line(title[1]).strip("\"'") if title else first_line(plain)
+    return Document("text/markdown", heading, plain, links, truncated=len(text) > limits.TEXT_CHARACTERS)
 
 
 def _example(document: Document, source: str, own_url: str = "") -> Example:
@@ -273,7 +273,8 @@ def _example(document: Document, source: str, own_url: str = "") -> Example:
     if not re.search(r"\w", document.text):
         raise UnreadableError("it has no text")
     cited = _cited(document, own_url or document.canonical)
-    return Example(source, document.title or first_line(document.text), document.text, cited, document.structure)
+    title = document.title or first_line(document.text)
+    return Example(source, title, document.text, cited, document.structure, document.truncated)
 
 
 def _cited(document: Document, own_url: str) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Writing the datasheet."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 from seekers_gui.core.errors import UserError
@@ -23,13 +24,13 @@ def datasheet_of(project: Project, snapshot: str = "", report: Report = no_repor
     frozen = snapshot_named(project, snapshot) if snapshot else None
     prepare(project, _CORPUS, report, snapshot)
     with selecting(project, _CORPUS, snapshot) as selection:
-        view, words = selection.db, 0
+        view, texts = selection.db, Counter[str]()
         circumstances = snapshots.circumstances(view, frozen) if frozen else circumstances_of(project, view)
         for done, record in enumerate(selection.records):
             if done % 100 == 0:
                 report("Counting the words", done, selection.count)
-            words += record.words
-        return facts_of(view, project.name, frozen, circumstances, words, anonymous=anonymous)
+            texts.update(words=record.words, truncated=int(record.truncated))
+        return facts_of(view, project.name, frozen, circumstances, texts, anonymous=anonymous)
 
 
 def write_datasheet(

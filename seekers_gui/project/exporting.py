@@ -10,6 +10,7 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.formats import FOLDER, ExportFormat, format_of
+from seekers_gui.core.wording import counted
 from seekers_gui.corpus.export import graphs, ris, rows, wacz, warc
 from seekers_gui.corpus.export.places import check_place, making_folder
 from seekers_gui.corpus.export.record import FIELDS, ExportJob, Record
@@ -98,8 +99,9 @@ def write(project: Project, target: Target, selection: Selection, what: str, rep
     check_target(project, target)
     kind = target.format
     with (making_folder if kind is FOLDER else replacing)(target.path) as draft:
-        records, columns = _reported(selection, report), tuple(dict.fromkeys(target.columns or ()))
-        job = ExportJob(records, draft, selection.db, project.name, target.by_site, report, columns, what)
+        notes: list[str] = []
+        records, columns = _reported(selection, report, notes), tuple(dict.fromkeys(target.columns or ()))
+        job = ExportJob(records, draft, selection.db, project.name, target.by_site, report, columns, what, notes)
         _WRITERS[kind.key](job)
         with (draft / rows.CONTENTS if kind is FOLDER else draft).open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
@@ -115,9 +117,17 @@ def write(project: Project, target: Target, selection: Selection, what: str, rep
     return Exported(selection.count, sha256, job.notes)
 
 
-def _reported(selection: Selection, report: Report) -> Iterator[Record]:
+def _reported(selection: Selection, report: Report, notes: list[str]) -> Iterator[Record]:
+    """Yields the records, reports the progress, and at the end notes how many texts are not whole."""
+    truncated = 0
     for done, record in enumerate(selection.records):
         if done % _REPORT_EVERY == 0:
             report("Writing the pages", done, selection.count)
+        truncated += record.truncated
         yield record
+    if truncated:
+        notes.append(
+            f"The text of {counted(truncated, 'page')} was cut at a limit of reading. The field “truncated” marks "
+            "which, and a WARC archive holds the whole files."
+        )
     report("Finishing", 0, 0)

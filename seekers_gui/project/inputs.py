@@ -39,6 +39,11 @@ def gather_examples(sources: Sequence[str], settings: Settings) -> Gathered[Exam
     gathered = Gathered(list(reading.examples), list(reading.problems))
     if addresses:
         _fetch_examples([_url(address) for address in addresses], settings, gathered)
+    gathered.problems += [
+        f"{example.source} was read only in part: it is too long, or has damaged pages; split it to use the rest."
+        for example in gathered.items
+        if example.truncated
+    ]
     return gathered
 
 

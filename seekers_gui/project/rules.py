@@ -1,7 +1,6 @@
 """Leaving a set of pages out of the corpus by a named rule, and undoing that."""
 
 import itertools
-from dataclasses import replace
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Command, Report, no_report
@@ -9,7 +8,7 @@ from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.records import CorpusRule
 from seekers_gui.core.wording import counted, tidy_name
 from seekers_gui.project.project import Project
-from seekers_gui.project.sets import page_ids, prepare_index
+from seekers_gui.project.sets import prepare_index
 from seekers_gui.project.snapshots import viewing
 from seekers_gui.store import pages, rules
 
@@ -24,8 +23,9 @@ def all_rules(project: Project, snapshot: str = "") -> list[CorpusRule]:
 
 def preview(project: Project, choice: PageFilter, report: Report = no_report) -> tuple[int, int]:
     """How many pages of the corpus a rule would take, and how many it would spare for their labels."""
-    taken = PageFilter(corpus=True, ids=tuple(page_ids(project, choice.standing() or choice, report)))
-    return pages.count(project.db, replace(taken, label="none")), pages.count(project.db, replace(taken, label="any"))
+    prepare_index(project, choice, report)
+    rule = rules.trial(project.db, choice)
+    return rule.removed, rule.kept
 
 
 def leave_out(project: Project, name: str, choice: PageFilter, report: Report = no_report) -> CorpusRule:
@@ -46,13 +46,12 @@ def leave_out(project: Project, name: str, choice: PageFilter, report: Report = 
             raise UserError(f"No page matches ({choice.in_words()}), so there is nothing to leave out.")
         rule_id = rules.add(db, name, choice)
     project.tell_crawl(Command.RULES)
-    made = next(rule for rule in rules.every(db) if rule.id == rule_id)
     if choice.theme is not None:
         from seekers_gui.engine.learning.left_out import find_left_out
 
         find_left_out(db, report)
         project.tell_crawl(Command.RULES)
-    return made
+    return next(rule for rule in rules.every(db) if rule.id == rule_id)
 
 
 def leave_out_blocked(project: Project, choice: PageFilter) -> CorpusRule:

@@ -125,6 +125,8 @@ def set_main_text(db: Database, capture_id: int, main: MainText | None) -> None:
         return
     texts = pack_text(main.text), pack_text(main.comments)
     stored = db.execute(f"UPDATE texts SET main_text = ?, comments = ? WHERE {lacking}", (*texts, capture_id)).rowcount
+    if stored and main.truncated:
+        db.execute(f"UPDATE versions SET truncated = 1 WHERE {_VERSIONS}", {"capture": capture_id})
     if stored and not is_frozen(db, capture_id):
         db.execute(
             f"""UPDATE versions SET published = coalesce(nullif(:published, ''), published),

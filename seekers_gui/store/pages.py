@@ -20,14 +20,19 @@ VERSION = "CROSS JOIN versions v ON v.id = p.version_id"
 """Joins what was read of the page `p`."""
 IN_CORPUS = "p.relevant AND p.duplicate_of IS NULL"
 FATE = f"""CASE WHEN {IN_CORPUS} THEN 'corpus' WHEN p.duplicate_of NOT NULL THEN 'duplicate'
-    WHEN p.label NOT NULL THEN 'labelled-irrelevant' WHEN p.excluded != '' THEN p.excluded ELSE 'below-cutoff' END"""
-"""Of the page `p`: “corpus”, or the first of `filters.REASONS` why it is not there."""
+    WHEN p.label NOT NULL THEN 'labelled-irrelevant' WHEN p.excluded NOT IN ('', 'rule') THEN p.excluded
+    WHEN p.excluded = 'rule' AND p.score >= (SELECT CAST(value AS REAL) FROM state WHERE name = 'cutoff') THEN 'rule'
+    ELSE 'below-cutoff' END"""
+"""Gives “corpus” for the page `p`, or the first of `filters.REASONS` why it is not there.
+
+A rule comes last, so that it counts only the pages that would be in the corpus without it.
+"""
 
 HEADLINE = "coalesce(nullif(v.headline, ''), v.title)"
 _SELECT = f"""
     SELECT p.id, u.url, p.site, v.title, p.score, p.model_version, p.label, p.relevant, p.excluded, p.duplicate_of,
         p.visit_id, v.capture_id, v.fetched_at, u.depth, v.media_type, v.language, v.published, v.licence, p.flag,
-        v.opt_outs, v.characters, p.gone_at, {HEADLINE}, v.author, v.id, p.unsure
+        v.opt_outs, v.characters, p.gone_at, {HEADLINE}, v.author, v.id, p.unsure, v.truncated
     FROM judged p CROSS JOIN urls u ON u.id = p.id {VERSION}
 """
 _BATCH = 500
@@ -130,7 +135,7 @@ def flag_group(db: Database, original_id: int, flag: Flag) -> None:
 def _from_row(row: tuple[Any, ...]) -> Page:
     values = list(row)
     values[6:8] = None if row[6] is None else bool(row[6]), bool(row[7])
-    values[25] = bool(row[25])
+    values[25:] = map(bool, row[25:])
     return Page(*values)
 
 
@@ -146,8 +151,10 @@ def get_many(db: Database, ids: Iterable[int]) -> list[Page]:
 
 def with_metadata_from(db: Database, page: Page) -> Page:
     """The page with what the making of its main text has found since it was read."""
-    row = db.row(f"SELECT published, {HEADLINE}, author FROM versions v WHERE id = ?", (page.version_id,))
-    return replace(page, published=row[0], headline=row[1], author=row[2]) if row else page
+    row = db.row(f"SELECT published, {HEADLINE}, author, truncated FROM versions v WHERE id = ?", (page.version_id,))
+    if row is None:
+        return page
+    return replace(page, published=row[0], headline=row[1], author=row[2], truncated=bool(row[3]))
 
 
 def is_rendered(db: Database, page: Page) -> bool:

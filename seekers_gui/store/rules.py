@@ -44,6 +44,16 @@ def add(db: Database, name: str, choice: PageFilter) -> int:
     return rule_id
 
 
+def trial(db: Database, choice: PageFilter) -> CorpusRule:
+    """Returns the rule that this choice would make, with its counts, and leaves the project as it is."""
+    with db.transaction():
+        db.execute("SAVEPOINT trial")
+        add(db, "", choice)
+        made = every(db)[-1]
+        db.execute("ROLLBACK TO trial")
+    return made
+
+
 def undo(db: Database, rule_id: int) -> None:
     """Call it within a transaction. Its row stays, for the snapshots that were taken under it."""
     ids = _pages_of(db, rule_id)
@@ -73,13 +83,12 @@ def apply_to_capture(db: Database, capture_id: int) -> None:
 def every(db: Database) -> list[CorpusRule]:
     """Those in force, oldest first. A page under several rules counts for the first."""
     rows = db.rows(
-        """SELECT r.id, name, words, made_at, standing NOT NULL, coalesce(pages, 0), coalesce(removed, 0),
+        f"""SELECT r.id, name, words, made_at, standing NOT NULL, coalesce(pages, 0), coalesce(removed, 0),
             coalesce(kept, 0)
         FROM rules r LEFT JOIN (
             SELECT rule_id, count(*) AS pages, sum(label IS 1 AND duplicate_of IS NULL) AS kept,
-                sum(excluded = 'rule' AND label IS NULL AND duplicate_of IS NULL
-                    AND score >= (SELECT CAST(value AS REAL) FROM state WHERE name = 'cutoff')) AS removed
-            FROM pages WHERE rule_id NOT NULL GROUP BY rule_id
+                sum({pages.FATE} = 'rule') AS removed
+            FROM judged p WHERE rule_id NOT NULL GROUP BY rule_id
         ) ON rule_id = r.id WHERE NOT undone ORDER BY r.id"""
     )
     return [replace(CorpusRule(*row), standing=bool(row[4])) for row in rows]

@@ -84,12 +84,14 @@ def test_a_header_is_neither_formula_nor_markup(out):
     assert [(cell.value, cell.data_type) for cell in written] == [(name, "s") for name in header]
 
 
-def test_a_long_text_is_cut_to_excels_cell_and_the_user_is_told(owls, out):
-    for name in ("a.xlsx", "a.csv"):
-        assert write_titles(owls, out / name, ["long"], text="a" + "🦉" * 20_000).notes[0].startswith("1 text is")
-    for text in (openpyxl.load_workbook(out / "a.xlsx").active["C2"].value, read_csv(out / "a.csv")[0]["text"]):
-        assert text.endswith(f"🦉{tables.CUT_MARK}")
-        assert 32_760 < len(text.encode("utf-16-le")) // 2 <= 32_767
+def test_only_a_workbook_cuts_a_text_to_excels_cell_and_the_user_is_told(owls, out):
+    whole = "a" + "🦉" * 20_000
+    assert write_titles(owls, out / "a.xlsx", ["long"], text=whole).notes[0].startswith("1 text is")
+    text = openpyxl.load_workbook(out / "a.xlsx").active["C2"].value
+    assert text.endswith(f"🦉{tables.CUT_MARK}")
+    assert 32_760 < len(text.encode("utf-16-le")) // 2 <= 32_767
+    assert "For Excel, export a workbook" in write_titles(owls, out / "a.csv", ["long"], text=whole).notes[0]
+    assert [(row["text"], row["truncated"]) for row in read_csv(out / "a.csv")] == [(whole, "FALSE")]
 
 
 def test_rows_beyond_a_sheet_go_on_in_the_next(out):

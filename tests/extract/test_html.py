@@ -168,9 +168,12 @@ def test_language(declared, text, language):
     assert read(f'<html lang="{declared}"><p>{text}').language == language
 
 
-def test_limits():
-    many = "".join(f'<a href="/{n}">x</a>' for n in range(limits.PAGE_LINKS + 5))
-    assert len(read(many).links) == limits.PAGE_LINKS
+def test_limits(monkeypatch):
+    monkeypatch.setattr(limits, "LINKS", 50)
+    many = "".join(f'<a href="/{n}">x</a>' for n in range(50))
+    assert len(read(many).links) == 50
+    with pytest.raises(UnreadableError, match="more than 50 links"):
+        read(many + '<a href="/last">x</a>')
     assert read(f'<a href="/{"x" * limits.URL_CHARACTERS}">x</a>').links == ()
     assert read("<div>" * 300 + SENTENCE).text == SENTENCE
     with pytest.raises(UnreadableError, match="nested"):

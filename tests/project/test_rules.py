@@ -6,6 +6,7 @@ from seekers_gui.core.events import Mode
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.history import WatchKind
 from seekers_gui.project import erasing, exporting, history, rereading, rules, snapshots
+from seekers_gui.project.datasheets import datasheet_of
 from seekers_gui.store import pages
 from tests.support.projects import OWLS, corpus_ids, new_project, run
 
@@ -43,3 +44,23 @@ def test_a_rule_holds_through_a_crawl_a_refresh_a_rereading_and_in_a_snapshot(we
 
         erasing.erase(project, site.site, site=True)
         assert site.site not in str(project.db.rows("SELECT * FROM rules"))
+
+
+def test_every_count_of_a_rule_is_the_pages_that_it_took_out(crawled):
+    every = list(pages.each(crawled.db, PageFilter()))
+    below = [page.id for page in every if not (page.relevant or page.excluded or page.duplicate_of)]
+    before = corpus_ids(crawled)
+    choice = PageFilter(ids=(*sorted(before)[:3], *below))
+    assert below
+
+    promised, _ = rules.preview(crawled, choice)
+    assert (corpus_ids(crawled), rules.all_rules(crawled)) == (before, [])
+    rule = rules.leave_out(crawled, "Some", choice)
+    snapshots.take_snapshot(crawled, "paper")
+
+    assert len(before - corpus_ids(crawled)) == promised == rule.removed == 3
+    assert pages.count(crawled.db, PageFilter(rule=rule.id, exclusion="rule")) == 3
+    for facts in (datasheet_of(crawled), datasheet_of(crawled, "paper")):
+        assert facts["flow"]["rejected"]["rule"] == facts["excluded"]["fetched"]["rule"] == 3
+        assert facts["excluded"]["rules"][0]["removed"] == 3
+        assert "took out 3 pages" in facts["methods"]

@@ -55,11 +55,12 @@ _ENDINGS = {
 
 
 def facts_of(
-    db: Database, name: str, snapshot: Snapshot | None, circumstances: Facts, words: int, *, anonymous: bool
+    db: Database, name: str, snapshot: Snapshot | None, circumstances: Facts, texts: Counter[str], *, anonymous: bool
 ) -> Facts:
     """`db` shows the project as it stood at the snapshot, if there is one.
 
-    A snapshot of an earlier release lacks some of the circumstances.
+    `texts` counts the corpus's words and its truncated pages. A snapshot of an earlier release lacks some of the
+    circumstances.
     """
     statistics, fates, frame = _statistics(db, circumstances), figures.fates(db), snapshots.frame_of(db)
     growth, settings = statistics["growth"], public_values(circumstances["settings"])
@@ -75,7 +76,7 @@ def facts_of(
         "snapshot": snapshot and _snapshot(snapshot),
         "corpus": {
             "pages": fates.get("corpus", 0),
-            "words": words,
+            "words": texts["words"],
             "sites": sum(row["corpus"] > 0 for row in statistics["sites"]),
             "languages": sum(row["corpus"] > 0 for row in statistics["languages"] if row["value"]),
             "fetched": sum(fates.values()),
@@ -83,6 +84,7 @@ def facts_of(
             "queued": circumstances["queued"],
             "opting_out": opting_out,
             "gone": gone,
+            "truncated": texts["truncated"],
             "first_fetch": first and iso_time(first),
             "last_fetch": last and iso_time(last),
             "fingerprint": frame.membership,

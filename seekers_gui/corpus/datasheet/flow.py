@@ -24,7 +24,7 @@ _LOSSES = {
     "removed": "removed before judging",
     "rejected": "left out",
 }
-_FATES = REASONS | {"rule": "Covered by a rule"}
+_FATES = REASONS | {"rule": "Taken out by a rule"}
 
 
 def flow_of(fates: Mapping[str, int], circumstances: Facts, failures: Mapping[str, int]) -> dict[str, Any]:

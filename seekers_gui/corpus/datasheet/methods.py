@@ -172,6 +172,8 @@ def _corpus(facts: Facts) -> Iterator[str]:
         f"Without duplicates and other excluded pages, the corpus has {counted(corpus['pages'], 'page')} "
         f"with {counted(corpus['words'], 'word')} from {counted(corpus['sites'], 'site')}."
     )
+    if corpus["truncated"]:
+        yield f"The text of {counted(corpus['truncated'], 'page')} was cut at a limit."
     if erased := facts["excluded"]["erased"]:
         yield f"We erased {counted(erased, 'page')} from the project."
 

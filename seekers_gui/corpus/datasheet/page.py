@@ -167,17 +167,17 @@ def _flow(facts: Facts) -> Iterator[Child]:
         (
             tag("div", rule["name"], tag("small", rule["covers"])),
             _moment(rule["made_at"]),
-            rule["pages"],
             rule["removed"],
         )
         for rule in excluded["rules"]
     )
-    yield table(("Rule", "Made", "Pages covered", "Would have been kept"), rules)
+    yield table(("Rule", "Made", "Pages taken out"), rules)
     yield table(("Reason given for excluding a page", "Pages"), excluded["reasons"].items())
     yield _terms(
         ("Dead links (404, 410, no host)", counted(statistics["dead_links"], "URL")),
         ("Erased", counted(excluded["erased"], "page")),
         ("Opting out of text mining", f"{counted(corpus['opting_out'], 'page')} of the corpus"),
+        ("Text cut at a limit", f"{counted(corpus['truncated'], 'page')} of the corpus"),
         ("Gone from the web since", f"{counted(corpus['gone'], 'page')} of the corpus" if corpus["gone"] else ""),
         ("If the crawl went on", facts["next_fetches"] and Forecast(**facts["next_fetches"]).sentence),
     )

@@ -122,6 +122,11 @@ class Record:
         lambda s: s.coding.reason or None, "The reason that you gave for labelling it irrelevant"
     )
     unsure: bool = _field(lambda s: s.page.unsure, "Whether you marked it as unsure. It then has no `label`")
+    truncated: bool = _field(
+        lambda s: s.page.truncated or s.main.truncated,
+        "Whether a part of `text` or `comments` is missing, since it passed a [limit](reading.md#limits) or a page of "
+        "its PDF is damaged. In `.xlsx`, also whether it was cut to fit its cell",
+    )
 
     def as_dict(self) -> dict[str, Any]:
         """The fields by name, as in a row of a `.jsonl` export."""

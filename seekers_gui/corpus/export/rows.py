@@ -1,9 +1,11 @@
 """The formats with a row for each page, and the folder with a text file for each."""
 
+import dataclasses
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from seekers_gui.core.coding import TAG_SEPARATOR
+from seekers_gui.core.wording import counted
 from seekers_gui.corpus.export import tables
 from seekers_gui.corpus.export.record import FIELDS, FIELDS_BESIDE_TEXT, ExportJob, Record
 from seekers_gui.corpus.export.text import encodable, json_line
@@ -32,7 +34,12 @@ def write_urls(job: ExportJob) -> None:
 
 def write_csv(job: ExportJob) -> None:
     names = job.columns or tuple(FIELDS)
-    _note_cuts(job, tables.write_csv(job.draft, names, (cells(record, names) for record in job.records)))
+    too_long = tables.write_csv(job.draft, names, (cells(record, names) for record in job.records))
+    if too_long:
+        job.notes.append(
+            f"The file has {counted(too_long, 'text')} of over {tables.CELL_UNITS:,} characters, which R, Stata and "
+            "Python read whole, but Excel spills into the next rows. For Excel, export a workbook (.xlsx)."
+        )
 
 
 def write_xlsx(job: ExportJob) -> None:
@@ -40,7 +47,13 @@ def write_xlsx(job: ExportJob) -> None:
     if job.columns:
         about = [("Project", job.title), ("Pages", job.what), (), ("Field", "Meaning")]
         aids = tables.Aids(_LINKS, "Pages", [*about, *((name, FIELDS[name].plain_meaning) for name in names)])
-    _note_cuts(job, tables.write_xlsx(job.draft, names, (cells(record, names) for record in job.records), aids=aids))
+    rows = (cells(_marked_if_cut(record, names), names) for record in job.records)
+    cut = tables.write_xlsx(job.draft, names, rows, aids=aids)
+    if cut:
+        job.notes.append(
+            f"{cut:,} {'text is' if cut == 1 else 'texts are'} too long for a spreadsheet's cell, and cut at "
+            f"{tables.CELL_UNITS:,} characters. CSV, JSON Lines, Parquet and a folder of text files hold them whole."
+        )
     if aids and aids.unlinked:
         job.notes.append(
             f"Excel takes {tables.SHEET_LINKS:,} links a sheet, of up to {tables.LINK_CHARACTERS:,} characters, "
@@ -92,12 +105,11 @@ def cells(record: Record, names: Iterable[str]) -> list[tables.Cell]:
     return [gap.join(value) if isinstance(value, tuple) else value for value, gap in values]
 
 
-def _note_cuts(job: ExportJob, cut: int) -> None:
-    if cut:
-        job.notes.append(
-            f"{cut:,} {'text is' if cut == 1 else 'texts are'} too long for a spreadsheet's cell, and cut at "
-            f"{tables.CELL_UNITS:,} characters. JSON Lines, Parquet and a folder of text files hold them whole."
-        )
+def _marked_if_cut(record: Record, names: Collection[str]) -> Record:
+    """Sets `truncated` where a workbook with these columns cannot hold the record's texts."""
+    if all(tables.fits_a_cell(getattr(record, name)) for name in ("text", "comments") if name in names):
+        return record
+    return dataclasses.replace(record, truncated=True)
 
 
 def _groups(records: Iterable[Record]) -> Iterator[list[Record]]:

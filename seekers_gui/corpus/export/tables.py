@@ -17,7 +17,7 @@ Cell = str | float | bool | None
 Rows = Iterable[Sequence[Cell]]
 
 CELL_UNITS = 32_767
-"""Excel's limit, in UTF-16 code units. In a CSV file, the rest of a longer cell spills into the next rows."""
+"""Excel's limit, in UTF-16 code units. A CSV file has no such limit, and its cells are never cut."""
 SHEET_ROWS = 1_048_576
 SHEET_LINKS = 65_530
 LINK_CHARACTERS = 2079
@@ -45,14 +45,16 @@ class Aids:
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Rows) -> int:
-    """Returns how many cells were cut."""
-    fit = _Fitter()
+    """Returns how many cells are longer than Excel can show."""
+    too_long = 0
     # Without the byte order mark, Excel reads UTF-8 as a Windows code page.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         for row in itertools.chain([header], rows):
-            writer.writerow(fit(_defused(cell)) if isinstance(cell, str) else _spelled(cell) for cell in row)
-    return fit.cut
+            cells = [printable(_defused(cell)) if isinstance(cell, str) else _spelled(cell) for cell in row]
+            too_long += sum(isinstance(cell, str) and not fits_a_cell(cell) for cell in cells)
+            writer.writerow(cells)
+    return too_long
 
 
 def write_xlsx(
@@ -94,16 +96,20 @@ def write_xlsx(
     return fit.cut
 
 
+def fits_a_cell(text: str) -> bool:
+    return len(text) <= CELL_UNITS // 2 or len(printable(text).encode("utf-16-le")) <= 2 * CELL_UNITS
+
+
 class _Fitter:
     def __init__(self) -> None:
         self.cut = 0
 
     def __call__(self, text: str) -> str:
         text = printable(text)
-        if len(text) <= CELL_UNITS // 2 or len(units := text.encode("utf-16-le")) <= 2 * CELL_UNITS:
+        if fits_a_cell(text):
             return text
         self.cut += 1
-        return units[: 2 * (CELL_UNITS - len(CUT_MARK))].decode("utf-16-le", "ignore") + CUT_MARK
+        return text.encode("utf-16-le")[: 2 * (CELL_UNITS - len(CUT_MARK))].decode("utf-16-le", "ignore") + CUT_MARK
 
 
 def _defused(text: str) -> str:

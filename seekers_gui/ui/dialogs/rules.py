@@ -18,7 +18,6 @@ from seekers_gui.ui.widgets.table import Table, TableColumn, count_column
 _UNDOING = "Nothing is deleted, and Corpus › Rules can undo it."
 _COLUMNS: tuple[TableColumn[CorpusRule], ...] = (
     TableColumn("Rule", lambda rule: rule.name, below=lambda rule: rule.words),
-    count_column("Covers", lambda rule: rule.pages, 84),
     count_column("Took out", lambda rule: rule.removed, 92),
     TableColumn("Later pages", lambda rule: "Yes" if rule.standing else "No", 100),
     TableColumn("Made", lambda rule: words.moment(rule.made_at), 100),
@@ -113,7 +112,7 @@ class RulesDialog(ProjectDialog):
     def _show_pages(self) -> None:
         rule = self.table.selected()[0]
         self.accept()
-        self.session.show_pages(PageFilter(rule=rule.id, name=f"under the rule “{rule.name}”"))
+        self.session.show_pages(PageFilter(rule=rule.id, exclusion="rule", name=f"under the rule “{rule.name}”"))
 
     def _undo(self) -> None:
         def done(rule: CorpusRule) -> None:

@@ -69,7 +69,10 @@ class PageReader(QWidget):
         gone = f"Gone since {words.moment(page.gone_at)}" if page.gone_at else ""
         self.facts.setText("  ·  ".join(filter(None, (gone, *facts))))
         cause = "" if self._blind or page.label else EXCLUSIONS.get(page.excluded, ("", ""))[1]
-        say(self.caveat, cause and f"It stays out of the corpus unless you label it, because {cause}.")
+        caveats = [f"It stays out of the corpus unless you label it, because {cause}."] if cause else []
+        if page.truncated:
+            caveats.append("Its text is not whole: the document is too long, or has damaged pages.")
+        say(self.caveat, " ".join(caveats))
 
 
 class PagePreview(QFrame):
