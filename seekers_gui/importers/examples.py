@@ -149,7 +149,7 @@ def examples_in(data: bytes, source: str, within: tuple[Archive, ...] = ()) -> _
             if kind in (Format.TEXT, Format.XML) and (entries := read_references(data, source)):
                 yield from entries
             elif tables.is_workbook(data) or (kind is Format.TEXT and name.endswith(tables.TABLE_SUFFIXES)):
-                yield from _from_table(tables.table_in(data, _text_column), source)
+                yield from _from_sheets(tables.sheets_in(data), source)
             elif kind is Format.ZIP and not package_type(archive := Archive(data, limits.UNPACKED_BYTES)):
                 yield from _from_zip(archive, source, within)
             elif kind is Format.BINARY and name.endswith(_BINARY_SUFFIXES):
@@ -188,6 +188,27 @@ def _from_zip(archive: Archive, source: str, within: tuple[Archive, ...]) -> _Fo
             yield from examples_in(data, inner, (*within, archive))
         except UnreadableError as error:
             yield files.problem(inner, error)
+
+
+def _from_sheets(sheets: list[list[tables.TableRow]], source: str) -> _Found:
+    """Reads the first sheet that heads a column as texts, and all with the same header. Others with texts are named."""
+    with_texts = {number: rows for number, rows in enumerate(sheets, 1) if rows and _text_column(rows)}
+    if len(with_texts) <= 1:
+        yield from _from_table(next(filter(None, [*with_texts.values(), *sheets]), []), source)
+        return
+    headers = {number: _text_header(rows) for number, rows in with_texts.items()}
+    first = next((number for number, header in headers.items() if header), min(headers))
+    for number, rows in with_texts.items():
+        if number == first or (headers[number] and headers[number] == headers[first]):
+            yield from _from_table(rows, f"{source}, sheet {number}")
+        else:
+            yield f"{source}, sheet {number}, was not read; if it holds examples, save it as a file of its own."
+
+
+def _text_header(rows: list[tables.TableRow]) -> tuple[str, ...]:
+    """Returns the cells of the row that heads a column as texts, or none."""
+    found = tables.find_header(rows, _TEXT_HEADERS)
+    return tuple(rows[found[0]].cells) if found else ()
 
 
 def _from_table(rows: list[tables.TableRow], source: str) -> _Found:

@@ -187,3 +187,9 @@ def test_the_verb(owls, page_at, capsys):
     assert main(["search", str(owls.path), "owl", "-n", "1"]) == 0
     shown = capsys.readouterr()
     assert (shown.out.count("http://"), "best 1" in shown.err) == (1, True)
+
+
+def test_every_term_of_a_long_query_counts(owls):
+    absent = [f"absent{number}" for number in range(1500)]
+    assert paths(owls, " OR ".join([*absent, "kettles"])) == ["/kettle"]
+    assert paths(owls, " -".join(["kettles", *absent, "steel"])) == []

@@ -148,3 +148,12 @@ def test_real_documents():
         reading = read_examples([folder / name])
         assert reading.problems == []
         assert any(case["phrase"] in " ".join(example.text.split()) for example in reading.examples), name
+
+
+def test_no_sheet_of_examples_is_passed_over_unseen(tmp_path):
+    notes, header = [["These texts were collected by hand from the newspapers of two years, for a pilot."]], ["text"]
+    (tmp_path / "a.xlsx").write_bytes(samples.xlsx(notes, [header, ["Owls of 2019"]], [header, ["Owls of 2020"]]))
+    reading = read_examples([tmp_path / "a.xlsx"])
+    assert [example.text for example in reading.examples] == ["Owls of 2019", "Owls of 2020"]
+    assert reading.examples[1].source.endswith("a.xlsx, sheet 3, line 2")
+    assert ["a.xlsx, sheet 1, was not read" in problem for problem in reading.problems] == [True]

@@ -34,7 +34,7 @@ MEANT = {
     **{key: {"mark-reason"} for key in ("blind.html", "blind.json")},
     **{key: {"mark-coder"} for key in ("verdicts.csv", "verdicts.xlsx")},
     **{key: {"mark-column"} for key in ("sites.csv", "sites.xlsx")},
-    "owls.seekers": {*CODING, "mark-coder", "mark-column", "mark-proxy"},
+    "owls.seekers": {*CODING, "mark-coder", "mark-column", "mark-proxy", "mark-model"},
 }
 
 
@@ -105,6 +105,9 @@ def test_each_file_holds_only_what_its_recipient_is_meant_to_get(web, tmp_path):
     seekers("note", project, site.url("/owl/1"), "mark-note")
     seekers("tag", project, "mark-tag", site.url("/owl/1"))
     seekers("label", project, "--irrelevant", site.url("/owl/2"), "--reason", "mark-reason", "--coder", "mark-coder")
+    with Project(project) as opened:
+        # A model of the user's own is named after its folder.
+        opened.db.execute("UPDATE models SET embedding_model = 'mark-model'")
     seekers("snapshot", project, "paper")
     seekers("audit", project, "draw", "--size", 20)
     seekers("audit", project, "code", "--coder", "mark-coder", "--relevant", "A1-001")

@@ -119,6 +119,8 @@ def facts_of(
 
 def _take_out_names(facts: Facts) -> None:
     """Each coder keeps one number through all audits."""
+    if facts["settings"].get("embedding_folder") and facts["model"]["embedding_model"]:
+        facts["model"]["embedding_model"] = "withheld"
     facts["settings"] = facts["settings"] | {name: "withheld" for name in _PERSONAL if facts["settings"].get(name)}
     names = dict.fromkeys(coder for audit in facts["audits"] for coder in audit["coders"])
     numbered = {name: f"Coder {number}" for number, name in enumerate(names, 1)}

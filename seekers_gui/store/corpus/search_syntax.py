@@ -17,8 +17,6 @@ _OPTIONAL = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u067
 _UNFIT = re.compile("[\x00-\x1f\ud800-\udfff]")
 _QUOTES = re.compile("[“”„«»「」]")
 _TERM = re.compile(r'(-?)(?:"([^"]*)"?|([^\s"]+))')
-_MOST_TERMS = 100
-_MOST_CHARACTERS = 2000
 _NOTHING = '""'
 
 
@@ -70,8 +68,8 @@ def any_term(typed: str) -> str:
 
 def _terms(typed: str) -> list[tuple[str, str, str]]:
     """Each is a minus sign or none, and a phrase or a word. Mere punctuation is left out."""
-    text = unicodedata.normalize("NFC", _UNFIT.sub(" ", _QUOTES.sub('"', typed[:_MOST_CHARACTERS])))
-    return [term for term in _TERM.findall(text) if any(map(str.isalnum, term[1] + term[2]))][:_MOST_TERMS]
+    text = unicodedata.normalize("NFC", _UNFIT.sub(" ", _QUOTES.sub('"', typed)))
+    return [term for term in _TERM.findall(text) if any(map(str.isalnum, term[1] + term[2]))]
 
 
 def _phrase(text: str) -> str:
