@@ -5,7 +5,7 @@ import marshal
 import random
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,7 +23,8 @@ from seekers_gui.net.hub import download_model
 
 TESTWEB = Path(__file__).resolve().parents[3] / "shared" / "testweb"
 CACHE = Path(tempfile.gettempdir()) / "seekers-relevance"
-WEBS = ("wiki", "webkb", "office")
+WEBS = ("wiki", "webkb", "office", "manual")
+MANUAL = "postgresql-doc-15"
 # A model wrote them, knowing the labels' names and none of the pages.
 DESCRIPTIONS = json.loads(Path(__file__).with_name("descriptions.json").read_text())
 MODULES = {
@@ -35,6 +36,8 @@ KINDS = {"tuning": ("course", "faculty", "student"), "held-out": ("course", "fac
 
 @dataclass(frozen=True)
 class Task:
+    """A topic on one web, with the pages that are given as its examples and as its seeds."""
+
     web: str
     topic: str
     examples: list[int]
@@ -42,11 +45,12 @@ class Task:
 
     @property
     def description(self) -> str:
-        return DESCRIPTIONS[self.topic]
+        """A sentence on the topic. A part of the manual is described by its own title."""
+        return self.topic if self.web == "manual" else DESCRIPTIONS[self.topic]
 
 
 class RecordedWeb:
-    """Pages are numbered from 0."""
+    """A labelled web, whose pages are numbered from 0."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -54,6 +58,8 @@ class RecordedWeb:
         self.urls, self.labels, self.titles, self.texts, self.structures, self.links = columns
         self.number = {unquote(url): number for number, url in enumerate(self.urls)}
         self.targets = [[target for target, _, _ in links] for links in self.links]
+        self.anchors = [{target: anchor for target, anchor, _ in links} for links in self.links]
+        self._features: dict[str, tuple[list[bytes], list[bytes]]] = {}
 
     def about(self, topic: str) -> set[int]:
         return {page for page, labels in enumerate(self.labels) if topic in _with_broader(labels)}
@@ -67,12 +73,15 @@ class RecordedWeb:
         return seen
 
     def example(self, page: int) -> PageText:
-        """As a saved file, which has no address."""
+        """A page as a saved file, which has no address."""
         return PageText("", self.titles[page], self.texts[page], "", self.structures[page])
 
     def features(self, featuriser: Featuriser) -> tuple[list[bytes], list[bytes]]:
-        """Those of each page, and those of its links. They are kept by `space`, as a project keeps them."""
-        return cached(f"{self.name}-{featuriser.space}", lambda: self._featurise(featuriser))
+        """The features of each page, and those of its links. They are cached by `space`, as in a project."""
+        space = featuriser.space
+        if space not in self._features:
+            self._features[space] = cached(f"{self.name}-{space}", lambda: self._featurise(featuriser))
+        return self._features[space]
 
     def with_lead(self, featuriser: Featuriser, page: int, features: bytes) -> bytes:
         """The page's features once the transformer has read it."""
@@ -110,18 +119,37 @@ def read(url: str, body: bytes, media_type: str = "text/html; charset=utf-8") ->
 
 
 def _read(name: str) -> list[list]:
+    pages = _manual_pages() if name == "manual" else _testweb_pages(name)
+    number = {unquote(url): number for number, (url, _, _) in enumerate(pages)}
+    rows = []
+    for url, labels, body in pages:
+        document = read(url, body)
+        links = [(number.get(unquote(link.url)), link.anchor, link.context) for link in document.links]
+        known = [link for link in links if link[0] is not None]
+        rows.append((url, labels, document.title, document.text, document.structure, known))
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def _testweb_pages(name: str) -> list[tuple[str, list[str], bytes]]:
     sys.path.append(str(TESTWEB))
     import testweb
 
-    pages = testweb.load(name)
-    number = {url: number for number, url in enumerate(pages)}
-    rows = []
-    for page in pages.values():
-        document = read(page.url, page.html.encode())
-        links = [(number.get(unquote(link.url)), link.anchor, link.context) for link in document.links]
-        known = [link for link in links if link[0] is not None]
-        rows.append((page.url, page.labels, document.title, document.text, document.structure, known))
-    return [list(column) for column in zip(*rows, strict=True)]
+    return [(page.url, page.labels, page.html.encode()) for page in testweb.load(name).values()]
+
+
+def _manual_pages() -> list[tuple[str, list[str], bytes]]:
+    """PostgreSQL's manual. A page's labels are the titles of the parts and chapters that it belongs to."""
+    sys.path.append(str(Path(__file__).resolve().parents[1]))
+    import manual
+
+    with tempfile.TemporaryDirectory() as folder:
+        book = manual.Manual(manual.unpack(MANUAL, Path(folder)))
+    labels = defaultdict(list)
+    for section, pages in book.sections.items():
+        title = book.titles[section].rpartition(". ")[2]
+        for page in (section, *pages):
+            labels[page].append(title)
+    return [(f"http://{manual.HOST}{page}", labels[page], body) for page, body in book.bodies.items()]
 
 
 def _with_broader(labels: list[str]) -> set[str]:
@@ -129,7 +157,7 @@ def _with_broader(labels: list[str]) -> set[str]:
 
 
 def tasks(web: RecordedWeb, suite: str) -> list[Task]:
-    """`shared` are the tasks of score.py. `held-out` has no subject, draw of examples or seeds of `tuning`."""
+    """The tasks of a suite: `shared` has those of score.py, and `held-out` no subject or draw of `tuning`."""
 
     def numbers(urls: list[str]) -> list[int]:
         return [web.number[unquote(url)] for url in urls]
@@ -143,6 +171,8 @@ def tasks(web: RecordedWeb, suite: str) -> list[Task]:
     if suite == "shared":
         return shared
     draw = random.Random(suite)
+    if web.name == "manual":
+        return _chapters(web, draw) if suite == "held-out" else []
     if web.name == "office":
         draws = [(module, draw.sample(sorted(web.about(module)), 5)) for module in MODULES[suite] for _ in range(2)]
         return [Task(web.name, module, pages, pages) for module, pages in draws]
@@ -158,8 +188,15 @@ def _subjects(web: RecordedWeb, suite: str, shared: list[Task], draw: random.Ran
     return [Task(web.name, topic, pages, pages) for topic, pages in examples.items()]
 
 
+def _chapters(web: RecordedWeb, draw: random.Random) -> list[Task]:
+    sizes = Counter(title for labels in web.labels for title in set(labels))
+    titles = [title for title in sorted(sizes) if 30 <= sizes[title] <= 200]
+    examples = {title: draw.sample(sorted(web.about(title)), 5) for title in titles}
+    return [Task(web.name, title, pages, pages) for title, pages in examples.items()]
+
+
 def _kinds(web: RecordedWeb, suite: str, departments: list[int], draw: random.Random) -> list[Task]:
-    """The examples lie where the crawl cannot reach them. Held-out crawls start from two departments of the four."""
+    """Draws examples from where the crawl cannot reach. Held-out crawls start from two departments of the four."""
     beyond = set(range(len(web.urls))) - web.reachable(departments)
     return [
         Task(

@@ -33,9 +33,9 @@ _LEAST_LIFT = 0.2
 class LinkModel:
     """URLs are known by small whole numbers from 1. Only what `refit` returns may run in another thread."""
 
-    def __init__(self, featuriser: Featuriser, page_model: PageModel, weights: LinkWeights | None = None) -> None:
+    def __init__(self, featuriser: Featuriser, page_model: PageModel) -> None:
         self._vectors = featuriser.vectors
-        self._weights = weights or (LinkWeights() if self._vectors else parameters.WORDS_ONLY)
+        self._weights = parameters.WITH_EMBEDDING if self._vectors else parameters.WORDS_ONLY
         tokens = self._vectors.squared_lengths if self._vectors else np.zeros(0, dtype=np.float32)
         self._squared_lengths = np.concatenate([np.ones(BUCKETS, dtype=np.float32), tokens])
         self._graph = LinkGraph()
@@ -197,9 +197,8 @@ def _text_weights(
     visits = _training_sample(graph, page_scores)
     if len(visits) >= parameters.LEAST_SAMPLES:
         texts, scores = texts_of(graph, graph.page_urls[visits], _context_offset(vectors)), page_scores[visits]
-        worth = weights.learnt_words * scores + weights.learnt_hubs * _hub_values(graph, page_scores)[visits]
         used = distinct(texts.indices[texts.indices < BUCKETS])
-        words[used] += _ridge(texts[:, used], worth)
+        words[used] += weights.learnt_words * _ridge(texts[:, used], scores)
         if vectors:
             embedding += weights.learnt_embedding * _ridge(texts[:, BUCKETS:] @ vectors.table, scores)
     if not vectors:
@@ -213,13 +212,6 @@ def _training_sample(graph: GraphArrays, page_scores: Floats) -> NDArray[Any]:
     visits = np.flatnonzero(~np.isnan(page_scores) & (graph.parents[graph.page_urls, 0] > 0))
     visits = visits[graph.parents[graph.page_urls[visits], 0] < visits]
     return np.asarray(visits[:: len(visits) // parameters.MOST_SAMPLES + 1])
-
-
-def _hub_values(graph: GraphArrays, page_scores: Floats) -> Floats:
-    """By visit, how much the crawl has gained from the URLs that a page was the first to show it."""
-    finders = graph.parents[graph.page_urls, 0]
-    found = finders < np.arange(len(finders))
-    return np.log1p(np.bincount(finders[found], np.nan_to_num(page_scores[found]), len(finders)), dtype=np.float32)
 
 
 def _ridge(rows: Any, values: Floats) -> Floats:

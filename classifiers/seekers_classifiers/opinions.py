@@ -1,10 +1,9 @@
 """Second opinions on a page's log odds: from its structure, from the transformer, and from the pages most like it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from seekers_classifiers import parameters
 from seekers_classifiers.embeddings import unit
@@ -69,58 +68,6 @@ def agreement(positives: Any, pages: Any) -> float:
     own = ((among - np.outer(shared, shared)) * others).sum(axis=1)
     crawl = ((pages @ positives.T).toarray() - np.outer(pages @ usual, shared)) @ others
     return float(np.mean((own - crawl.mean(axis=0)) / np.maximum(crawl.std(axis=0), 1e-6)))
-
-
-@dataclass(frozen=True, slots=True)
-class Neighbours:
-    """Pages of the crawl with their log odds, along the few axes in which their embeddings differ most."""
-
-    centre: Floats
-    axes: NDArray[np.float16]
-    points: NDArray[np.float16]
-    log_odds: Floats
-    blend: Blend
-
-    def __call__(self, log_odds: Floats, embedding: Floats) -> Floats:
-        return self.blend(log_odds, self._around(log_odds, embedding))
-
-    @classmethod
-    def of(cls, log_odds: Floats, embedding: Floats, labels: NDArray[np.bool_], labelled: Floats) -> "Neighbours":
-        centre = embedding.mean(axis=0)
-        centred = embedding - centre
-        axes = np.linalg.eigh(centred.T @ centred)[1][:, -parameters.NEIGHBOUR_AXES :].astype(np.float16)
-        points = (unit(np.vstack([embedding, labelled]) - centre) @ axes.astype(np.float32)).astype(np.float16)
-        unlabelled, say = (
-            cls(centre, axes, points[: len(log_odds)], log_odds, Blend(1, 0, 0)),
-            parameters.NEIGHBOURS_SAY,
-        )
-        if labels.any() and not labels.all():
-            # Labels may divide pages by something that their embeddings do not show. Neighbours would blur that.
-            around = unlabelled._around(np.zeros(len(labels), dtype=np.float32), labelled)
-            say *= float(np.interp(around[labels].mean() - around[~labels].mean(), parameters.CONTRAST_RANGE, (0, 1)))
-        known = np.where(labels, parameters.LABEL_LOG_ODDS, -parameters.LABEL_LOG_ODDS)
-        every = replace(unlabelled, points=points, log_odds=np.append(log_odds, known).astype(np.float32))
-        return replace(every, blend=Blend.of(log_odds, every._around(log_odds, embedding), say))
-
-    def _around(self, log_odds: Floats, embedding: Floats) -> Floats:
-        """A page that is like none of them keeps its own."""
-        near = unit(embedding - self.centre) @ self.axes.astype(np.float32) @ self.points.T.astype(np.float32)
-        nearest = np.argpartition(near, -parameters.NEIGHBOURS, axis=1)[:, -parameters.NEIGHBOURS :]
-        weights = np.maximum(np.take_along_axis(near, nearest, axis=1), 0) ** 2
-        pull = (weights * (self.log_odds[nearest] - log_odds[:, None])).sum(axis=1)
-        return np.asarray(log_odds + pull / (weights.sum(axis=1) + parameters.NEIGHBOURS_SMOOTHING))
-
-
-def by_yield(scores: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For a crawl's pages in the order of fetching. Where it finds less than in its good stretches, a doubtful page
-    is more often a near miss, so its odds fall by the same factor."""
-    width = parameters.YIELD_PAGES
-    if len(scores) <= width or not scores.any():
-        return scores
-    padded = np.pad(scores, (width // 2, width - 1 - width // 2), "symmetric")
-    yields = np.convolve(padded, np.full(width, 1 / width), "valid") + 1e-9
-    factor = np.clip(yields / np.average(yields, weights=yields**2), *parameters.YIELD_RANGE)
-    return np.asarray(factor * scores / (factor * scores + 1 - scores))
 
 
 def _mean(rows: Any) -> Floats:

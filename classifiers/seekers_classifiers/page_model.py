@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from seekers_classifiers import parameters, profile
 from seekers_classifiers.embeddings import TokenVectors
 from seekers_classifiers.features import Featuriser, page_zones
-from seekers_classifiers.opinions import Blend, Neighbours, View
+from seekers_classifiers.opinions import Blend, View
 from seekers_classifiers.profile import Floats, Linear
 from seekers_classifiers.records import Explanation, PageText
 from seekers_classifiers.serialization import (
@@ -29,7 +29,7 @@ from seekers_classifiers.words import BUCKETS, bucket, is_unspaced, split_words,
 _TERMS = 12
 _LANGUAGE_EXAMPLES = 50
 _SCORED_AT_ONCE = 1000
-_OPINIONS = {"structure": View, "lead": View, "neighbours": Neighbours}
+_OPINIONS = {"structure": View, "lead": View}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,6 @@ class PageModel:
     excluded_terms: tuple[str, ...]
     structure: View | None = None
     lead: View | None = None
-    neighbours: Neighbours | None = None
 
     def score(self, pages: Sequence[bytes]) -> NDArray[np.float64]:
         """The probability that each page is relevant."""
@@ -61,8 +60,6 @@ class PageModel:
         ):
             if view and (some := has(pages)).any():
                 log_odds[some] = view(log_odds[some], unpack(list(compress(pages, some))))
-        if self.neighbours:
-            log_odds = self.neighbours(log_odds, embedding)
         for term in self.excluded_terms:
             log_odds -= _penalty(words, term)
         return log_odds

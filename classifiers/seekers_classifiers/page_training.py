@@ -11,7 +11,7 @@ import numpy as np
 from seekers_classifiers import opinions, parameters, profile
 from seekers_classifiers.embeddings import TokenVectors, unit
 from seekers_classifiers.features import Featuriser
-from seekers_classifiers.opinions import Neighbours, View
+from seekers_classifiers.opinions import View
 from seekers_classifiers.page_model import PageModel
 from seekers_classifiers.profile import Floats, Linear, ProfileBuilder, pseudo_label_weights
 from seekers_classifiers.records import PageText, Quality, TrainingSet
@@ -45,14 +45,7 @@ def train_page_model(featuriser: Featuriser, training: TrainingSet) -> PageModel
     if (read := has_lead(crawl)).sum() >= parameters.LEAST_FOR_OPINIONS:
         leads = unpack_leads(list(compress(crawl, read)))
         lead = _lead_view(fit, featuriser.lead_of(training.description), leads, log_odds[read])
-        model, log_odds[read] = replace(model, lead=lead), lead(log_odds[read], leads)
-    if featuriser.vectors and parameters.NEIGHBOURS_SAY:
-        some = slice(None, None, len(crawl) // parameters.MOST_NEIGHBOURS + 1)
-        labelled = np.flatnonzero(fit.known)[-parameters.MOST_NEIGHBOURS :]
-        neighbours = Neighbours.of(
-            log_odds[some], fit.embedding[fit.fresh[some]], fit.positive[labelled], fit.embedding[labelled]
-        )
-        model = replace(model, neighbours=neighbours)
+        model = replace(model, lead=lead)
     return model
 
 

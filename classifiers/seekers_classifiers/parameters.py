@@ -67,13 +67,6 @@ COHERENCE_RANGE = (0.055, 0.1)  # and loses it as they share words.
 LEAD_SAY, DESCRIPTION_SAY = 0.5, 0.5  # Of the transformer: by the pages, and by the description.
 LEAST_FOR_LEADS = 60  # A crawl of fewer pages does without the transformer.
 LEAST_LEAD_SCORE = 0.08  # Below this the transformer cannot bring a page into the corpus.
-NEIGHBOURS, NEIGHBOURS_SAY = 12, 4.0
-NEIGHBOURS_SMOOTHING = 0.2  # Added to the sum of their squared similarities.
-CONTRAST_RANGE = (0.3, 1.2)  # They gain their say as they differ around relevant and irrelevant pages, in log odds.
-NEIGHBOUR_AXES, MOST_NEIGHBOURS = 48, 1000
-LABEL_LOG_ODDS = 3.0  # What a labelled neighbour says.
-YIELD_PAGES = 60  # The yield around a fetch is that of so many pages.
-YIELD_RANGE = (0.2, 1.5)  # Against the usual yield. A clear case stays clear, wherever it comes.
 
 # The link model.
 LEAST_CHANGE = 0.1  # Smaller changes of log odds wait for the next refit.
@@ -99,7 +92,6 @@ class LinkWeights:
     title_words: float = 3.0
     learnt_embedding: float = 8.0  # The scores of the pages that such links have led to.
     learnt_words: float = 2.3
-    learnt_hubs: float = 3.5  # What those pages led to in turn.
     links: float = 0.35  # The number of links to it.
     parent: float = 0.8  # Its parents' scores.
     fan_out: float = 0.45  # Against: the number of their links.
@@ -111,4 +103,5 @@ class LinkWeights:
     host_decay: float = 0.2  # Against: many pages of its host are fetched.
 
 
+WITH_EMBEDDING = LinkWeights()
 WORDS_ONLY = LinkWeights(anchor_words=2.0, title_words=6.0, context=6.0, links=0.5, siblings=3.5, learnt_words=5.0)

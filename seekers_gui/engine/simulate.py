@@ -1,16 +1,18 @@
-"""Crawls a recording with the real frontier and with models that learn as they go, on a virtual clock."""
+"""The simulator: it crawls a recording with the real queues and with models that learn, on a virtual clock.
+
+`seekers compare` runs it on a project's own pages, and `benchmarks/relevance` on labelled webs.
+"""
 
 import functools
 import heapq
 import math
 import random
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from seekers_classifiers import schedule
+from seekers_classifiers.features import Featuriser
 from seekers_classifiers.link_model import LinkModel
-from seekers_classifiers.opinions import by_yield
 from seekers_classifiers.page_training import train_page_model
 from seekers_classifiers.records import FetchedPage, TrainingSet
 from seekers_classifiers.terms import term_matcher
@@ -29,40 +31,47 @@ from seekers_gui.store.learning.recording import RecordedPage, RecordedVisit, Re
 
 _LEAST_SECONDS = 0.005
 _MOMENT = 0.1
+_REMEMBERED_ANCHORS = 20_000
 
 
 @dataclass(slots=True)
 class Trace:
-    """One entry for each visit that counts."""
+    """The course of a simulated crawl, with one entry in each list for each visit that counts."""
 
     visited: list[int] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
     flushed: list[int | None] = field(default_factory=list)
-    """The page that had to leave the buffer then."""
+    """The page that had to leave the buffer at that visit, if any."""
 
 
 def replay(
     recording: Recording, topic: TrainingSet, embedding: EmbeddingModel, settings: Settings, buffer_size: int
 ) -> Trace:
-    """`topic` is what is known before the first fetch."""
-    crawler = Crawler(recording, topic, embedding, settings, buffer_size)
+    """Crawls the whole recording. `topic` is what is known before the first fetch."""
+    crawler = Crawler(recording, topic, embedding.featuriser, settings, buffer_size)
     crawler.start()
-    while crawler.has_work():
-        crawler.step()
+    crawler.crawl()
     return crawler.trace
 
 
 class Crawler:
-    """URLs get new numbers in the order of finding: the project's ids would give away the order of its own crawl."""
+    """A simulated crawl of a recording, which can be stopped, taught and continued.
+
+    Its public methods know a URL by its id in the recording. The queues know it by a number that is given in the order
+    of finding, since the ids would give away the order of the recorded crawl.
+    """
 
     def __init__(
-        self, recording: Recording, topic: TrainingSet, embedding: EmbeddingModel, settings: Settings, buffer_size: int
+        self, recording: Recording, topic: TrainingSet, featuriser: Featuriser, settings: Settings, buffer_size: int = 0
     ) -> None:
-        self._recording, self._topic, self._settings, self._buffer_size = recording, topic, settings, buffer_size
-        self._featuriser = embedding.featuriser
-        self._has_term = term_matcher(topic.terms)
-        self._model = train_page_model(self._featuriser, topic)
-        self._links = LinkModel(self._featuriser, self._model)
+        self.topic = topic
+        self.model = train_page_model(featuriser, topic)
+        self.trace = Trace()
+        self.now = 0.0
+        self._recording, self._featuriser, self._settings = recording, featuriser, settings
+        self._has_term = functools.lru_cache(_REMEMBERED_ANCHORS)(term_matcher(topic.terms))
+        self._links = LinkModel(featuriser, self.model)
+        self._link_labels: dict[int, bool] = {}
         self._frontier = Frontier(settings)
         self._ranking = Ranking(self._frontier, Knowledge(self._links, settings.preferred_domains))
         self._numbers: dict[int, int] = {}
@@ -71,29 +80,66 @@ class Crawler:
         self._pages: dict[int, RecordedPage] = {}
         self._originals: dict[int, int] = {}
         self._trained_at = 0
+        self._buffer_size = buffer_size
         self._buffer: list[tuple[float, int]] = []
         self._flights: list[tuple[float, int, Lease]] = []
-        self.now = 0.0
-        self.trace = Trace()
 
     def start(self) -> None:
+        """Queues the seeds."""
         self._queue(self._number(self._recording.seeds, depth=0))
         self._ranking.rerank()
+
+    def crawl(self, most_visits: float = math.inf) -> None:
+        """Goes on until the trace has so many visits, or nothing is left to fetch."""
+        while len(self.trace.visited) < most_visits and self.has_work():
+            self.step(most_visits)
 
     def has_work(self) -> bool:
         return bool(self._flights) or self._frontier.has_ready_host() or self._frontier.next_wake() < math.inf
 
-    def step(self) -> None:
-        self._dispatch()
+    def step(self, most_visits: float = math.inf) -> None:
+        """Sends the requests that may go now, and moves the clock on to the next answer or the next free host."""
+        self._dispatch(most_visits - len(self.trace.visited))
         self.now = self._next_event()
         self._frontier.politeness.begin_day(self.now)
         while self._flights and self._flights[0][0] <= self.now:
             self._collect(heapq.heappop(self._flights)[2])
         if schedule.retrain_due(self._trained_at, len(self._pages)):
-            self._retrain()
+            self.retrain()
 
-    def _dispatch(self) -> None:
-        room = min(schedule.lookahead(len(self._pages)), self._settings.connections)
+    def retrain(self) -> None:
+        """Trains both models on the fetched pages, with the labels that these have now, and ranks the queues again."""
+        self._trained_at = len(self._pages)
+        self.model = train_page_model(self._featuriser, self.training_set())
+        scores = self.model.score([page.features for page in self._pages.values()]).tolist()
+        worths = {number: self._worth(number, score) for number, score in zip(self._pages, scores, strict=True)}
+        self._buffer = sorted(self._buffer_entry(number, worths[number]) for _, number in self._buffer)
+        if self._settings.strategy == "learned":
+            fit = self._links.refit(self.model, list(worths), list(worths.values()), self._link_labels)
+            self._links.adopt(fit())
+        self._ranking.rerank()
+
+    def training_set(self) -> TrainingSet:
+        """The topic, together with the pages that have been fetched so far."""
+        labelled = [(page.features, page.label) for page in self._pages.values() if page.label is not None]
+        originals = (self._pages[number] for number in self._originals.values())
+        unlabelled = [page.features for page in originals if page.label is None and not page.excluded]
+        if len(unlabelled) > UNLABELLED_SAMPLE:
+            unlabelled = random.Random(0).sample(unlabelled, UNLABELLED_SAMPLE)
+        return replace(self.topic, labelled=[*self.topic.labelled, *labelled], unlabelled=unlabelled)
+
+    def links_to_label(self, count: int) -> list[int]:
+        """The queued links that a user would be asked about now."""
+        return [self._ids[number] for number in self._ranking.worth_judging(count).tolist()]
+
+    def label_links(self, labels: Mapping[int, bool]) -> None:
+        """Adds labels on queued links. They steer the crawl from the next `retrain` on."""
+        self._link_labels |= {self._numbers[url_id]: relevant for url_id, relevant in labels.items()}
+        self._ranking.judge(self._link_labels)
+
+    def _dispatch(self, visits_left: float) -> None:
+        connections = self._settings.connections
+        room = min(schedule.lookahead(len(self._pages), self._frontier.rivals(connections)), connections, visits_left)
         while len(self._flights) < room and (lease := self._frontier.lease(self.now)):
             self._frontier.politeness.asking(lease.host, self.now)
             self._frontier.site_visits[lease.host.site] += 1
@@ -111,11 +157,13 @@ class Crawler:
         number, host, visit = lease.url_id, lease.host, self._visit(lease.url_id)
         self._frontier.politeness.answered(host, self.now, self.now - host.leased_at, Health.WELL)
         self._frontier.release(host)
-        worth, flushed = 0.0 if visit.failed else None, None
-        if page := visit.page:
+        page, worth, flushed = visit.page, None, None
+        if visit.failed:
+            worth = 0.0
+        if page:
             self._pages[number] = page
             self._originals.setdefault(page.document, number)
-            worth = self._worth(number, float(self._model.score([page.features])[0]))
+            worth = self._worth(number, float(self.model.score([page.features])[0]))
             flushed = self._keep(number, worth)
         self._follow(number, worth)
         if visit.counted:
@@ -132,7 +180,7 @@ class Crawler:
         self._queue(new)
 
     def _number(self, ids: list[int], depth: int) -> list[int]:
-        """Returns the numbers of those that are new."""
+        """Numbers the URLs that are new to the crawl, and returns their numbers."""
         first = len(self._ids)
         for url_id in ids:
             if self._numbers.setdefault(url_id, len(self._ids)) == len(self._ids):
@@ -162,52 +210,40 @@ class Crawler:
             self._ranking.mark(list(anchors), Mark.TITLE_TERM)
 
     def _worth(self, number: int, score: float) -> float:
+        """What the link model learns of a page. A further copy of a page is worth nothing."""
         page = self._pages[number]
-        worth = score if page.fixed_worth is None else page.fixed_worth
-        return worth if self._originals[page.document] == number else 0.0
+        if self._originals[page.document] != number:
+            return 0.0
+        return score if page.fixed_worth is None else page.fixed_worth
 
     def _keep(self, number: int, worth: float) -> int | None:
-        """Returns the id of the page that seems worth least, if the buffer is full."""
+        """Puts a page into the buffer. If that overflows, its least worthy page leaves, and its id is returned."""
         heapq.heappush(self._buffer, self._buffer_entry(number, worth))
-        return self._ids[heapq.heappop(self._buffer)[1]] if len(self._buffer) > self._buffer_size else None
+        if len(self._buffer) <= self._buffer_size:
+            return None
+        _, least_worthy = heapq.heappop(self._buffer)
+        return self._ids[least_worthy]
 
     def _buffer_entry(self, number: int, worth: float) -> tuple[float, int]:
         page = self._pages[number]
-        return 0.0 if page.excluded and not page.label else worth, number
-
-    def _retrain(self) -> None:
-        self._trained_at = len(self._pages)
-        self._model = train_page_model(self._featuriser, self._training_set())
-        scores = by_yield(self._model.score([page.features for page in self._pages.values()])).tolist()
-        worths = {number: self._worth(number, score) for number, score in zip(self._pages, scores, strict=True)}
-        self._buffer = sorted(self._buffer_entry(number, worths[number]) for _, number in self._buffer)
-        if self._settings.strategy == "learned":
-            fit = self._links.refit(self._model, np.array(list(worths)), np.array(list(worths.values()), np.float32))
-            self._links.adopt(fit())
-        self._ranking.rerank()
-
-    def _training_set(self) -> TrainingSet:
-        labelled = [(page.features, page.label) for page in self._pages.values() if page.label is not None]
-        originals = (self._pages[number] for number in self._originals.values())
-        unlabelled = [page.features for page in originals if page.label is None and not page.excluded]
-        if len(unlabelled) > UNLABELLED_SAMPLE:
-            unlabelled = random.Random(0).sample(unlabelled, UNLABELLED_SAMPLE)
-        return replace(self._topic, labelled=[*self._topic.labelled, *labelled], unlabelled=unlabelled)
+        if page.excluded and not page.label:
+            return 0.0, number
+        return worth, number
 
 
 def replay_shared(
     recording: Recording, topic: TrainingSet, embedding: EmbeddingModel, settings: Settings, mode: str, crawlers: int
 ) -> tuple[list[int], int]:
-    """With several crawlers that have shared out the sites, after Cho and Garcia-Molina.
+    """Crawls the recording with several crawlers that have shared out the sites, after Cho and Garcia-Molina.
 
-    Gives the visits of all in the order of time, and how many URLs they sent each other.
+    Returns the visits of all in the order of time, and how many URLs they sent each other.
     """
     names = [str(number) for number in range(crawlers)]
     owner_of = functools.cache(lambda site: worker_for(site, names))
     owners = {url_id: owner_of(site_of(host_of(known.url))) for url_id, known in recording.urls.items()}
     team: dict[str, _Partner] = {}
     for name in names:
-        team[name] = _Partner(recording, topic, embedding, settings, 1)
+        team[name] = _Partner(recording, topic, embedding.featuriser, settings)
         team[name].join(team, name, owners, mode)
     visited: list[int] = []
     unvisited = {url_id for url_id, visit in recording.visits.items() if visit.counted}
@@ -221,6 +257,8 @@ def replay_shared(
 
 
 class _Partner(Crawler):
+    """One of several crawlers, which queues only the URLs of its own sites."""
+
     def join(self, team: dict[str, "_Partner"], name: str, owners: dict[int, str], mode: str) -> None:
         self.sent: set[int] = set()
         self._team, self._name, self._owners, self._mode = team, name, owners, mode
@@ -247,7 +285,7 @@ class _Partner(Crawler):
                 self._team[name]._hear(self._ids[number], self._depths[number], worth, self.now)
 
     def _hear(self, url_id: int, depth: int, worth: float | None, now: float) -> None:
-        """Of another crawler's page that links into this one's sites."""
+        """Learns of a page that another crawler has fetched, and that links into this one's sites."""
         if not self.has_work():
             self.now = max(self.now, now)
         self._number([url_id], depth)

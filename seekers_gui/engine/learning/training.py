@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from seekers_classifiers.features import Featuriser
-from seekers_classifiers.opinions import by_yield
 from seekers_classifiers.page_model import PageModel
 from seekers_classifiers.page_training import train_page_model
 from seekers_classifiers.records import LinkText, PageText, TrainingSet
@@ -98,7 +97,6 @@ def fit(folder: Folder, embedding: EmbeddingModel) -> Fitted:
 def score_and_store(folder: Folder, embedding: EmbeddingModel, fitted: Fitted) -> Trained:
     db, model, previous = folder.db, fitted.model, models.latest(folder.db)
     last_visit, scores = score_pages(db, model, after_visit=0)
-    scores = _by_yield(db, scores)
     arrays = io.BytesIO()
     np.savez_compressed(arrays, allow_pickle=False, **model.to_arrays())
     record = ModelVersion(
@@ -162,14 +160,6 @@ def score_pages(db: Database, model: PageModel, after_visit: int) -> tuple[int, 
         scores += zip(ids, model.score(features).tolist(), strict=True)
         last_visit = visit
     return last_visit, scores
-
-
-def _by_yield(db: Database, scores: Sequence[tuple[int, float]]) -> list[tuple[int, float]]:
-    """Copies and excluded pages say nothing of how near the crawl was to its topic."""
-    ids, values = np.array([page_id for page_id, _ in scores]), np.array([score for _, score in scores])
-    counted = np.isin(ids, evidence.originals(db))
-    values[counted] = by_yield(values[counted])
-    return list(zip(ids.tolist(), values.tolist(), strict=True))
 
 
 def page_text(db: Database, page: Page) -> PageText:
