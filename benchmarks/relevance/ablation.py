@@ -49,7 +49,7 @@ PAGE_PARTS: dict[str, Removal] = {
     "regression": lambda: patch.object(profile, "corrected", lambda function, *_: (function, 1.0)),
     "rise": lambda: patch.multiple(parameters, CUTOFF_RISE=0),
     "structure": lambda: patch.multiple(parameters, STRUCTURE_SAY=0),
-    "transformer": lambda: patch.multiple(parameters, LEAD_SAY=0, DESCRIPTION_SAY=0),
+    "transformer": lambda: patch.multiple(parameters, OPENING_SAY=0, DESCRIPTION_SAY=0),
 }
 CRAWL_PARTS: dict[str, Removal] = {
     "context": zero_weights("context"),

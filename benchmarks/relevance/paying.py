@@ -5,33 +5,33 @@ After each held-out crawl a simulated user labels 120 suggested pages, ten at a 
 
 import statistics
 
-from simulate import MODELS, Simulation
 from threadpoolctl import threadpool_limits
+from trials import Trial
 from webs import RecordedWeb, load_featuriser, tasks
 
 from seekers_gui.core.teaching import RECENT_LABELS, has_settled
+from seekers_gui.net.hub import DEFAULT_MODEL
 
 ROUNDS, BATCH = 12, 10
 SPAN = RECENT_LABELS // BATCH
 
 
-def corpora(simulation):
-    """Before the first round of labels, and after each."""
-    for _ in range(ROUNDS + 1):
-        scores = simulation.crawl_scores()
-        yield {page for page, score in zip(simulation.order, scores, strict=True) if score >= simulation.model.cutoff}
-        simulation._label(BATCH)
+def corpora(trial):
+    """The corpus before the first round of labels, and after each."""
+    yield trial.corpus()
+    for _ in range(ROUNDS):
+        trial.label_pages(BATCH)
+        yield trial.corpus()
 
 
 def main():
-    featuriser, gains = load_featuriser(MODELS["english"]), {True: [], False: []}
+    featuriser, gains = load_featuriser(DEFAULT_MODEL), {True: [], False: []}
     for web in map(RecordedWeb, ("wiki", "webkb")):
-        features = web.features(featuriser)
         for task in tasks(web, "held-out"):
-            simulation = Simulation(web, features, featuriser, task)
-            simulation.crawl_to(2 * len(simulation.wanted))
-            simulation.retrain()
-            kept, relevant = list(corpora(simulation)), simulation.relevant & set(simulation.order)
+            trial = Trial(web, featuriser, task)
+            trial.crawl(2)
+            trial.crawler.retrain()
+            kept, relevant = list(corpora(trial)), trial.relevant.intersection(trial.fetched)
             f1 = [2 * len(corpus & relevant) / max(len(corpus) + len(relevant), 1) for corpus in kept]
             for at in range(SPAN, len(kept) - SPAN):
                 gains[has_settled(len(kept[at] ^ kept[at - SPAN]), len(kept[at]))].append(f1[at + SPAN] - f1[at])

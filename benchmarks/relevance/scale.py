@@ -32,7 +32,7 @@ def pages(featuriser: Featuriser, web: RecordedWeb) -> PageModel:
         features = [featuriser.page(PageText(web.urls[at], web.titles[at], web.texts[at])) for at in numbers]
     with timed("the transformer on a page", 300):
         for at in range(300):
-            features[at] = featuriser.add_lead(features[at], web.titles[numbers[at]], web.texts[numbers[at]])
+            features[at] = featuriser.add_opening(features[at], web.titles[numbers[at]], web.texts[numbers[at]])
     links = [[LinkText(web.urls[to], *text) for to, *text in web.links[at]] for at in numbers]
     with timed("features of 100 links", sum(map(len, links)) // 100):
         size = sum(len(featuriser.links(page)) for page in links)

@@ -12,7 +12,7 @@ from seekers_classifiers.active import suggest
 from seekers_classifiers.features import Featuriser
 from seekers_classifiers.page_model import PageModel
 from seekers_classifiers.records import TrainingSet
-from seekers_classifiers.serialization import has_lead
+from seekers_classifiers.serialization import has_opening
 from seekers_classifiers.terms import topic_terms
 from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import KnownUrl
@@ -55,15 +55,15 @@ class Trial:
     def catch_up(self) -> None:
         """Has the transformer read the likely pages, and retrains, as happens at the end of a crawl."""
         visited = self.crawler.trace.visited
-        if self.featuriser.reads_leads and len(visited) >= parameters.LEAST_FOR_LEADS:
+        if self.featuriser.reads_openings and len(visited) >= parameters.LEAST_FOR_OPENINGS:
             for url_id, score in zip(visited, self.scores(visited), strict=True):
                 page = self._pages[url_id]
-                if score >= parameters.LEAST_LEAD_SCORE or page.label is not None:
-                    page.features = self.web.with_lead(self.featuriser, url_id, page.features)
+                if score >= parameters.LEAST_OPENING_SCORE or page.label is not None:
+                    page.features = self.web.with_opening(self.featuriser, url_id, page.features)
             topic = self.crawler.topic
-            if not has_lead(topic.examples).all():
+            if not has_opening(topic.examples).all():
                 pairs = zip(topic.examples, self.examples, strict=True)
-                read = [self.featuriser.add_lead(features, text.title, text.body) for features, text in pairs]
+                read = [self.featuriser.add_opening(features, text.title, text.body) for features, text in pairs]
                 self.crawler.topic = replace(topic, examples=read)
         self.crawler.retrain()
 

@@ -83,10 +83,10 @@ class RecordedWeb:
             self._features[space] = cached(f"{self.name}-{space}", lambda: self._featurise(featuriser))
         return self._features[space]
 
-    def with_lead(self, featuriser: Featuriser, page: int, features: bytes) -> bytes:
-        """The page's features once the transformer has read it."""
-        name = f"{self.name}-{featuriser.space}-lead-{page}"
-        return cached(name, lambda: featuriser.add_lead(features, self.titles[page], self.texts[page]))
+    def with_opening(self, featuriser: Featuriser, page: int, features: bytes) -> bytes:
+        """The page's features once the transformer has read its opening."""
+        name = f"{self.name}-{featuriser.space}-opening-{page}"
+        return cached(name, lambda: featuriser.add_opening(features, self.titles[page], self.texts[page]))
 
     def _featurise(self, featuriser: Featuriser) -> tuple[list[bytes], list[bytes]]:
         anchors = {target: anchor for links in self.links for target, anchor, _ in links}

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from seekers_classifiers import parameters
-from seekers_classifiers.page_model import PageModel, similarity
+from seekers_classifiers.page_model import similarity
 
 
 def suggest(scores: ArrayLike, candidates: Sequence[bytes], labelled: Sequence[bytes], count: int) -> list[int]:
-    """Places in `candidates` of varied pages whose labels would teach most."""
+    """Chooses varied pages whose labels would teach most, and returns their places in `candidates`."""
     if not candidates or count <= 0:
         return []
     uncertainty = -np.abs(np.asarray(scores) - parameters.SUGGESTED_SCORE)
@@ -25,8 +25,3 @@ def suggest(scores: ArrayLike, candidates: Sequence[bytes], labelled: Sequence[b
         covered = np.maximum(covered, similar[:, best])
         covered[best] = np.inf
     return chosen
-
-
-def resemblance(model: PageModel, page: bytes, candidates: Sequence[bytes]) -> NDArray[np.float32]:
-    """How like the page each candidate is, up to 1."""
-    return similarity(candidates, [page])[:, 0]

@@ -14,7 +14,7 @@ Floats = NDArray[np.float32]
 Indexes = NDArray[np.int64]
 
 LEAST_PAGES = 3
-"""Of a cluster."""
+"""The size of the smallest cluster."""
 
 _EMBEDDING_SHARE = 0.15
 _DIMENSIONS = 20
@@ -45,11 +45,11 @@ class Space:
         return sparse.hstack([words * scales[:, None], meaning], "csr", np.float32)
 
     def centres(self, groups: Sequence[Indexes]) -> Floats:
-        """For each group of places in the sample, the direction in which it differs from the whole."""
+        """The direction in which each group of places in the sample differs from the whole sample."""
         return np.asfortranarray(unit(np.array([self.sample[group].mean(axis=0) - self._mean for group in groups])))
 
     def similarities(self, rows: Any, centres: Floats) -> Floats:
-        """A row for each page and a column for each centre. A page that is nothing like it has about 0."""
+        """How like each centre each page is, with a row for each page. An unrelated page has about 0."""
         return np.asarray(rows @ centres.T - centres @ self._mean)
 
     def floor(self, group: Indexes) -> float:
@@ -62,13 +62,19 @@ class Space:
         return _FLOOR * max(float(np.median((products - squares) / others)), 0)
 
     def clusters(self, count: int = 0) -> list[Indexes]:
-        """Places in the sample, the largest first. Without a count, as many as stand apart best."""
+        """Clusters the sample, and returns each cluster's places, the largest cluster first.
+
+        Without a `count`, it takes the number of clusters at which they stand apart best.
+        """
         from sklearn.cluster import KMeans
         from sklearn.metrics import silhouette_score
 
         among, points = np.arange(self.sample.shape[0]), _reduced(self.sample)
         most = min(len(np.unique(points.round(3), axis=0)), len(among) // LEAST_PAGES)
-        counts = [min(count, most)] if count else range(2, min(round(len(among) ** 0.4), _MOST_CLUSTERS, most) + 1)
+        if count:
+            counts = [min(count, most)]
+        else:
+            counts = list(range(2, min(round(len(among) ** 0.4), _MOST_CLUSTERS, most) + 1))
         tries = [KMeans(k, n_init=4, random_state=0).fit_predict(points) for k in counts if k > 1]
         if not tries:
             return [among]
@@ -80,7 +86,7 @@ class Space:
 
 
 def _reduced(rows: Any) -> Floats:
-    """Latent semantic analysis, so that pages on one subject lie together although they share few words."""
+    """Reduces the rows to a few dimensions, where pages on one subject lie together even if they share few words."""
     from sklearn.decomposition import PCA
 
     dimensions = min(_DIMENSIONS, rows.shape[0] // LEAST_PAGES, rows.shape[1] - 1)

@@ -1,4 +1,4 @@
-"""Arrays that grow."""
+"""Arrays that grow, and fast helpers for arrays."""
 
 from typing import Any
 
@@ -7,7 +7,10 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 
 class Column:
-    """It is only appended to, so a thread may keep reading `values` as they were when it took them."""
+    """An array that grows at its end.
+
+    Nothing in it changes, so another thread may keep reading `values` as they were when it took them.
+    """
 
     def __init__(self, dtype: DTypeLike, start: ArrayLike = ()) -> None:
         self._room = self.values = np.array(start, dtype=dtype)
@@ -35,12 +38,12 @@ def with_room(array: NDArray[Any], size: int, fill: float = 0) -> NDArray[Any]:
 
 
 def spans(starts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.int64]:
-    """The places from each start on, end to end."""
+    """The ranges that have these starts and lengths, end to end in one array."""
     return np.asarray(np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum()))
 
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
-    """As `np.unique`, whose hashing is several times slower than this."""
+    """The distinct values in order. `np.unique` gives the same, but its hashing is several times slower."""
     ordered = np.sort(values)
     return np.asarray(ordered[_starts(ordered)])
 
@@ -59,4 +62,5 @@ def _starts(ordered: NDArray[Any]) -> NDArray[np.bool_]:
 
 
 def row_sums(values: NDArray[np.float32], lengths: NDArray[Any]) -> NDArray[np.float32]:
+    """The sum of each row, where rows of these lengths lie end to end in `values`."""
     return np.bincount(np.repeat(np.arange(len(lengths)), lengths), values, len(lengths)).astype(np.float32)

@@ -31,7 +31,7 @@ def distil(weights: Path, tokenizer: tokenizers.CompiledTokenizer) -> Floats:
 
 
 def _by_transformer(weights: Path, tokenizer: tokenizers.CompiledTokenizer) -> Floats:
-    """Each token as a sentence of its own."""
+    """Embeds each token as a sentence of its own."""
     size, marks = tokenizer.get_vocab_size(), tokenizer.encode("").ids
     sentences = np.tile(np.array([*marks[:1], 0, *marks[1:]], dtype=np.int64), (size, 1))
     sentences[:, len(marks[:1])] = np.arange(size)
@@ -49,7 +49,7 @@ def _input_layer(weights: Path, size: int) -> Floats:
 
 
 def _whitened(table: Floats, wordy: NDArray[np.bool_]) -> Floats:
-    """Take out what all texts share, and mute the commonest tokens. A vocabulary lists those first."""
+    """Takes out what all texts share, and mutes the commonest tokens, which a vocabulary lists first."""
     rank = np.cumsum(wordy)
     by_rank = rank / (rank + parameters.TOKEN_HALF_WEIGHT_RANK)
     weight = np.where(wordy, by_rank, parameters.SIGN_WEIGHT).astype(np.float32)

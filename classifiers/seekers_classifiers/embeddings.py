@@ -15,7 +15,7 @@ from seekers_classifiers.records import ModelError
 from seekers_classifiers.transformer import Transformer
 
 _VERSION = 2
-_LEAD_TOKENS = 80
+_OPENING_TOKENS = 80
 # Models of one language have 30,000 to 50,000 tokens, and those of many 100,000 and more.
 _ONE_LANGUAGE_TOKENS = 80_000
 _WEIGHT_FILES = (
@@ -28,6 +28,8 @@ _WEIGHT_FILES = (
 
 
 class TokenVectors:
+    """An embedding model as a table with one vector for each token. The table is made once, and kept in `cache`."""
+
     def __init__(self, folder: Path, cache: Path) -> None:
         weights = next((folder / name for name in _WEIGHT_FILES if (folder / name).is_file()), None)
         if weights is None:
@@ -40,10 +42,12 @@ class TokenVectors:
         # Windows opens no file that another process is just putting in place. That one holds the lock meanwhile.
         with contextlib.suppress(PermissionError):
             table = _mapped(path)
-        try:
-            self.table = self._make_once(weights, path) if table is None else table
-        except OSError as error:
-            raise ModelError(f"its token vectors cannot be kept in {cache} ({error.strerror})") from error
+        if table is None:
+            try:
+                table = self._make_once(weights, path)
+            except OSError as error:
+                raise ModelError(f"its token vectors cannot be kept in {cache} ({error.strerror})") from error
+        self.table = table
 
     @property
     def is_multilingual(self) -> bool:
@@ -58,13 +62,13 @@ class TokenVectors:
         return self._tokenizer.encode(readable, add_special_tokens=False).ids
 
     def embed(self, tokens: NDArray[Any], counts: NDArray[Any]) -> NDArray[np.float32]:
-        """One vector of length 1 for distinct tokens and how often each occurs, or zeros if there are none."""
+        """Embeds a text from its distinct tokens and their counts. The vector has length 1, or 0 without tokens."""
         return unit((counts**parameters.TOKEN_COUNT_POWER).astype(np.float32) @ self.table.take(tokens, axis=0))
 
     def embed_in_full(self, text: str) -> NDArray[np.float32]:
-        """The start of a text, by the transformer. Texts go one by one, since those of a batch sway each other."""
+        """Embeds a text's opening with the transformer. It takes one text, since those of a batch sway each other."""
         marks = self._tokenizer.encode("").ids
-        tokens = self.tokens(text[: 8 * _LEAD_TOKENS])[:_LEAD_TOKENS]
+        tokens = self.tokens(text[: 8 * _OPENING_TOKENS])[:_OPENING_TOKENS]
         return unit(self._transformer.embed(np.array([[*marks[:1], *tokens, *marks[1:]]], dtype=np.int64))[0])
 
     @cached_property
@@ -86,7 +90,7 @@ class TokenVectors:
 
 
 def _mapped(path: Path) -> NDArray[np.float32] | None:
-    """Mapped, so that all workers share one copy. None if the file is missing or damaged."""
+    """Maps the table into memory, so that all workers share it. Returns None if the file is missing or damaged."""
     try:
         return np.asarray(np.load(path, mmap_mode="r"))
     except (FileNotFoundError, NotADirectoryError, ValueError, EOFError):

@@ -1,4 +1,4 @@
-"""Text in, stored features out. This runs in the parser workers, so it imports little."""
+"""Makes the stored features of pages and links. This runs in the parser workers, so it imports little."""
 
 import contextlib
 from array import array
@@ -14,7 +14,7 @@ from seekers_classifiers.columns import totals
 from seekers_classifiers.embeddings import TokenVectors
 from seekers_classifiers.link_text import link_rows, name_rows
 from seekers_classifiers.records import LinkText, ModelError, PageText
-from seekers_classifiers.serialization import pack_page, pack_rows, with_lead
+from seekers_classifiers.serialization import pack_page, pack_rows, with_opening
 from seekers_classifiers.words import BUCKETS, bucket, path_text, split_words, url_path, url_shape, word_buckets
 
 _VERSION = 5
@@ -34,7 +34,7 @@ class _WordCache(dict[bytes, bytes]):
         self._vectors = vectors
 
     def codes(self, text: str) -> NDArray[np.intc]:
-        """Tokens are numbered on from the buckets."""
+        """The buckets and tokens of a text's words. A token's code is its number plus `BUCKETS`."""
         words = text.encode(errors="replace").translate(_SIGNS_TO_SPACES).split()
         return np.frombuffer(b"".join(map(self.__getitem__, words)), np.intc)
 
@@ -51,31 +51,36 @@ class _WordCache(dict[bytes, bytes]):
 
 
 class Featuriser:
-    """Without a model folder it knows words only. Raises `ModelError` if the folder holds no usable model."""
+    """Turns pages and links into the features that the models read and a project stores.
+
+    Without a model folder it uses words alone. It raises `ModelError` if the folder holds no usable model.
+    """
 
     def __init__(self, model_folder: Path | None, cache: Path) -> None:
         self.vectors = TokenVectors(model_folder, cache) if model_folder else None
         self.space = f"{_VERSION}-{self.vectors.name if self.vectors else 'words'}"
+        """The name of this kind of features. Features and models of different spaces do not fit together."""
         self._words = _WordCache(self.vectors)
 
     def page(self, page: PageText) -> bytes:
+        """The features of a fetched page."""
         return self._features(page, page_zones(page))
 
     def example(self, page: PageText) -> bytes:
-        """Like `page`, but it reads more of a long text."""
+        """The features of an example, of which more is read than of a page if it is long."""
         return self._features(page, page_zones(page, _EXAMPLE_CHARACTERS))
 
     @property
-    def reads_leads(self) -> bool:
+    def reads_openings(self) -> bool:
         return self.vectors is not None and self.vectors.has_transformer
 
-    def add_lead(self, features: bytes, title: str, body: str) -> bytes:
-        """It is slow, so a page's features are stored without it at first."""
-        lead = self.lead_of(f"{title[:150]}. {body}" if title else body)
-        return features if lead is None else with_lead(features, lead)
+    def add_opening(self, features: bytes, title: str, body: str) -> bytes:
+        """Adds the transformer's embedding of a page's opening to its features. That is slow, so it is done later."""
+        opening = self.opening_of(f"{title[:150]}. {body}" if title else body)
+        return features if opening is None else with_opening(features, opening)
 
-    def lead_of(self, text: str) -> NDArray[np.float32] | None:
-        """The transformer's reading of the text's start, if it can be run. The models do without it then."""
+    def opening_of(self, text: str) -> NDArray[np.float32] | None:
+        """The transformer's embedding of a text's opening, or None if the transformer cannot be run."""
         with contextlib.suppress(ModelError):
             if text and self.vectors and self.vectors.has_transformer:
                 return self.vectors.embed_in_full(text)
@@ -90,11 +95,12 @@ class Featuriser:
         parts = [*(self._words.codes(text) for text, _ in zones), _address_buckets(page.url)]
         weights = np.repeat([*(weight for _, weight in zones), 1.0], [len(part) for part in parts])
         codes, counts = totals(np.concatenate(parts), weights)
-        words, embedding = np.searchsorted(codes, BUCKETS), np.zeros(0, dtype=np.float32)
+        is_word = codes < BUCKETS
+        embedding = np.zeros(0, dtype=np.float32)
         if self.vectors:
-            embedding = self.vectors.embed(codes[words:] - BUCKETS, counts[words:])
+            embedding = self.vectors.embed(codes[~is_word] - BUCKETS, counts[~is_word])
         title = name_rows((page.title or page.body)[:150], self.vectors)
-        return pack_page(embedding, title, codes[:words], counts[:words], page.structure.split(), page.language)
+        return pack_page(embedding, title, codes[is_word], counts[is_word], page.structure.split(), page.language)
 
 
 def _address_buckets(url: str) -> NDArray[np.intc]:
@@ -103,11 +109,14 @@ def _address_buckets(url: str) -> NDArray[np.intc]:
 
 
 def page_zones(page: PageText, budget: int = _PAGE_CHARACTERS) -> list[tuple[str, float]]:
-    """Texts with their weights. A long body is read in passages, so that a report is not judged by its cover."""
+    """The parts of a page that are read, each with its weight.
+
+    A long body is read in passages, so that a report is not judged by its cover.
+    """
     return [
         (page.title[:300], parameters.TITLE_WEIGHT),
         (page.anchors[:200], 1.0),
-        (page.body[:400], parameters.LEAD_WEIGHT),
+        (page.body[:400], parameters.START_WEIGHT),
         (page.body[400:2000], 1.0),
         (_passages(page.body[2000:], budget), parameters.PASSAGE_WEIGHT),
     ]

@@ -23,12 +23,16 @@ _SAMPLE = 2000
 _ENOUGH_TO_DETECT = 300
 _GUESSES = 8
 # Names and loan words make a few words look foreign, so another language must be this much likelier than English.
-_LEAD_OVER_ENGLISH = math.log(50)
+_MARGIN_OVER_ENGLISH = math.log(50)
 
 
 class GeneralLanguage:
+    """The frequencies of words in general use, in the languages with these codes, such as `de`.
+
+    English is always among them, since texts in every language quote it.
+    """
+
     def __init__(self, languages: Iterable[str]) -> None:
-        """`languages` are codes such as `de`. English is always among them, since texts in every language quote it."""
         lists = [_frequencies(language) for language in {"en", *filter(None, languages)}]
         self._lists, self._lacks_a_list = [*filter(None, lists)], not all(lists)
 
@@ -36,8 +40,10 @@ class GeneralLanguage:
         """The share of running words that are this word or phrase."""
         if " " in term:
             return _IN_PHRASE * min(map(self.frequency, term.split()))
-        # Without a list there is only the rule that short words are the common ones.
-        unlisted = max(0.3 ** (len(term) + 2), _UNLISTED) if self._lacks_a_list and not is_unspaced(term) else _UNLISTED
+        unlisted = _UNLISTED
+        if self._lacks_a_list and not is_unspaced(term):
+            # Without a list there is only the rule that short words are the common ones.
+            unlisted = max(0.3 ** (len(term) + 2), _UNLISTED)
         key = term.casefold()
         return max(words.get(key, unlisted) for words in self._lists)
 
@@ -54,7 +60,10 @@ class GeneralLanguage:
 
 
 def likeliest_language(text: str) -> str:
-    """Also of a single sentence, which is too short for the detector alone. English in doubt."""
+    """Guesses a text's language, and says English when in doubt.
+
+    A single sentence is too short for the detector alone, so the word lists choose among its guesses.
+    """
     from resiliparse.parse.lang import detect_fast
 
     start = max(0, (len(text) - _SAMPLE) // 3)
@@ -72,16 +81,19 @@ def likeliest_language(text: str) -> str:
         return "en"
 
     def likelihood(language: str) -> float:
-        lead = _LEAD_OVER_ENGLISH if language == "en" and all(map(str.isascii, words)) else 0
-        lead -= [*guesses, "en"].index(language) / _GUESSES
-        return lead + sum(math.log(_frequencies(language).get(word, _UNLISTED / 10)) for word in words)
+        margin = _MARGIN_OVER_ENGLISH if language == "en" and all(map(str.isascii, words)) else 0
+        margin -= [*guesses, "en"].index(language) / _GUESSES
+        return margin + sum(math.log(_frequencies(language).get(word, _UNLISTED / 10)) for word in words)
 
     return max([*guesses, "en"], key=likelihood)
 
 
 @lru_cache(maxsize=_GUESSES + 1)
 def _frequencies(language: str) -> dict[str, float]:
-    """Empty where there is no list. wordfreq's own look-up keeps every list, and needs more packages for Chinese."""
+    """The frequency of each word of a language, or nothing if wordfreq has no list for it.
+
+    wordfreq's own look-up would keep every list in memory, and needs more packages for Chinese.
+    """
     import wordfreq
 
     path = wordfreq.available_languages(_LISTS).get(_LIST_NAMES.get(language, language))

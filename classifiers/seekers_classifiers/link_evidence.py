@@ -18,7 +18,7 @@ _PAGES_AT_ONCE = 5000
 
 
 class EvidenceKind(IntEnum):
-    """The parts of a URL's log odds."""
+    """A kind of evidence, which is one part of a URL's log odds."""
 
     TEXT = 1
     PARENTS = 2
@@ -28,11 +28,16 @@ class EvidenceKind(IntEnum):
 
 
 class Evidence:
-    def __init__(self, weights: LinkWeights, text_weights: Floats, page_scores: Floats, judged: Floats) -> None:
-        """By visit: `page_scores` overrule those that the pages came with, and `judged` is added to their links."""
+    """The sums from which each URL's log odds follow, under one fit of the link model.
+
+    `page_scores` and `from_labels` have a value for each visit. The first overrules the score that the page came with,
+    and the second is what link labels add to the page's links.
+    """
+
+    def __init__(self, weights: LinkWeights, text_weights: Floats, page_scores: Floats, from_labels: Floats) -> None:
         self.text_weights = text_weights
         self._weights = weights
-        self._rescored, self._judged = page_scores, judged
+        self._rescored, self._from_labels = page_scores, from_labels
         known = page_scores[~np.isnan(page_scores)]
         self._mean_score = float((known.sum() + parameters.PRIOR_SCORE) / (len(known) + 1))
         self._visits, self._rows = 1, 0
@@ -48,7 +53,7 @@ class Evidence:
         return np.asarray(sum(self.parts(graph, urls)))
 
     def parts(self, graph: GraphArrays, urls: Ids) -> list[NDArray[np.floating]]:
-        """One for each `EvidenceKind`."""
+        """The parts of these URLs' log odds, one array for each `EvidenceKind`."""
         links = np.maximum(self._links[urls], 1)
         return [
             self._text[urls] / np.minimum(links, TEXTS_KEPT),
@@ -59,7 +64,7 @@ class Evidence:
         ]
 
     def update(self, graph: GraphArrays) -> tuple[Ids, Ids]:
-        """Take in what is new in the graph. Returns the pages that passed changes to their targets, and the groups."""
+        """Takes in what is new in the graph. Returns the visits and the groups whose URLs' log odds have changed."""
         self._make_room(graph)
         visits = np.arange(self._visits, len(graph.page_urls))
         if not len(visits):
@@ -76,7 +81,7 @@ class Evidence:
     def _make_room(self, graph: GraphArrays) -> None:
         for size, names in (
             (len(graph.groups), ("_links", "_text", "_from_parents", "_from_siblings", "_score", "_fetched")),
-            (len(graph.page_urls), ("_own", "_gain", "_tried", "_passed", "_passed_yield", "_judged")),
+            (len(graph.page_urls), ("_own", "_gain", "_tried", "_passed", "_passed_yield", "_from_labels")),
             (graph.group_count, ("_group_gain", "_group_tried", "_group_term")),
         ):
             for name in names:
@@ -92,13 +97,14 @@ class Evidence:
 
     def _note_scores(self, graph: GraphArrays, visits: Ids) -> Ids:
         scores = np.concatenate([self._rescored[visits[0] :], graph.page_scores[max(visits[0], len(self._rescored)) :]])
-        judged = ~np.isnan(scores)
-        self._own[visits] = np.where(judged, scores, self._mean_score)
-        urls: Ids = graph.page_urls[visits[judged]]
-        self._score[urls], self._fetched[urls] = scores[judged], 1
+        is_scored = ~np.isnan(scores)
+        self._own[visits] = np.where(is_scored, scores, self._mean_score)
+        urls: Ids = graph.page_urls[visits[is_scored]]
+        self._score[urls], self._fetched[urls] = scores[is_scored], 1
         return urls
 
     def _update_parents(self, graph: GraphArrays, urls: Ids) -> Ids:
+        """Credits these URLs' scores to the earlier pages that link to them, and returns those pages' visits."""
         parents = graph.parents[urls]
         earlier = (parents > 0) & (parents < self._visits)
         np.add.at(self._gain, parents[earlier], np.repeat(self._score[urls], earlier.sum(axis=1)))
@@ -112,6 +118,7 @@ class Evidence:
         self._tried[visits] = row_sums(self._fetched[targets], counts)
 
     def _propagate(self, graph: GraphArrays, visits: Ids) -> Ids:
+        """Passes these pages' quality and yield on to their targets. Returns those that were new or had changed."""
         weights, gain = self._weights, self._gain[visits]
         quality = (
             weights.parent * self._own[visits]
@@ -120,7 +127,7 @@ class Evidence:
         )
         smoothing, mean = parameters.SIBLING_SMOOTHING, self._mean_score
         yields = weights.siblings * ((gain + smoothing * mean) / (self._tried[visits] + smoothing) - mean)
-        yields += self._judged[visits]
+        yields += self._from_labels[visits]
         changes = quality - self._passed[visits], yields - self._passed_yield[visits]
         changed = np.abs(changes[0]) + np.abs(changes[1]) > parameters.LEAST_CHANGE
         due = np.flatnonzero(changed | (visits >= self._visits))

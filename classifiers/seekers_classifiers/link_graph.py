@@ -22,27 +22,34 @@ _NAME = re.compile(r"(?<=~).*|\d+")
 
 @dataclass(frozen=True, slots=True)
 class GraphArrays:
-    """Fetched pages are numbered in the order of their visits, from 1; visit 0 is no page."""
+    """The link graph at one moment, as arrays that another thread may read.
+
+    Fetched pages are numbered in the order of their visits, from 1. Visit 0 stands for no page.
+    """
 
     groups: NDArray[np.int32]
-    """For each URL its host and its section."""
+    """The numbers of each URL's host and section."""
     group_count: int
     parents: NDArray[np.int32]
-    """For each URL the visits of the first pages that link to it."""
+    """The visits of the first pages that link to each URL."""
     page_urls: NDArray[np.int32]
     page_scores: NDArray[np.float32]
-    """As they were when the pages came, and NaN for a sitemap or a feed."""
+    """The score that each page had at its visit, or NaN for a sitemap or a feed."""
     fan_outs: NDArray[np.int32]
     """How many links each page has, with those to unknown targets."""
     link_ends: NDArray[np.int64]
+    """Where each page's links end in `targets`."""
     targets: NDArray[np.int32]
     row_urls: NDArray[np.int32]
+    """The target of each row of link features. `row_ends` says where the row ends in `row_values`."""
     row_scales: NDArray[np.float32]
     row_ends: NDArray[np.int64]
     row_values: NDArray[np.int32]
 
 
 class LinkGraph:
+    """The URLs, the visits and the links of a crawl, with the texts of the first few links to each URL."""
+
     def __init__(self) -> None:
         self.members: list[array[int]] = [array("i")]
         self.link_counts = np.zeros(1, dtype=np.int32)
@@ -72,11 +79,13 @@ class LinkGraph:
         targets: NDArray[Any],
         unknown: NDArray[Any],
     ) -> NDArray[np.bool_]:
-        """`owners` has each link's page, in rising order, and a page's targets are distinct.
+        """Adds visits with their links, and returns which links are early enough for `add_texts`.
 
-        Returns which of the links are early enough for `add_texts`.
+        `owners` has each link's page, in rising order. A page's targets must be distinct. `unknown` counts each page's
+        links to URLs that the graph lacks.
         """
         order = np.argsort(targets, kind="stable")
+        # How many links to the same target came before each link, in the graph or in this batch.
         earlier = self.link_counts[targets]
         earlier[order] += np.arange(len(order)) - np.searchsorted(targets[order], targets[order])
         np.add.at(self.link_counts, targets, np.int32(1))
@@ -90,7 +99,7 @@ class LinkGraph:
         return np.asarray(earlier < TEXTS_KEPT)
 
     def add_texts(self, targets: NDArray[Any], rows: Ragged, scales: NDArray[Any]) -> None:
-        """Each link has one of every `LinkPart`."""
+        """Adds the features of links to these targets. Each link has one row for each `LinkPart`."""
         self._row_urls.extend(np.repeat(targets, len(LinkPart)))
         self._row_scales.extend(scales)
         self._row_ends.extend(len(self._row_values) + np.cumsum(rows.lengths))
@@ -121,7 +130,7 @@ class LinkGraph:
 
 
 def texts_of(graph: GraphArrays, urls: NDArray[Any], width: int) -> Any:
-    """For each URL, the mean of its links' rows, without their contexts."""
+    """The mean features of the links to each URL, without their contexts, as a sparse row."""
     places = np.full(len(graph.groups), -1, dtype=np.int32)
     places[urls] = np.arange(len(urls))
     rows = np.flatnonzero(places[graph.row_urls] >= 0)
@@ -134,7 +143,12 @@ def texts_of(graph: GraphArrays, urls: NDArray[Any], width: int) -> Any:
 
 
 def _groups_of(url: str) -> tuple[str, str]:
-    """A section is one depth within a top folder: /news/2024/a and /news/2025/b, or /~ada and /~bob."""
+    """Names a URL's host and its section, which is one depth within one top folder.
+
+    So /news/2024/a and /news/2025/b share a section, and so do /~ada and /~bob.
+    """
     host, *path = without_index_page(url.partition("://")[2].partition("?")[0]).split("/")
-    top = _NAME.sub("", path[0]) if len(path) > 1 or (path and path[0].startswith("~")) else ""
+    top = ""
+    if len(path) > 1 or (path and path[0].startswith("~")):
+        top = _NAME.sub("", path[0])
     return host, f"{host}/{top}/{len(path)}"

@@ -1,4 +1,4 @@
-"""How promising a URL is before it is fetched."""
+"""The link model, which says how promising a URL is before it is fetched."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -13,8 +13,8 @@ from seekers_classifiers.embeddings import TokenVectors, unit
 from seekers_classifiers.features import Featuriser
 from seekers_classifiers.link_evidence import Evidence, EvidenceKind, Ids, links_of
 from seekers_classifiers.link_graph import GraphArrays, LinkGraph, texts_of
+from seekers_classifiers.link_labels import Correction, correction, most_telling
 from seekers_classifiers.link_text import LinkPart
-from seekers_classifiers.link_verdicts import Correction, correction, most_telling
 from seekers_classifiers.page_model import PageModel
 from seekers_classifiers.parameters import LinkWeights
 from seekers_classifiers.profile import Floats
@@ -23,7 +23,7 @@ from seekers_classifiers.serialization import Ragged, unpack_rows
 from seekers_classifiers.words import BUCKETS
 
 Fitted = tuple[Evidence, Floats]
-"""With each URL's log odds."""
+"""The result of a refit: the new evidence, and each URL's log odds by it."""
 
 _CANDIDATES = 300
 _USUAL_SAMPLE = 1000
@@ -31,7 +31,10 @@ _LEAST_LIFT = 0.2
 
 
 class LinkModel:
-    """URLs are known by small whole numbers from 1. Only what `refit` returns may run in another thread."""
+    """Scores unfetched URLs by the links that lead to them, and learns from each fetched page.
+
+    It knows URLs by small whole numbers from 1. Only the function that `refit` returns may run in another thread.
+    """
 
     def __init__(self, featuriser: Featuriser, page_model: PageModel) -> None:
         self._vectors = featuriser.vectors
@@ -45,13 +48,14 @@ class LinkModel:
         self._evidence, self._reported = self.refit(page_model, [], [])()
 
     def add_urls(self, ids: Sequence[int], urls: Sequence[str]) -> None:
-        """Each id comes here once, before any other use."""
+        """Introduces new URLs. Each must come here once, before any other use."""
         if len(ids):
             self._graph.add_urls(list(ids), urls)
             self._canonical.extend(np.arange(len(self._canonical), max(ids) + 1))
             self._visited = with_room(self._visited, len(self._canonical))
 
     def redirect(self, source_id: int, target_id: int) -> None:
+        """Makes an address that redirects and its target one page."""
         names = self._canonical.values
         if self._graph.link_counts[names[target_id]] or self._visited[names[target_id]]:
             names[source_id] = names[target_id]
@@ -59,7 +63,7 @@ class LinkModel:
             names[target_id] = names[source_id]
 
     def add_pages(self, pages: Sequence[FetchedPage]) -> NDArray[np.int64]:
-        """Learn from fetched pages. Returns the ids of the URLs whose score has changed noticeably."""
+        """Learns from fetched pages. Returns the ids of the URLs whose score has changed noticeably."""
         new: list[FetchedPage] = []
         for page in pages:
             url = self._canonical.values[page.id]
@@ -83,14 +87,14 @@ class LinkModel:
         return np.asarray(touched[changed])
 
     def scores(self, ids: ArrayLike) -> NDArray[np.float64]:
-        """Scores from 0 to 1."""
+        """How promising each of these URLs is, from 0 to 1."""
         graph = self._graph.snapshot()
         self._evidence.update(graph)
         log_odds = self._evidence.log_odds(graph, self._canonical.values[np.asarray(ids, dtype=np.int64)])
         return 0.5 + 0.5 * np.tanh((log_odds.astype(np.float64) - parameters.LINK_MIDPOINT) / parameters.LINK_SPREAD)
 
     def strongest_evidence(self, ids: Ids) -> list[EvidenceKind | None]:
-        """For each URL, what lifts it most above the usual link. None where nothing does by much."""
+        """The kind of evidence that lifts each URL most above the usual link, or None if none does by much."""
         graph = self._graph.snapshot()
         self._evidence.update(graph)
         usual = np.arange(0, len(graph.groups), len(graph.groups) // _USUAL_SAMPLE + 1)
@@ -99,7 +103,7 @@ class LinkModel:
         return [EvidenceKind(lift.argmax() + 1) if lift.max() > _LEAST_LIFT else None for lift in lifts.T]
 
     def worth_judging(self, ids: Ids, priorities: NDArray[np.float64], count: int) -> NDArray[np.int64]:
-        """Those of the queued URLs whose verdicts would steer the crawl most, the best first."""
+        """Those of the queued URLs whose labels would steer the crawl most, the best first."""
         if len(ids) > _CANDIDATES:
             best = priorities >= np.partition(priorities, -_CANDIDATES)[-_CANDIDATES]
             ids, priorities = ids[best], priorities[best]
@@ -107,28 +111,28 @@ class LinkModel:
         return np.asarray(ranked[most_telling(self._graph.snapshot(), self._canonical.values[ranked])[:count]])
 
     def refit(
-        self, page_model: PageModel, page_ids: ArrayLike, page_scores: ArrayLike, verdicts: Mapping[int, bool] = {}
+        self, page_model: PageModel, page_ids: ArrayLike, page_scores: ArrayLike, link_labels: Mapping[int, bool] = {}
     ) -> Callable[[], Fitted]:
-        """The work of applying a new model, scores and verdicts to all links so far. Give its result to `adopt`."""
+        """Returns a function that applies a new model, scores and labels to all links. `adopt` takes its result."""
         graph = self._graph.snapshot()
         urls = self._canonical.values[np.asarray(page_ids, dtype=np.int64)]
         scores = np.array(page_scores, dtype=np.float32)
-        judged = {int(self._canonical.values[url]): relevant for url, relevant in verdicts.items()}
+        judged = {int(self._canonical.values[url]): relevant for url, relevant in link_labels.items()}
         return lambda: self._fit(page_model, graph, urls, scores, judged)
 
     def adopt(self, fitted: Fitted) -> None:
-        """Every score may have changed after this."""
+        """Switches to the result of a refit, which may change every score."""
         self._evidence, self._reported = fitted
         self._evidence.update(self._graph.snapshot())
 
     def _fit(
-        self, page_model: PageModel, graph: GraphArrays, urls: Ids, scores: Floats, verdicts: dict[int, bool]
+        self, page_model: PageModel, graph: GraphArrays, urls: Ids, scores: Floats, link_labels: dict[int, bool]
     ) -> Fitted:
         by_url = np.full(len(graph.groups), np.nan, dtype=np.float32)
         by_url[urls] = scores
         by_visit = by_url[graph.page_urls]
         by_visit = np.where(np.isnan(by_visit) | np.isnan(graph.page_scores), graph.page_scores, by_visit)
-        judged = correction(self._vectors, graph, verdicts)
+        judged = correction(self._vectors, graph, link_labels)
         weights = _text_weights(self._weights, self._vectors, page_model, graph, by_visit, judged)
         evidence = Evidence(self._weights, weights, by_visit, judged.parents)
         evidence.update(graph)
@@ -154,7 +158,7 @@ class LinkModel:
         self._graph.add_texts(targets[places], *self._scaled(rows))
 
     def _scaled(self, rows: Ragged) -> tuple[Ragged, Floats]:
-        """Each row gets about the same length, and the context moves to its own part of the table of weights."""
+        """Moves the contexts to their part of the table of weights, and gives each row a scale to about length 1."""
         squares = row_sums(self._squared_lengths[rows.values], rows.lengths).reshape(-1, len(LinkPart))
         smoothing = parameters.TOKEN_SMOOTHING if self._vectors else 1
         scales = 1 / np.sqrt(squares + np.array([1, smoothing, 1, smoothing], dtype=np.float32))
@@ -164,7 +168,7 @@ class LinkModel:
 
 
 def _link_rows(pages: Sequence[FetchedPage]) -> Ragged:
-    """Those of all the pages, end to end."""
+    """The rows of features of all these pages' links, end to end."""
     counts = [len(LinkPart) * len(page.targets) for page in pages]
     lengths = [page.links[:count] or bytes(count) for page, count in zip(pages, counts, strict=True)]
     values = [page.links[count:] for page, count in zip(pages, counts, strict=True)]
@@ -177,7 +181,7 @@ def _selected(rows: Ragged, places: Ids) -> Ragged:
 
 
 def _context_offset(vectors: TokenVectors | None) -> int:
-    """The table of weights has buckets and tokens, and then both again for a link's context."""
+    """Where the contexts' part of the table of weights begins. Each part has the buckets and then the tokens."""
     return BUCKETS + (len(vectors.table) if vectors else 0)
 
 
@@ -189,7 +193,7 @@ def _text_weights(
     page_scores: Floats,
     judged: Correction,
 ) -> Floats:
-    """For the words of links: from the topic at first, and then from where such words have led."""
+    """The table of weights for links' words and tokens: from the topic, and from where such words have led."""
     topic_words = unit(model.log_odds.words)
     words = weights.title_words * model.titles.words + weights.anchor_words * topic_words + judged.words
     topic = unit(model.log_odds.embedding)
@@ -208,7 +212,7 @@ def _text_weights(
 
 
 def _training_sample(graph: GraphArrays, page_scores: Floats) -> NDArray[Any]:
-    """Visits of scored pages that a link led to, spread over the whole crawl."""
+    """A sample from all over the crawl of the visits that a link led to and that gave a score."""
     visits = np.flatnonzero(~np.isnan(page_scores) & (graph.parents[graph.page_urls, 0] > 0))
     visits = visits[graph.parents[graph.page_urls[visits], 0] < visits]
     return np.asarray(visits[:: len(visits) // parameters.MOST_SAMPLES + 1])

@@ -12,8 +12,10 @@ _ENDING = re.compile(r"\.\w{2,5}$")
 
 
 class LinkPart(IntEnum):
+    """The rows of a link's features, in their order."""
+
     WORDS = 0
-    """Of the anchor and of the address's last part."""
+    """The words of the anchor and of the address's last part."""
     TOKENS = 1
     """The same text, for its embedding. Tokens are numbered on from the buckets."""
     ADDRESS = 2
@@ -25,7 +27,7 @@ _FOLDER_PAGE = bucket("/folder")
 
 @lru_cache(maxsize=1 << 13)
 def name_rows(name: str, vectors: TokenVectors | None) -> tuple[list[int], list[int]]:
-    """The first two rows, which a page's title also has."""
+    """The words and the tokens of an anchor or a title, which are the first two rows of a link."""
     return _stems(name, 12), _tokens(name, vectors, 16) if vectors else []
 
 

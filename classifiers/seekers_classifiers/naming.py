@@ -12,7 +12,7 @@ from seekers_classifiers.vocabulary import completed
 from seekers_classifiers.words import fold
 
 _TERMS = 10
-_LEAD, _PASSAGE, _PASSAGES = 2500, 700, 4
+_START, _PASSAGE, _PASSAGES = 2500, 700, 4
 _TITLE_WEIGHT = 3
 _LANGUAGES = 3
 _CANDIDATES = 150
@@ -24,7 +24,7 @@ _RARITY_POWER = 0.15
 
 
 def name_groups(groups: Mapping[int, Sequence[PageText]], wanted: Sequence[int]) -> dict[int, list[str]]:
-    """For each wanted group, what many of its pages use, the other groups do not, and is no everyday word.
+    """Names each wanted group by terms that many of its pages use, and that are rare elsewhere and in general use.
 
     An `excerpt` of each page is enough.
     """
@@ -41,15 +41,15 @@ def name_groups(groups: Mapping[int, Sequence[PageText]], wanted: Sequence[int])
 
 
 def excerpt(text: str) -> str:
-    """A page's start says most, but may be only a table or a cover."""
-    if len(text) <= _LEAD + _PASSAGES * _PASSAGE:
+    """A page's start and a few passages from the rest, since the start may be only a table or a cover."""
+    if len(text) <= _START + _PASSAGES * _PASSAGE:
         return text
-    starts = range(_LEAD, len(text) - _PASSAGE, (len(text) - _LEAD) // _PASSAGES + 1)
-    return "\n".join([text[:_LEAD], *(text[start : start + _PASSAGE] for start in starts)])
+    starts = range(_START, len(text) - _PASSAGE, (len(text) - _START) // _PASSAGES + 1)
+    return "\n".join([text[:_START], *(text[start : start + _PASSAGE] for start in starts)])
 
 
 def _usage(titles: Sequence[str], bodies: Sequence[str]) -> dict[str, float]:
-    """High for what many pages use often. What only one page has is left out, unless the pages are too few."""
+    """Rates each term by how many pages use it, and how often. Of three pages or more, two must use it."""
     damped: dict[str, float] = {}
     spread: Counter[str] = Counter()
     for title, body in zip(titles, bodies, strict=True):
@@ -85,7 +85,7 @@ def _best_terms(
 
 
 def _as_written(term: str, text: str) -> str:
-    """With the capitals that it mostly has inside a sentence."""
+    """Spells a term with the capitals that it mostly has inside the text's sentences."""
     pattern = r"(?<=[\w,] )" + "[ -]".join(map(re.escape, term.split())) + r"\b"
     spellings = Counter(re.findall(pattern, text, re.IGNORECASE))
     return max(spellings, key=spellings.__getitem__, default=term)

@@ -1,4 +1,4 @@
-"""Second opinions on a page's log odds: from its structure, from the transformer, and from the pages most like it."""
+"""Second opinions on a page's log odds: from its structure, and from the transformer's embedding of its opening."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,10 @@ _COMPARED_POSITIVES = 50
 
 @dataclass(frozen=True, slots=True)
 class Blend:
-    """Mixes an opinion into log odds. The crawl's mean and spread stay, so pages without the opinion compare well."""
+    """A weighted sum of a page's log odds and a second opinion.
+
+    It keeps the mean and the spread of the crawl's log odds, so that pages with and without the opinion are comparable.
+    """
 
     own: float
     other: float
@@ -31,8 +34,8 @@ class Blend:
 
 
 @dataclass(frozen=True, slots=True)
-class View:
-    """A linear opinion on rows of length 1."""
+class Opinion:
+    """A second opinion: a linear function of a page's structure or opening, which is blended into its log odds."""
 
     weights: Floats
     blend: Blend
@@ -41,15 +44,16 @@ class View:
         return self.blend(log_odds, rows @ self.weights)
 
     @classmethod
-    def of(cls, log_odds: Floats, rows: Any, directions: list[tuple[Floats, float]]) -> "View":
-        """Each direction comes with its say, where that of the log odds is 1."""
+    def of(cls, log_odds: Floats, rows: Any, directions: list[tuple[Floats, float]]) -> "Opinion":
+        """Makes the opinion from directions among the pages' rows, each with its weight against the log odds."""
         weights = np.sum([say / _spread(rows @ direction) * direction for direction, say in directions], axis=0)
         return cls(weights, Blend.of(log_odds, rows @ weights, float(log_odds.std())))
 
 
 def direction(positives: Any, negatives: Any, pages: Any, log_odds: Floats) -> Floats:
-    """What the relevant and the likeliest pages have, and neither the whole crawl nor the irrelevant pages."""
-    likeliest = pages[np.argsort(-log_odds, kind="stable")[: min(parameters.LIKELIEST_PAGES, len(log_odds) // 5)]]
+    """The direction that sets the relevant and the likeliest pages apart from the irrelevant ones and the crawl."""
+    count = min(parameters.LIKELIEST_PAGES, len(log_odds) // 5)
+    likeliest = pages[np.argsort(-log_odds, kind="stable")[:count]]
     wanted = (_mean(positives) + _mean(likeliest)) / 2
     share = negatives.shape[0] / (negatives.shape[0] + parameters.NEGATIVES_SMOOTHING)
     usual = unit(_mean(pages))
@@ -60,13 +64,16 @@ def direction(positives: Any, negatives: Any, pages: Any, log_odds: Floats) -> F
 def agreement(positives: Any, pages: Any) -> float:
     """How far relevant pages stand out of the crawl by being built like each other, in standard deviations.
 
-    Pages from one template say nothing of each other, or examples from one site would ask for that site.
+    Two pages from one template are not compared. Otherwise, examples from one site would favour that whole site.
     """
-    positives, usual = positives[:_COMPARED_POSITIVES], unit(_mean(pages))
-    among, shared = (positives @ positives.T).toarray(), positives @ usual
-    others = among < parameters.TEMPLATE_SIMILARITY
-    own = ((among - np.outer(shared, shared)) * others).sum(axis=1)
-    crawl = ((pages @ positives.T).toarray() - np.outer(pages @ usual, shared)) @ others
+    positives = positives[:_COMPARED_POSITIVES]
+    similarity = (positives @ positives.T).toarray()
+    is_compared = similarity < parameters.TEMPLATE_SIMILARITY
+    # What every page of the crawl has is taken out of each similarity.
+    usual = unit(_mean(pages))
+    usualness = positives @ usual
+    own = ((similarity - np.outer(usualness, usualness)) * is_compared).sum(axis=1)
+    crawl = ((pages @ positives.T).toarray() - np.outer(pages @ usual, usualness)) @ is_compared
     return float(np.mean((own - crawl.mean(axis=0)) / np.maximum(crawl.std(axis=0), 1e-6)))
 
 

@@ -1,8 +1,8 @@
-"""How relevant a fetched page is."""
+"""The page model, which says how relevant a fetched page is, and its stored form."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass
 from itertools import compress
 from typing import Any
 
@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from seekers_classifiers import parameters, profile
 from seekers_classifiers.embeddings import TokenVectors
 from seekers_classifiers.features import Featuriser, page_zones
-from seekers_classifiers.opinions import Blend, View
+from seekers_classifiers.opinions import Blend, Opinion
 from seekers_classifiers.profile import Floats, Linear
 from seekers_classifiers.records import Explanation, PageText
 from seekers_classifiers.serialization import (
-    has_lead,
+    has_opening,
     has_structure,
     unpack_languages,
-    unpack_leads,
+    unpack_openings,
     unpack_pages,
     unpack_structures,
 )
@@ -29,13 +29,14 @@ from seekers_classifiers.words import BUCKETS, bucket, is_unspaced, split_words,
 _TERMS = 12
 _LANGUAGE_EXAMPLES = 50
 _SCORED_AT_ONCE = 1000
-_OPINIONS = {"structure": View, "lead": View}
 
 
 @dataclass(frozen=True, slots=True)
 class PageModel:
+    """A trained classifier that gives each fetched page its probability of being relevant."""
+
     log_odds: Linear
-    """By a page's words and their embedding alone."""
+    """A page's log odds by its words and their embedding, before any second opinion."""
     titles: Linear
     """What the titles of relevant pages are like, and so the anchors that lead to them."""
     examples: tuple[bytes, ...]
@@ -43,8 +44,8 @@ class PageModel:
     scales: Mapping[bytes, tuple[float, float]]
     """The gain and the offset of the log odds, in languages that the examples lack."""
     excluded_terms: tuple[str, ...]
-    structure: View | None = None
-    lead: View | None = None
+    structure: Opinion | None = None
+    opening: Opinion | None = None
 
     def score(self, pages: Sequence[bytes]) -> NDArray[np.float64]:
         """The probability that each page is relevant."""
@@ -54,64 +55,78 @@ class PageModel:
     def _judged(self, pages: Sequence[bytes]) -> Floats:
         words, embedding = unpack_pages(pages)
         log_odds = self.log_odds(words, embedding, *profile.scales_of(unpack_languages(pages), self.scales))
-        for view, has, unpack in (
+        for opinion, has, unpack in (
             (self.structure, has_structure, unpack_structures),
-            (self.lead, has_lead, unpack_leads),
+            (self.opening, has_opening, unpack_openings),
         ):
-            if view and (some := has(pages)).any():
-                log_odds[some] = view(log_odds[some], unpack(list(compress(pages, some))))
+            applies = has(pages)
+            if opinion and applies.any():
+                log_odds[applies] = opinion(log_odds[applies], unpack(list(compress(pages, applies))))
         for term in self.excluded_terms:
             log_odds -= _penalty(words, term)
         return log_odds
 
-    def wants_lead(self, page: bytes) -> bool:
-        """Not in another language than English or the examples', which the transformer would count against it."""
+    def wants_opening(self, page: bytes) -> bool:
+        """Whether the transformer should still read this page.
+
+        It skips pages in other languages than English and those of the examples, which it would rate too low.
+        """
         language, *own = unpack_languages([page, *self.examples[:_LANGUAGE_EXAMPLES]]).tolist()
-        return not has_lead([page])[0] and language in {b"", b"en", *own}
+        return not has_opening([page])[0] and language in {b"", b"en", *own}
 
     def explain(self, featuriser: Featuriser, page: PageText) -> Explanation:
+        """Names the words that move a page's score most, excluding terms first, and the examples most like it."""
         features = [featuriser.page(page)]
-        near, words = similarity(features, self.examples)[0], unpack_pages(features)[0]
-        nearest = [(int(place), float(near[place])) for place in np.argsort(-near, kind="stable")[:3]]
-        against = {term: -float(penalty) for term in self.excluded_terms if (penalty := _penalty(words, term)[0])}
+        similarities = similarity(features, self.examples)[0]
+        nearest = [(int(place), float(similarities[place])) for place in np.argsort(-similarities, kind="stable")[:3]]
+        words, _ = unpack_pages(features)
+        penalties = {term: float(_penalty(words, term)[0]) for term in self.excluded_terms}
+        against = {term: -penalty for term, penalty in penalties.items() if penalty}
         others = [pair for pair in _top_words(self.log_odds, featuriser.vectors, page) if pair[0] not in against]
         return Explanation([*against.items(), *others][:_TERMS], nearest)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        opinions = {name: opinion for name in _OPINIONS if (opinion := getattr(self, name))}
+        """The model as plain arrays, which a project can store without pickling."""
         return {
             **_stored("page", self.log_odds),
             **_stored("title", self.titles),
+            **_stored_opinion("structure", self.structure),
+            **_stored_opinion("opening", self.opening),
             "cutoff": np.array([self.cutoff]),
             "examples": np.frombuffer(b"".join(self.examples), dtype=np.uint8),
             "example_ends": np.cumsum([0, *map(len, self.examples)]),
             "languages": np.array(list(self.scales), dtype=bytes),
             "scales": np.array(list(self.scales.values())),
             "excluded_terms": np.array(self.excluded_terms, dtype=str),
-            **{
-                f"{name}_{field.name}": np.asarray(value)
-                for name, opinion in opinions.items()
-                for field, value in zip(fields(opinion), astuple(opinion), strict=True)
-            },
         }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "PageModel":
-        examples = tuple(part.tobytes() for part in np.split(arrays["examples"], arrays["example_ends"])[1:-1])
-        opinions = {
-            name: kind(*(arrays[f"{name}_{field.name}"] for field in fields(kind)[:-1]), Blend(*blend.tolist()))
-            for name, kind in _OPINIONS.items()
-            if (blend := arrays.get(f"{name}_blend")) is not None
-        }
+        """Reads what `to_arrays` gave. It ignores other arrays, which a model of an earlier release may have."""
+        examples = np.split(arrays["examples"], arrays["example_ends"])[1:-1]
+        scales = zip(arrays["languages"].tolist(), map(tuple, arrays["scales"].tolist()), strict=True)
         return cls(
-            _restored("page", arrays),
-            _restored("title", arrays),
-            examples,
-            float(arrays["cutoff"][0]),
-            dict(zip(arrays["languages"].tolist(), map(tuple, arrays["scales"].tolist()), strict=True)),
-            tuple(arrays["excluded_terms"].tolist()),
-            **opinions,
+            log_odds=_restored("page", arrays),
+            titles=_restored("title", arrays),
+            examples=tuple(example.tobytes() for example in examples),
+            cutoff=float(arrays["cutoff"][0]),
+            scales=dict(scales),
+            excluded_terms=tuple(arrays["excluded_terms"].tolist()),
+            structure=_restored_opinion("structure", arrays),
+            opening=_restored_opinion("opening", arrays),
         )
+
+
+def _stored_opinion(name: str, opinion: Opinion | None) -> dict[str, NDArray[Any]]:
+    if opinion is None:
+        return {}
+    return {f"{name}_weights": opinion.weights, f"{name}_blend": np.array(astuple(opinion.blend))}
+
+
+def _restored_opinion(name: str, arrays: Mapping[str, NDArray[Any]]) -> Opinion | None:
+    if f"{name}_weights" not in arrays:
+        return None
+    return Opinion(arrays[f"{name}_weights"], Blend(*arrays[f"{name}_blend"].tolist()))
 
 
 def _stored(name: str, function: Linear) -> dict[str, NDArray[Any]]:
@@ -131,18 +146,21 @@ def _restored(name: str, arrays: Mapping[str, NDArray[Any]]) -> Linear:
 
 
 def similarity(pages: Sequence[bytes], others: Sequence[bytes]) -> Floats:
-    """A row for each page and a column for each of the others, up to 1."""
+    """How like each of the others each page is, up to 1, with a row for each page."""
     if not pages or not others:
         return np.zeros((len(pages), len(others)), dtype=np.float32)
     return np.asarray(np.minimum(profile.cosines(unpack_pages(pages), unpack_pages(others)), 1))
 
 
 def _penalty(words: Any, term: str) -> Floats:
-    """By how much of each page the term makes up. A phrase counts as much as the least of its words."""
-    forms = ({word, f"{word}s", f"{word}es", word.removesuffix("s")} for word in split_words(term))
-    weights = [words[:, [bucket(form) for form in word]].toarray().max(axis=1) for word in forms]
-    least = np.min(weights, axis=0) if weights else np.zeros(words.shape[0])
-    return np.asarray(parameters.EXCLUDED_WEIGHT * least, dtype=np.float32)
+    """What an excluding term takes from each page's log odds. A phrase counts as much as its least used word."""
+    weights = []
+    for word in split_words(term):
+        forms = {word, f"{word}s", f"{word}es", word.removesuffix("s")}
+        weights.append(words[:, [bucket(form) for form in forms]].toarray().max(axis=1))
+    if not weights:
+        return np.zeros(words.shape[0], dtype=np.float32)
+    return np.asarray(parameters.EXCLUDED_WEIGHT * np.min(weights, axis=0), dtype=np.float32)
 
 
 def _top_words(log_odds: Linear, vectors: TokenVectors | None, page: PageText) -> list[tuple[str, float]]:

@@ -7,19 +7,20 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seekers_classifiers import opinions, parameters, profile
 from seekers_classifiers.embeddings import TokenVectors, unit
 from seekers_classifiers.features import Featuriser
-from seekers_classifiers.opinions import View
+from seekers_classifiers.opinions import Opinion
 from seekers_classifiers.page_model import PageModel
-from seekers_classifiers.profile import Floats, Linear, ProfileBuilder, pseudo_label_weights
+from seekers_classifiers.profile import Floats, Linear, ProfileBuilder, Vectors, pseudo_label_weights
 from seekers_classifiers.records import PageText, Quality, TrainingSet
 from seekers_classifiers.serialization import (
-    has_lead,
+    has_opening,
     has_structure,
     unpack_languages,
-    unpack_leads,
+    unpack_openings,
     unpack_pages,
     unpack_structures,
     unpack_title,
@@ -31,26 +32,34 @@ _COMPARED_POSITIVES = 50
 
 
 def train_page_model(featuriser: Featuriser, training: TrainingSet) -> PageModel:
-    """A profile of the topic, widened by the pages most like it, corrected by labels, and given second opinions."""
+    """Makes a profile of the topic, widens it by unlabelled pages, corrects it by labels, and adds second opinions."""
     fit = _ProfileFit(featuriser, training)
     model = fit.model()
-    if len(fit.fresh) < parameters.LEAST_FOR_OPINIONS:
-        return model
-    crawl = [fit.pages[place] for place in fit.fresh]
-    log_odds = fit.log_odds[fit.fresh]
-    if (built := has_structure(crawl)).sum() >= parameters.LEAST_FOR_OPINIONS:
-        rows = unpack_structures(list(compress(crawl, built)))
-        if structure := _structure_view(fit, rows, log_odds[built]):
-            model, log_odds[built] = replace(model, structure=structure), structure(log_odds[built], rows)
-    if (read := has_lead(crawl)).sum() >= parameters.LEAST_FOR_OPINIONS:
-        leads = unpack_leads(list(compress(crawl, read)))
-        lead = _lead_view(fit, featuriser.lead_of(training.description), leads, log_odds[read])
-        model = replace(model, lead=lead)
+    crawl = [fit.pages[row] for row in fit.crawl_rows]
+    log_odds = fit.log_odds[fit.crawl_rows]
+
+    is_html = has_structure(crawl)
+    if is_html.sum() >= parameters.LEAST_FOR_OPINIONS:
+        structures = unpack_structures(list(compress(crawl, is_html)))
+        structure = _structure_opinion(fit, structures, log_odds[is_html])
+        if structure:
+            model = replace(model, structure=structure)
+            log_odds[is_html] = structure(log_odds[is_html], structures)
+
+    is_read = has_opening(crawl)
+    if is_read.sum() >= parameters.LEAST_FOR_OPINIONS:
+        openings = unpack_openings(list(compress(crawl, is_read)))
+        described = featuriser.opening_of(training.description)
+        model = replace(model, opening=_opening_opinion(fit, described, openings, log_odds[is_read]))
     return model
 
 
 class _ProfileFit:
-    """Its rows are the terms, the description, the relevant pages, the irrelevant ones, and the unlabelled ones."""
+    """The fit of a topic's profile to a training set.
+
+    Its arrays have one row for each text: the terms, the description, the relevant pages (examples first), the
+    irrelevant ones, and the unlabelled ones. A row's share is its weight in the profile.
+    """
 
     def __init__(self, featuriser: Featuriser, training: TrainingSet) -> None:
         self._vectors, self._training = featuriser.vectors, training
@@ -58,74 +67,95 @@ class _ProfileFit:
         self.positives = [*training.examples, *(page for page, relevant in training.labelled if relevant)]
         self.negatives = [*training.counter_examples, *(page for page, relevant in training.labelled if not relevant)]
         self.pages = [*typed, *self.positives, *self.negatives, *training.unlabelled]
-        self.words, self.embedding = words, embedding = unpack_pages(self.pages)
-        places = np.arange(len(self.pages))
-        examples = slice(len(typed), len(typed) + len(training.examples))
-        self._wanted = places < len(typed) + len(self.positives)
-        self.positive = self._wanted & (places >= len(typed))
-        unlabelled = places[len(self.pages) - len(training.unlabelled) :]
-        self.known = (places >= len(typed)) & (places < len(self.pages) - len(unlabelled))
-        self.fresh = np.delete(unlabelled, profile.copies(words[unlabelled], words[examples]))
+        self._words, self._embedding = unpack_pages(self.pages)
         self._languages = unpack_languages(self.pages)
-        self._builder = ProfileBuilder(words, embedding, slice(int(self._wanted.sum()), None))
-        self._shares = shares = self._wanted.astype(np.float32)
-        shares[: len(typed)] = parameters.TERMS_WEIGHT, parameters.DESCRIPTION_WEIGHT * bool(training.description)
-        shares[examples] = profile.balanced_weights((words[examples], embedding[examples]))
 
+        rows = np.arange(len(self.pages))
+        first_negative = len(typed) + len(self.positives)
+        first_unlabelled = first_negative + len(self.negatives)
+        self._is_wanted = rows < first_negative
+        self._is_known = (rows >= len(typed)) & (rows < first_unlabelled)
+        self._is_positive = self._is_wanted & self._is_known
+        examples, unlabelled = rows[len(typed) : len(typed) + len(training.examples)], rows[first_unlabelled:]
+        self.crawl_rows = np.delete(unlabelled, profile.copies(self._words[unlabelled], self._words[examples]))
+        """The rows of the unlabelled pages, without those that are an example found again on the web."""
+        self._builder = ProfileBuilder(self._words, self._embedding, slice(first_negative, None))
+
+        self._shares = self._is_wanted.astype(np.float32)
+        self._shares[0] = parameters.TERMS_WEIGHT
+        self._shares[1] = parameters.DESCRIPTION_WEIGHT if training.description else 0
+        self._shares[examples] = profile.balanced_weights(self._vectors_of(examples))
         self._fit()
-        if len(fresh := self.fresh) >= parameters.LEAST_UNLABELLED:
-            sides = self.positive if self.positives else self._wanted & (shares > 0)
-            total = parameters.PSEUDO_TOTAL_WEIGHT if self.positives else parameters.PSEUDO_WEIGHT_ALONE
-            pages, known = (words[fresh], embedding[fresh]), (words[sides], embedding[sides])
-            shares[fresh] = pseudo_label_weights(self.log_odds[fresh], pages, known, shares[sides], total)
+        if len(self.crawl_rows) >= parameters.LEAST_UNLABELLED:
+            self._shares[self.crawl_rows] = self._pseudo_labels()
             self._fit()
 
     def model(self) -> PageModel:
-        training, wanted = self._training, self._wanted
-        titles = _title_profile(self._vectors, list(compress(self.pages, wanted)), self._shares[wanted])
-        own = set(split_words(" ".join([training.description, *training.terms])))
-        against = {stem_bucket(word) for term in training.excluded_terms for word in set(split_words(term)) - own}
-        titles.words[list(against)] = -parameters.EXCLUDED_IN_ANCHOR
+        """The page model that this fit gives, without second opinions."""
+        training = self._training
+        wanted = list(compress(self.pages, self._is_wanted))
+        titles = _title_profile(self._vectors, wanted, self._shares[self._is_wanted])
+        topic_words = set(split_words(" ".join([training.description, *training.terms])))
+        excluded_words = set(split_words(" ".join(training.excluded_terms))) - topic_words
+        titles.words[[stem_bucket(word) for word in excluded_words]] = -parameters.EXCLUDED_IN_ANCHOR
         rise = parameters.CUTOFF_RISE * min(len(training.labelled) / parameters.CUTOFF_RISE_LABELS, 1)
         examples, excluded = tuple(training.examples), tuple(training.excluded_terms)
         return PageModel(self._function, titles, examples, parameters.CUTOFF + rise, self._scales, excluded)
 
     def coherence(self) -> float:
         """How many of their rarer words the relevant pages share: many for a subject, and few for a kind of page."""
-        rows = self.words[np.flatnonzero(self.positive)[:_COMPARED_POSITIVES]].multiply(self._builder.idf).tocsr()
+        compared = np.flatnonzero(self._is_positive)[:_COMPARED_POSITIVES]
+        rows = self._words[compared].multiply(self._builder.idf).tocsr()
         products = (rows @ rows.T).toarray()
         lengths = np.sqrt(np.maximum(products.diagonal(), 1e-9))
-        return float((products / np.outer(lengths, lengths))[~np.eye(len(lengths), dtype=bool)].mean())
+        cosines = products / np.outer(lengths, lengths)
+        return float(cosines[~np.eye(len(compared), dtype=bool)].mean())
+
+    def _vectors_of(self, rows: NDArray[Any]) -> Vectors:
+        return self._words[rows], self._embedding[rows]
+
+    def _pseudo_labels(self) -> Floats:
+        """The shares of the crawl's pages. They widen the relevant pages, or the typed texts if there are none."""
+        if self.positives:
+            known, total = self._is_positive, parameters.PSEUDO_TOTAL_WEIGHT
+        else:
+            known, total = self._is_wanted & (self._shares > 0), parameters.PSEUDO_WEIGHT_ALONE
+        log_odds, crawl = self.log_odds[self.crawl_rows], self._vectors_of(self.crawl_rows)
+        return pseudo_label_weights(log_odds, crawl, self._vectors_of(known), self._shares[known], total)
 
     def _fit(self) -> None:
-        raw, values = self._builder.profile(self._shares, self.positive)
+        """Builds the profile from the present shares, scales it to log odds, and corrects it by the labels."""
+        raw, values = self._builder.profile(self._shares, self._is_positive)
         scales = self._language_scales(values)
         gains, offsets = profile.scales_of(self._languages, scales)
         values = gains * values + offsets
-        slope = parameters.SLOPE / _midpoint(values[self.fresh])
-        function, factor = Linear(raw.words * slope, raw.embedding * slope, -parameters.SLOPE), 1.0
+        slope = parameters.SLOPE / _midpoint(values[self.crawl_rows])
+        function = Linear(raw.words * slope, raw.embedding * slope, -parameters.SLOPE)
+        factor = 1.0
         if self._training.labelled or self.negatives:
-            known = np.flatnonzero(self.known)
+            known = np.flatnonzero(self._is_known)
             left_out = (values[known] * slope - parameters.SLOPE).astype(np.float32)
-            pages = self.words[known].multiply(gains[known, None]).tocsr(), self.embedding[known] * gains[known, None]
-            function, factor = profile.corrected(function, left_out, pages, self.positive[known], self._builder.idf)
+            words, embedding = self._vectors_of(known)
+            pages = words.multiply(gains[known, None]).tocsr(), embedding * gains[known, None]
+            function, factor = profile.corrected(function, left_out, pages, self._is_positive[known], self._builder.idf)
         self._scales = {language: (gain, factor * slope * offset) for language, (gain, offset) in scales.items()}
         self._function = function
-        self.log_odds = function(self.words, self.embedding, *profile.scales_of(self._languages, self._scales))
+        self.log_odds = function(self._words, self._embedding, *profile.scales_of(self._languages, self._scales))
 
     def _language_scales(self, values: Floats) -> dict[bytes, tuple[float, float]]:
-        """A page in another language than the examples shares few words with them, however relevant it is.
+        """The gain and the offset that raise the values of pages in each language that the examples lack.
 
-        Only a model of many languages ranks such pages well enough for their best to be raised.
+        Such a page shares few words with the examples, however relevant it is. Only a multilingual model ranks these
+        pages well enough for their best to be raised.
         """
         own = set(unpack_languages(self._training.examples).tolist()) - {b""}
         if not (own and self._vectors and self._vectors.is_multilingual):
             return {}
-        languages, scales = self._languages[self.fresh], {}
+        languages, scales = self._languages[self.crawl_rows], {}
         low, high = parameters.FOREIGN_RANGE
         for language, count in Counter(languages.tolist()).items():
             if language and language not in own and count >= parameters.LEAST_UNLABELLED:
-                among = values[self.fresh[languages == language]]
+                among = values[self.crawl_rows[languages == language]]
                 middle, best = float(np.median(among)), profile.best_of(among)
                 if best < high:
                     gain = min((high - low) / max(best - middle, 1e-6), parameters.MOST_GAIN)
@@ -134,9 +164,10 @@ class _ProfileFit:
 
 
 def _midpoint(values: Floats) -> float:
-    """The value with even odds. The crawl's best and worst pages set it, so that it does not hang on their shares.
+    """The profile's value at which a page is as likely to be relevant as not.
 
-    Where even the best fall short of the examples, as web pages do of long reports, less is asked of them.
+    It lies between the crawl's best and worst pages, so it does not depend on how many are relevant. It is lower if
+    even the best pages are little like the examples, as happens when those are long reports.
     """
     if len(values) < parameters.LEAST_UNLABELLED:
         return parameters.DEFAULT_MIDPOINT
@@ -146,6 +177,7 @@ def _midpoint(values: Floats) -> float:
 
 
 def _title_profile(vectors: TokenVectors | None, pages: Sequence[bytes], shares: Floats) -> Linear:
+    """The weighted mean of the pages' titles, with which the link model compares anchors."""
     words = np.zeros(BUCKETS, dtype=np.float32)
     embedding = np.zeros(vectors.table.shape[1] if vectors else 0, dtype=np.float32)
     for page, share in zip(pages, shares, strict=True):
@@ -156,31 +188,35 @@ def _title_profile(vectors: TokenVectors | None, pages: Sequence[bytes], shares:
     return Linear(unit(words), unit(embedding))
 
 
-def _structure_view(fit: _ProfileFit, rows: Any, log_odds: Floats) -> View | None:
-    """Only for a kind of page: the relevant pages are built alike, and have little else in common."""
-    positives, negatives = (
-        unpack_structures(list(compress(side, has_structure(side)))) for side in (fit.positives, fit.negatives)
-    )
+def _structure_opinion(fit: _ProfileFit, rows: Any, log_odds: Floats) -> Opinion | None:
+    """The opinion from pages' structure. It exists only if the relevant pages are built alike and share few words."""
+    positives = unpack_structures(list(compress(fit.positives, has_structure(fit.positives))))
+    negatives = unpack_structures(list(compress(fit.negatives, has_structure(fit.negatives))))
     if positives.shape[0] < 2:
         return None
     say = parameters.STRUCTURE_SAY * np.interp(opinions.agreement(positives, rows), parameters.AGREEMENT_RANGE, (0, 1))
     say *= np.interp(fit.coherence(), parameters.COHERENCE_RANGE, (1, 0))
-    return View.of(log_odds, rows, [(opinions.direction(positives, negatives, rows, log_odds), say)]) if say else None
+    if not say:
+        return None
+    return Opinion.of(log_odds, rows, [(opinions.direction(positives, negatives, rows, log_odds), say)])
 
 
-def _lead_view(fit: _ProfileFit, described: Floats | None, leads: Floats, log_odds: Floats) -> View:
-    positives, negatives = (
-        unpack_leads(read) if (read := list(compress(side, has_lead(side)))) else leads[:0]
-        for side in (fit.positives, fit.negatives)
-    )
-    directions = [(opinions.direction(positives, negatives, leads, log_odds), parameters.LEAD_SAY)]
+def _opening_opinion(fit: _ProfileFit, described: Floats | None, openings: Floats, log_odds: Floats) -> Opinion:
+    """The transformer's opinion: how like a page's opening is to those of relevant pages, and to the description."""
+
+    def openings_of(pages: list[bytes]) -> Floats:
+        read = list(compress(pages, has_opening(pages)))
+        return unpack_openings(read) if read else openings[:0]
+
+    by_pages = opinions.direction(openings_of(fit.positives), openings_of(fit.negatives), openings, log_odds)
+    directions = [(by_pages, parameters.OPENING_SAY)]
     if described is not None:
         directions.append((described, parameters.DESCRIPTION_SAY))
-    return View.of(log_odds, leads, directions)
+    return Opinion.of(log_odds, openings, directions)
 
 
 def cross_validate(featuriser: Featuriser, training: TrainingSet) -> Quality | None:
-    """Quality on labelled pages that the model did not see, or None where the labels are too few to tell."""
+    """Measures the model on labelled pages that it was not trained on. Returns None if the labels are too few."""
     labelled = sorted(training.labelled, key=lambda pair: pair[1])
     relevant = sum(label for _, label in labelled)
     if len(labelled) < 20 or min(relevant, len(labelled) - relevant) < _FOLDS:

@@ -1,10 +1,10 @@
-"""The models' fitted numbers. `benchmarks/relevance/simulate.py` measures a change to any of them."""
+"""The models' fitted numbers. `benchmarks/relevance/ablation.py` measures what each part of the models earns."""
 
 from dataclasses import dataclass
 
 # Features. Projects store them, so a change here needs a new version in features.py or embeddings.py.
 TITLE_WEIGHT = 8.0  # Of a word in the title, where one in the body counts 1.
-LEAD_WEIGHT = 3.0  # Of a word at the start of the body.
+START_WEIGHT = 3.0  # Of a word at the start of the body.
 PASSAGE_WEIGHT = 0.6  # Of a word in the passages from the rest of a long body.
 TOKEN_COUNT_POWER = 0.65  # Damps repeated tokens in a text's embedding.
 TOKEN_HALF_WEIGHT_RANK = 200  # Commoner tokens than this count less than half.
@@ -27,7 +27,7 @@ MOST_GAIN = 8.0  # by this factor at most.
 EXCLUDED_WEIGHT = 40.0  # Of an excluding term. In a title it costs about 5 in log odds, and said in passing 1.
 EXCLUDED_IN_ANCHOR = 1.0  # Against its words in a link, where all the words of relevant titles have a length of 1.
 LONE_EXAMPLE_SCALE = 0.45  # What a new relevant page gets of a single example's own value.
-LEAST_SCALE = 0.2  # The same at least, for examples that have nothing in common.
+LEAST_SCALE = 0.2  # The least that it gets, where the examples have nothing in common.
 
 # Pseudo-labels: the unlabelled pages that widen the profile.
 COPY_SIMILARITY = 0.7  # A page whose words are this like an example's may be that example, found on the web.
@@ -55,18 +55,18 @@ INVERSE_REGULARISATION = 25.0
 EMBEDDING_SCALE, PROFILE_SCALE, INTERCEPT_SCALE = 0.7, 3.0, 10
 PRIOR_LOG_ODDS, PRIOR_WEIGHT = 2.0, 2  # Of two made-up pages, which keep a few labels from moving the cut-off far.
 
-# Second opinions. Each has a say, where that of the log odds so far is 1.
-LEAST_FOR_OPINIONS = 30  # Pages that have what an opinion needs.
-LIKELIEST_PAGES = 25  # They count as much as the relevant ones.
+# Second opinions. An opinion's "say" is its weight against the log odds so far, which weigh 1.
+LEAST_FOR_OPINIONS = 30  # An opinion is left out if fewer pages have what it needs.
+LIKELIEST_PAGES = 25  # The crawl's best pages, which together count as much as the relevant ones.
 NEGATIVES_SMOOTHING = 5  # With so many irrelevant pages, these count half as much.
 STRUCTURE_SAY = 2.0
 STRUCTURE_WEIGHTS = (1.0, 2.0, 4.0)  # Of a word in a class, of a tag, and of a type that the page claims.
 TEMPLATE_SIMILARITY = 0.8  # Pages that are built this alike come from one template.
 AGREEMENT_RANGE = (0.0, 0.5)  # Structure gains its say as the relevant pages agree in it,
 COHERENCE_RANGE = (0.055, 0.1)  # and loses it as they share words.
-LEAD_SAY, DESCRIPTION_SAY = 0.5, 0.5  # Of the transformer: by the pages, and by the description.
-LEAST_FOR_LEADS = 60  # A crawl of fewer pages does without the transformer.
-LEAST_LEAD_SCORE = 0.08  # Below this the transformer cannot bring a page into the corpus.
+OPENING_SAY, DESCRIPTION_SAY = 0.5, 0.5  # Of the transformer: by the pages, and by the description.
+LEAST_FOR_OPENINGS = 60  # A crawl of fewer pages does without the transformer.
+LEAST_OPENING_SCORE = 0.08  # Below this the transformer cannot bring a page into the corpus.
 
 # The link model.
 LEAST_CHANGE = 0.1  # Smaller changes of log odds wait for the next refit.
@@ -83,7 +83,7 @@ LINK_MIDPOINT, LINK_SPREAD = 3, 4  # From log odds to a score between 0 and 1.
 
 @dataclass(frozen=True, slots=True)
 class LinkWeights:
-    """What each kind of evidence adds to a URL's log odds, with an embedding model."""
+    """What each kind of evidence adds to a URL's log odds. The defaults are those with an embedding model."""
 
     anchor_embedding: float = 3.0  # The anchor's similarity to the topic.
     anchor_words: float = 0.0

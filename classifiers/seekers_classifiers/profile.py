@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ Vectors = tuple[Any, Floats]
 
 @dataclass(frozen=True, slots=True)
 class Linear:
+    """A linear function of a page's words and its embedding."""
+
     words: Floats
     embedding: Floats
     bias: float = 0.0
@@ -33,12 +35,13 @@ def sigmoid(log_odds: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def scales_of(languages: NDArray[np.bytes_], scales: Mapping[bytes, tuple[float, float]]) -> tuple[Floats, Floats]:
-    """Each page's gain and offset."""
+    """Looks up the gain and the offset of each page's language."""
     gains, offsets = np.array([scales.get(language, (1, 0)) for language in languages.tolist()], np.float32).T
     return gains, offsets
 
 
 def cosines(pages: Vectors, others: Vectors) -> Floats:
+    """The similarity of each page to each of the others: the mean of the cosines of their words and embeddings."""
     both = (pages[0] @ others[0].T).toarray() + pages[1] @ others[1].T
     return np.asarray(both / (2 if pages[1].shape[1] else 1), dtype=np.float32)
 
@@ -54,7 +57,10 @@ def balanced_weights(examples: Vectors) -> Floats:
 
 
 def copies(words: Any, examples: Any) -> NDArray[Any]:
-    """The places of the examples among the pages; one for each, since pages made from one template are also alike."""
+    """Finds the pages that are copies of an example, and returns their places.
+
+    Only the nearest page counts for each example, since pages that are made from one template are alike too.
+    """
     if not words.shape[0]:
         return np.zeros(0, dtype=int)
     near = (words @ examples.T).toarray()
@@ -64,11 +70,13 @@ def copies(words: Any, examples: Any) -> NDArray[Any]:
 def pseudo_label_weights(
     log_odds: Floats, pages: Vectors, known: Vectors, known_shares: Floats, total: float
 ) -> Floats:
-    """The likeliest unlabelled pages widen the profile. They are picked anew at each training, so it cannot drift.
+    """Gives the likeliest unlabelled pages a share in the profile, of `total` at most in all.
 
-    Each page stands in for the known relevant page nearest to it, so the side that is crawled most cannot take over.
+    They are picked anew at each training, so the profile cannot drift. Each draws its share from the allowance of the
+    nearest known relevant page, so the side of the topic that is crawled most cannot take over.
     """
-    excess = log_odds - max(float(np.quantile(log_odds, parameters.PSEUDO_QUANTILE)), parameters.PSEUDO_LEAST_LOG_ODDS)
+    threshold = max(float(np.quantile(log_odds, parameters.PSEUDO_QUANTILE)), parameters.PSEUDO_LEAST_LOG_ODDS)
+    excess = log_odds - threshold
     chosen = np.argsort(-excess, kind="stable")[: parameters.PSEUDO_MOST_PAGES]
     chosen = chosen[excess[chosen] > 0]
     nearest = cosines((pages[0][chosen], pages[1][chosen]), known).argmax(axis=1)
@@ -85,8 +93,21 @@ def _idf(words: Any) -> Floats:
     return np.asarray((by_count**parameters.IDF_POWER).astype(np.float32)[pages_using])
 
 
+class _Half(NamedTuple):
+    """The half of a profile that reads words, or the half that reads the embedding."""
+
+    weights: Floats
+    values: Floats
+    """What it gives each page."""
+    left_out: Floats
+    """What it would give each page if that page had no share in it."""
+
+
 class ProfileBuilder:
-    """Builds profiles over the same pages, each from other shares of them. An example's share is about 1."""
+    """Builds a topic's profile as a weighted mean of pages. A page's weight is its share, about 1 for an example.
+
+    The pages in `background` stand for the crawl, against which words are rare and embeddings unusual.
+    """
 
     def __init__(self, words: Any, embedding: Floats, background: slice) -> None:
         self.idf, self._crawl = _idf(words[background]), background
@@ -95,31 +116,32 @@ class ProfileBuilder:
         self._background = parameters.BACKGROUND_SHARE * embedding[background].sum(axis=0) / count
 
     def profile(self, shares: Floats, known: NDArray[np.bool_]) -> tuple[Linear, Floats]:
-        """A function that gives a typical relevant page 1, and its value for each page had that page been left out.
+        """Returns the profile, which gives a typical relevant page 1, and each page's value had it been left out.
 
         The pages that are `known` to be relevant set the scale. Without any, the crawl's best pages do.
         """
         rows = np.flatnonzero(shares)
-        positive = known[rows]
-        words, by_words, alone_by_words = self._word_profile(rows, shares[rows])
-        embedding, by_embedding, alone_by_embedding = self._embedding_profile(rows, shares[rows])
-        part = parameters.EMBEDDING_SHARE if len(embedding) else 0.0
-        by_part = [self._words @ words, self._embedding @ embedding]
-        by_part[0][rows], by_part[1][rows] = alone_by_words, alone_by_embedding
-        if positive.any():
-            typical = [
-                _typical(own[positive], values[known])
-                for own, values in zip((by_words, by_embedding), by_part, strict=True)
-            ]
-        else:
-            least = np.average([by_words, by_embedding], axis=1, weights=shares[rows])
-            best = [best_of(values[self._crawl]) / parameters.TYPED_BEST for values in by_part]
-            typical = np.maximum(best, np.maximum(least, 1e-6) * np.array(parameters.TYPED_SCALE)).tolist()
-        word_scale, embedding_scale = (1 - part) / typical[0], part / typical[1]
-        values = by_part[0] * word_scale + by_part[1] * embedding_scale
-        return Linear(words * word_scale, embedding * embedding_scale), values
+        words = self._word_profile(rows, shares[rows])
+        embedding = self._embedding_profile(rows, shares[rows])
+        embedding_share = parameters.EMBEDDING_SHARE if len(embedding.weights) else 0.0
+        least_words, least_embedding = parameters.TYPED_SCALE
+        word_scale = (1 - embedding_share) / self._typical_value(words, shares, known, least_words)
+        embedding_scale = embedding_share / self._typical_value(embedding, shares, known, least_embedding)
+        values = words.left_out * word_scale + embedding.left_out * embedding_scale
+        return Linear(words.weights * word_scale, embedding.weights * embedding_scale), values
 
-    def _word_profile(self, rows: NDArray[Any], shares: Floats) -> tuple[Floats, Floats, Floats]:
+    def _typical_value(self, half: _Half, shares: Floats, known: NDArray[np.bool_], least_typed: float) -> float:
+        """What a new relevant page would get from this half of the profile."""
+        if not known.any():
+            typed = max(float(np.average(half.values, weights=shares)), 1e-6)
+            return max(best_of(half.left_out[self._crawl]) / parameters.TYPED_BEST, least_typed * typed)
+        own = max(float(half.values[known].mean()), 1e-6)
+        # Leaving an example out shows nothing if it is the only one, or has nothing in common with the others.
+        if known.sum() == 1:
+            return parameters.LONE_EXAMPLE_SCALE * own
+        return max(float(half.left_out[known].mean()), parameters.LEAST_SCALE * own)
+
+    def _word_profile(self, rows: NDArray[Any], shares: Floats) -> _Half:
         """A word counts by its mean weight, by the share of the pages that use it, and by its IDF."""
         pages = self._words[rows]
         lengths, used = np.diff(pages.indptr), pages.indices
@@ -128,38 +150,39 @@ class ProfileBuilder:
         users = np.bincount(used, own, BUCKETS).astype(np.float32)
         weights = (mass * users * self.idf / float(shares.sum()) ** 2).astype(np.float32)
         others = (mass[used] - own * pages.data) * (users[used] - own) * self.idf[used]
-        return weights, pages @ weights, row_sums(pages.data * others / np.repeat(_rest(shares), lengths) ** 2, lengths)
+        values = self._words @ weights
+        left_out = values.copy()
+        left_out[rows] = row_sums(pages.data * others / np.repeat(_rest(shares), lengths) ** 2, lengths)
+        return _Half(weights, values, left_out)
 
-    def _embedding_profile(self, rows: NDArray[Any], shares: Floats) -> tuple[Floats, Floats, Floats]:
+    def _embedding_profile(self, rows: NDArray[Any], shares: Floats) -> _Half:
+        """The pages' mean embedding, less a part of the crawl's."""
         pages = self._embedding[rows]
         total = shares @ pages
         weights = total / float(shares.sum()) - self._background
         others = (total - shares[:, None] * pages) / _rest(shares)[:, None] - self._background
-        return weights, pages @ weights, (pages * others).sum(axis=1)
+        values = self._embedding @ weights
+        left_out = values.copy()
+        left_out[rows] = (pages * others).sum(axis=1)
+        return _Half(weights, values, left_out)
 
 
 def best_of(values: Floats) -> float:
+    """The mean of the few highest values."""
     return float(np.sort(values)[-parameters.BEST_PAGES :].sum()) / parameters.BEST_PAGES
 
 
 def _rest(shares: Floats) -> Floats:
+    """The sum of all shares but each one's own."""
     return np.asarray(np.maximum(shares.sum() - shares, 0.1))
-
-
-def _typical(included: Floats, left_out: Floats) -> float:
-    """What a new relevant page would get. Examples that are alone, or have nothing in common, cannot show that."""
-    own = max(float(included.mean()), 1e-6)
-    if len(included) == 1:
-        return parameters.LONE_EXAMPLE_SCALE * own
-    return max(float(left_out.mean()), parameters.LEAST_SCALE * own)
 
 
 def corrected(
     profile: Linear, log_odds: Floats, pages: Vectors, relevant: NDArray[np.bool_], idf: Floats
 ) -> tuple[Linear, float]:
-    """A logistic regression that starts from the profile. `log_odds` are the profile's, with each page left out.
+    """Corrects the profile by labelled pages, through a logistic regression that has the profile as one feature.
 
-    Also gives the factor by which it takes the profile.
+    `log_odds` are the profile's, with each page left out. Returns the new function and the profile's factor in it.
     """
     from scipy import sparse
     from sklearn.linear_model import LogisticRegression

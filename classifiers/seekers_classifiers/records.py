@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 
 class ModelError(Exception):
-    """A folder holds no usable embedding model. The message says why."""
+    """The error for an embedding model that cannot be loaded or run. Its message says why."""
 
 
 @dataclass(frozen=True, slots=True)
 class PageText:
+    """The parts of a page or an example from which its features are made."""
+
     url: str
     title: str
     body: str
@@ -25,6 +27,8 @@ class PageText:
 
 
 class LinkText(NamedTuple):
+    """A link's target, its anchor and the words around it, from which its features are made."""
+
     url: str
     anchor: str
     context: str
@@ -32,7 +36,7 @@ class LinkText(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class TrainingSet:
-    """Pages and examples come as the bytes that a `Featuriser` made of them."""
+    """Everything that a page model is trained on. Pages and examples are the bytes that a `Featuriser` made."""
 
     examples: Sequence[bytes]
     counter_examples: Sequence[bytes]
@@ -45,6 +49,8 @@ class TrainingSet:
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
+    """The reasons for a page's score."""
+
     terms: list[tuple[str, float]]
     """Words of the page, with how far each raises (above 0) or lowers its score."""
     nearest_examples: list[tuple[int, float]]
@@ -53,6 +59,8 @@ class Explanation:
 
 @dataclass(frozen=True, slots=True)
 class Quality:
+    """A page model's precision and recall, cross-validated on so many labels."""
+
     precision: float
     recall: float
     labels: int
@@ -60,10 +68,12 @@ class Quality:
 
 @dataclass(frozen=True, slots=True)
 class FetchedPage:
+    """A visit as the link model learns from it: what the page is worth, and where its links go."""
+
     id: int
     score: float | None
-    """None for a sitemap or a feed, and 0 for a failed fetch."""
+    """What the page is worth, from 0 to 1. A failed fetch has 0, and a sitemap or a feed has None."""
     links: bytes
-    """From `Featuriser.links`, or empty."""
+    """The features that `Featuriser.links` made of its links. They may be left empty."""
     targets: Sequence[int] | NDArray[np.int64]
     """One URL id for each link, or 0 for a target that the model does not know."""

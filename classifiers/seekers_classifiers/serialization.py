@@ -22,21 +22,21 @@ _STEPS = (1 << (31 - HASH_BITS)) - 1
 
 @dataclass(frozen=True, slots=True)
 class Ragged:
-    """Rows of numbers, end to end."""
+    """Rows of numbers that differ in length, laid end to end in one array."""
 
     lengths: NDArray[np.int64]
     values: NDArray[np.uint32]
 
 
 class _Part(IntEnum):
-    """Of a page's features, in their order. A header gives where each begins."""
+    """The parts of a page's stored features, in their order. A header gives where each begins."""
 
     EMBEDDING = 0
     TITLE = 1
     STRUCTURE = 2
     LANGUAGE = 3
-    LEAD = 4
-    """The transformer's embedding of the page's start. It is empty until that has been made."""
+    OPENING = 4
+    """The transformer's embedding of the page's opening. It is empty until that has been made."""
     WORDS = 5
 
 
@@ -51,7 +51,10 @@ def pack_page(
     structure: Sequence[str],
     language: str,
 ) -> bytes:
-    """The embedding takes a byte a number, a word of the structure two, and a bucket with its weight four."""
+    """Packs a page's features into bytes.
+
+    A number of the embedding takes one byte, a word of the structure two, and a bucket with its weight four.
+    """
     weights = np.log1p(counts.astype(np.float32))
     weights /= max(np.linalg.norm(weights), 1e-9)
     entries = buckets.astype(np.uint32) | (np.rint(weights * _STEPS).astype(np.uint32) << HASH_BITS)
@@ -63,16 +66,16 @@ def pack_page(
 
 
 def _structure_bucket(word: str) -> int:
-    """Each sort of word has a range of its own, by which it is weighted."""
+    """Hashes a word of the structure. Classes, tags and types each have a range, which decides their weight."""
     return max(_STRUCTURE_SIGNS.find(word[0]), 0) * _STRUCTURE_RANGE + bucket(word) % _STRUCTURE_RANGE
 
 
-def with_lead(page: bytes, lead: NDArray[np.float32]) -> bytes:
-    return _joined([_levels(lead) if part is _Part.LEAD else _parts([page], part)[0] for part in _Part])
+def with_opening(page: bytes, opening: NDArray[np.float32]) -> bytes:
+    return _joined([_levels(opening) if part is _Part.OPENING else _parts([page], part)[0] for part in _Part])
 
 
-def has_lead(pages: Sequence[bytes]) -> NDArray[np.bool_]:
-    return np.array([bool(part) for part in _parts(pages, _Part.LEAD)], dtype=bool)
+def has_opening(pages: Sequence[bytes]) -> NDArray[np.bool_]:
+    return np.array([bool(part) for part in _parts(pages, _Part.OPENING)], dtype=bool)
 
 
 def has_structure(pages: Sequence[bytes]) -> NDArray[np.bool_]:
@@ -89,13 +92,13 @@ def unpack_pages(pages: Sequence[bytes]) -> tuple[Any, NDArray[np.float32]]:
     return words, _embeddings(_parts(pages, _Part.EMBEDDING))
 
 
-def unpack_leads(pages: Sequence[bytes]) -> NDArray[np.float32]:
-    """Of pages that all have one."""
-    return _embeddings(_parts(pages, _Part.LEAD))
+def unpack_openings(pages: Sequence[bytes]) -> NDArray[np.float32]:
+    """The embeddings of the pages' openings. The transformer must have read every one of them."""
+    return _embeddings(_parts(pages, _Part.OPENING))
 
 
 def unpack_structures(pages: Sequence[bytes]) -> Any:
-    """A sparse row of length 1 for each page."""
+    """The pages' structures, each as a sparse row of length 1."""
     from scipy import sparse
 
     buckets, starts = _rows(_parts(pages, _Part.STRUCTURE), "<u2")
@@ -110,7 +113,7 @@ def unpack_languages(pages: Sequence[bytes]) -> NDArray[np.bytes_]:
 
 
 def unpack_title(page: bytes) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    """Its buckets and its tokens."""
+    """The buckets and the tokens of a page's title."""
     rows = unpack_rows(_parts([page], _Part.TITLE)[0], 2)
     return rows.values[: rows.lengths[0]], rows.values[rows.lengths[0] :] - BUCKETS
 
@@ -142,7 +145,7 @@ def _embeddings(parts: Sequence[bytes]) -> NDArray[np.float32]:
 
 
 def pack_rows(rows: Sequence[Sequence[int]]) -> bytes:
-    """Each row has at most 255 numbers, all below 2**24."""
+    """Packs rows of numbers into bytes. A row may have up to 255 numbers, all below 2**24."""
     values = np.fromiter(chain.from_iterable(rows), dtype="<u4")
     return bytes(map(len, rows)) + values.view(np.uint8).reshape(-1, 4)[:, :3].tobytes()
 

@@ -131,7 +131,7 @@ class _Usage:
         read = [_read(page.title, page.body[:length]) for page in pages]
         self.languages = {one.language for one in read}
         self.shares: dict[str, float] = defaultdict(float)
-        """Of running words, in the mean."""
+        """Each term's mean share of a text's running words."""
         self._texts: Counter[str] = Counter()
         self._several = len(pages) > 1
         damped: dict[str, float] = defaultdict(float)
@@ -143,7 +143,7 @@ class _Usage:
         self.usage = Counter(
             {term: total * (self._texts[term] - _ALONE) / len(pages) ** 2 for term, total in damped.items()}
         )
-        """High for what every text uses often, and low for the subject of just one."""
+        """Each term's rating, which is high if every text uses it often, and low if just one does."""
 
     def is_set_phrase(self, phrase: str) -> bool:
         """Whether its words seldom come apart."""
@@ -153,6 +153,8 @@ class _Usage:
 
 
 class _Reading(NamedTuple):
+    """What is counted of one text."""
+
     counts: dict[str, int]
     words: int
     language: str
@@ -162,7 +164,7 @@ class _Reading(NamedTuple):
 
 @lru_cache(maxsize=128)
 def _read(title: str, body: str) -> _Reading:
-    """Kept, since each label draws the terms anew."""
+    """Counts a text's words and phrases. The result is cached, since each label draws the terms anew."""
     counts = Counter(term_candidates(body) + 3 * term_candidates(title))
     language, written = likeliest_language(body), set(_LETTERS.findall(body))
     return _Reading(
@@ -175,7 +177,7 @@ def _read(title: str, body: str) -> _Reading:
 
 
 def term_candidates(text: str) -> list[str]:
-    """Words, and runs of two or three."""
+    """A text's words, and its runs of two or three words within a clause."""
     text = fold(_ADDRESS.sub(" ", text))
     found = _unspaced_words(text)
     for clause in _BREAK.split(text):
@@ -187,7 +189,7 @@ def term_candidates(text: str) -> list[str]:
 
 
 def _unspaced_words(text: str) -> list[str]:
-    """Where no spaces show the words, any few characters may be one."""
+    """The possible words in scripts without spaces, where any few characters may be one."""
     words = _KATAKANA.findall(text)
     for pattern, lengths in _UNSPACED_WORDS:
         runs = pattern.findall(text.translate(_PARTICLES))
@@ -206,7 +208,10 @@ def may_be_term(term: str, general: GeneralLanguage) -> bool:
 
 
 def _distinctness(term: str, share: float, general: GeneralLanguage) -> float:
-    """From 0 to about 1. It levels off, since the rarest words are names and misspellings."""
+    """How far above its general use a term's share is, from 0 to about 1.
+
+    It levels off, since the rarest words are names and misspellings.
+    """
     ratio = general.log_ratio(term, min(share, _MOST_SHARE))
     distinctness = max(0.0, min(1.0, (ratio - _LEAST_LOG_RATIO) / (_FULL_LOG_RATIO - _LEAST_LOG_RATIO)))
     return distinctness * (_PHRASE_BONUS if " " in term else 1)
@@ -221,14 +226,18 @@ def _described(description: str, general: GeneralLanguage) -> list[str]:
     asked = _NEGATION.sub(".", fold(_ADDRESS.sub(" ", description)))
     terms = [word for word in _unspaced_words(asked) if general.is_listed(word) or _KATAKANA.fullmatch(word)]
     for clause in _BREAK.split(asked):
-        for run in (list(run) for content, run in itertools.groupby(split_words(clause), is_content) if content):
+        runs = [list(run) for content, run in itertools.groupby(split_words(clause), is_content) if content]
+        for run in runs:
             rare = [word for word in run if general.frequency(word) < _EVERYDAY]
-            is_phrase = len(run) == 2 and rare != run and min(map(general.frequency, run)) > _RARE
-            terms += [" ".join(run)] if is_phrase else rare or run
+            if len(run) == 2 and rare != run and min(map(general.frequency, run)) > _RARE:
+                terms.append(" ".join(run))
+            else:
+                terms += rare or run
     return [term for term in dict.fromkeys(terms) if may_be_term(term, general)]
 
 
 def overlap(term: str, other: str) -> bool:
+    """Whether one of the terms is, by its stems, a part of the other."""
     if is_unspaced(term):
         return term in other or other in term or term[1:] in other or term[:-1] in other
     stems, other_stems = ({word.removesuffix("s")[:5] for word in one.split()} for one in (term, other))

@@ -9,8 +9,9 @@ from seekers_classifiers.records import ModelError
 
 
 class Transformer:
+    """A sentence encoder in ONNX format. It runs on every core, unless it is given a number of threads."""
+
     def __init__(self, weights: Path, threads: int = 0) -> None:
-        """With no number of threads, it takes every core."""
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
@@ -24,7 +25,7 @@ class Transformer:
             raise self._unusable(error) from error
 
     def embed(self, sentences: NDArray[np.int64]) -> NDArray[np.float32]:
-        """A vector for each row of tokens."""
+        """Embeds each row of tokens as one vector."""
         inputs = {"attention_mask": np.ones_like(sentences), "token_type_ids": np.zeros_like(sentences)}
         inputs["input_ids"] = sentences
         try:

@@ -46,7 +46,7 @@ def shortlist(texts: Sequence[str]) -> dict[str, float]:
 
 
 def completed(piece: str, text: str, general: GeneralLanguage) -> str:
-    """Where no spaces show a word's ends, it goes on for as long as the next character is nearly always the same."""
+    """Extends a piece of text without spaces to a whole word, while the next character is nearly always the same."""
     while _LETTER.match(piece) and not general.is_listed(piece) and len(piece) < _LONGEST_UNSPACED:
         found = list(itertools.islice(re.finditer(re.escape(piece), text), _LOOKS))
         longer = Counter(
@@ -55,9 +55,12 @@ def completed(piece: str, text: str, general: GeneralLanguage) -> str:
             for start, end in ((one.start() - 1, one.end()), (one.start(), one.end() + 1))
             if start >= 0 and end <= len(text) and all(map(_LETTER.match, text[start:end]))
         )
-        if not longer or len(found) < 2 or (best := longer.most_common(1)[0])[1] < _MOSTLY * len(found):
+        if not longer or len(found) < 2:
             break
-        piece = best[0]
+        commonest, uses = longer.most_common(1)[0]
+        if uses < _MOSTLY * len(found):
+            break
+        piece = commonest
     return piece
 
 
@@ -93,17 +96,17 @@ def _pieces(text: str, lengths: Collection[int]) -> Iterator[str]:
 
 
 def is_phrase(term: str) -> bool:
-    """Few Chinese or Japanese words have four Han characters, and few Thai ones twelve letters."""
+    """Whether a term is several words. Few words have four Han characters, or twelve Thai letters."""
     return " " in term or (bool(_LETTER.match(term)) and len(term) >= (4 if _HAN.fullmatch(term) else 12))
 
 
 def distinctiveness(uses: int, pages: int, words: int, in_general: float) -> float:
-    """High for what many pages use, and use far more than people do in general. Not above 0 for everyday words."""
+    """Rates a term by how many pages use it, and how far above its general use. An everyday word gets 0 or less."""
     return math.sqrt(uses * pages) * (math.log2(uses / max(words, 1) / in_general) - _LEAST_LOG_RATIO)
 
 
 def whole_terms(ranked: Iterable[str], uses: Mapping[str, int], count: int) -> list[str]:
-    """The first so many that are not merely a part of another, as “north” is of “north america” in a list of both."""
+    """The best `count` terms, without those that mostly occur inside another, as “north” does in “north america”."""
     ranked = list(itertools.islice(ranked, 3 * count))
     padded = {term: term if is_unspaced(term) else f" {term} " for term in ranked}
     whole = (

@@ -52,7 +52,7 @@ def bucket(name: str) -> int:
 
 
 def word_buckets(word: str) -> tuple[int, ...]:
-    """A word's start stands for its inflections, and a long word's end for the head of a compound."""
+    """Hashes a word, its start (which its inflections share) and a long word's end (the head of a compound)."""
     if word.isdigit():
         return (bucket("0" * min(len(word), 5)),)
     if len(word) <= _STEM:

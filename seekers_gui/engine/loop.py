@@ -127,7 +127,7 @@ class CrawlLoop:
             self._dispatcher.dispatch(lookahead, settings.connections)
         is_idle = settings.delay and self._dispatcher.under_way < settings.connections // 2
         if is_idle or settings.cluster:
-            self._read_leads()
+            self._read_openings()
             self._idle_reader.step(self._learner.version, self._learner.pages, settings.max_body_bytes)
         if is_idle and self._preparing is None and self._budget.seconds > _BEFORE_LABELS:
             self._preparing = asyncio.create_task(asyncio.to_thread(prepare_for_labels, self._run.folder))
@@ -197,15 +197,15 @@ class CrawlLoop:
             self._retraining = asyncio.create_task(work)
             self._retraining.add_done_callback(lambda _: self._dispatcher.wake.set())
 
-    def _read_leads(self) -> None:
+    def _read_openings(self) -> None:
         if self._reading and self._reading.done():
             finished, self._reading = self._reading, None
             finished.result()
         is_free = not (self._reading or self._retraining or self._run.paused)
-        if is_free and self._may_read_leads() and (work := self._learner.idle_work(self._pool)):
+        if is_free and self._may_read_openings() and (work := self._learner.idle_work(self._pool)):
             self._reading = asyncio.create_task(work)
 
-    def _may_read_leads(self) -> bool:
+    def _may_read_openings(self) -> bool:
         return self._run.settings.use_transformer and not (self._run.stop.is_set() or self._run.folder.must_stop())
 
     def _limit_met(self) -> Status:
@@ -286,7 +286,7 @@ class CrawlLoop:
         await asyncio.gather(*filter(None, (self._retraining, self._reading)))
         # A last retrain could take the corpus below the size that ended the run.
         if not self._budget.options.max_relevant:
-            await self._learner.catch_up(self._pool, self._may_read_leads)
+            await self._learner.catch_up(self._pool, self._may_read_openings)
         self._reporter.recount()
         renderer = self._dispatcher.renderer
         if self._phase.revisits is None:

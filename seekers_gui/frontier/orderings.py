@@ -16,7 +16,7 @@ from seekers_gui.frontier.slots import Ids, Scores
 
 
 class Knowledge:
-    """What the crawl has seen of each URL, by id."""
+    """All that the crawl has seen of each URL, from which any strategy can score it. Its arrays are indexed by id."""
 
     def __init__(self, link_model: LinkModel, preferred_domains: Sequence[str]) -> None:
         self.link_model = link_model
@@ -40,7 +40,7 @@ class Knowledge:
         self.link_model.add_urls(ids, [known.url for known in batch])
 
     def add_pages(self, pages: Sequence[FetchedPage]) -> Ids:
-        """Returns the URLs whose scores may have changed."""
+        """Takes in fetched pages and their links, and returns the URLs whose scores may have changed."""
         changed = [np.asarray(self.link_model.add_pages(pages), np.int64)]
         for page in pages:
             targets = distinct(np.asarray(page.targets, np.int64))
@@ -60,9 +60,9 @@ class Knowledge:
             values[target_id] = max(values[target_id], values[source_id])
 
     def settling_pagerank(self) -> Callable[[], Scores]:
-        """Work for any thread, whose result belongs at the start of `rank`.
+        """Returns a function that works out PageRank anew, in any thread. Copy its result to the start of `rank`.
 
-        Between two settlings, a fetched page only passes on the rank that it has then.
+        Until that is done again, a fetched page only passes on the rank that it has at its fetch.
         """
         links, size = list(self._links), self._size
 
@@ -92,13 +92,13 @@ def _first_come(seen: Knowledge, ids: Ids) -> Scores:
 
 
 def _random(seen: Knowledge, ids: Ids) -> Scores:
-    """A hash of the id, so that a URL keeps its score."""
+    """Scores a URL by a hash of its id, so that it keeps its score."""
     mixed = ids.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     return np.asarray((mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xBF58476D1CE4E5B9) / 2.0**64)
 
 
 def _similarity(seen: Knowledge, ids: Ids) -> Scores:
-    """An unfetched page is known only by its anchors and by the pages that link to it."""
+    """Scores a URL by a topic term in its anchors, and by the best page that links to it."""
     return np.add((seen.marks[ids] & Mark.ANCHOR_TERM.value) > 0, seen.best_source[ids], dtype=np.float64) / 2
 
 
@@ -111,7 +111,7 @@ def _pagerank(seen: Knowledge, ids: Ids) -> Scores:
 
 
 def _forward_links(seen: Knowledge, ids: Ids) -> Scores:
-    """A page's own links are unknown until it is fetched, so its source's stand in."""
+    """Scores a URL by the number of links on its source, since its own are unknown until it is fetched."""
     return _squashed(seen.most_siblings[ids].astype(float) / 100)
 
 

@@ -26,8 +26,12 @@ _BY_DOUBTS = (0, Mark.DOUBTED.value, (Mark.DOUBTED | Mark.DOUBTED_TWICE).value)
 
 
 class Ranking:
+    """Gives each queued URL its priority in the frontier, from the strategy's score and the URL's marks.
+
+    `doubts` counts the templates of a URL that have lately given nothing.
+    """
+
     def __init__(self, frontier: Frontier, knowledge: Knowledge, doubts: Callable[[str], int] = lambda _: 0) -> None:
-        """`doubts` counts a URL's templates that have lately given nothing."""
         self.frontier = frontier
         self.knowledge = knowledge
         self._doubts = doubts
@@ -36,11 +40,12 @@ class Ranking:
         self._demoted: set[str] = set()
 
     def know(self, batch: Sequence[KnownUrl]) -> None:
-        """Each URL once, in the order of their ids, before anything else is said of it."""
+        """Introduces new URLs, in the order of their ids. Each must come here once, before any other use."""
         self.frontier.know([known.id for known in batch], (known.host for known in batch))
         self.knowledge.add_urls(batch)
 
     def enqueue(self, batch: Sequence[KnownUrl]) -> None:
+        """Queues known URLs, or places them anew. Of a long list of seeds, only the first go to the front at once."""
         if not batch:
             return
         ids = np.array([known.id for known in batch], np.int64)
@@ -60,28 +65,29 @@ class Ranking:
         self.frontier.put(ids[links], saved[links])
 
     def put_back(self, url_id: int) -> None:
-        """For a URL that was leased and not asked for."""
+        """Queues a URL again that was leased but not asked for."""
         self._place(np.array([url_id]))
 
     def learn(self, pages: Sequence[FetchedPage]) -> None:
+        """Takes in fetched pages, and moves the queued URLs whose scores they change."""
         if pages:
             self._place(self.frontier.queued(self.knowledge.add_pages(pages)))
 
     def mark(self, ids: Sequence[int] | Ids, mark: Mark) -> None:
-        """It takes effect when the URL is next placed."""
+        """Marks URLs. A mark takes effect when its URL is next placed."""
         self.knowledge.marks[np.asarray(ids, np.int64)] |= mark.value
 
     def unmark(self, ids: Ids | slice, mark: Mark) -> None:
         self.knowledge.marks[ids] &= 0xFFFF ^ mark.value
 
-    def judge(self, verdicts: Mapping[int, bool]) -> None:
-        """These verdicts of the user, and no others, count from the next ranking on."""
+    def judge(self, link_labels: Mapping[int, bool]) -> None:
+        """Replaces all link labels by these. They count from the next ranking on."""
         self.unmark(slice(None), _JUDGED)
         for relevant, mark in ((True, Mark.JUDGED_RELEVANT), (False, Mark.JUDGED_IRRELEVANT)):
-            self.mark([url_id for url_id, verdict in verdicts.items() if verdict == relevant], mark)
+            self.mark([url_id for url_id, label in link_labels.items() if label == relevant], mark)
 
     def worth_judging(self, count: int) -> Ids:
-        """The queued links whose verdicts would steer the crawl most."""
+        """The queued links whose labels would steer the crawl most."""
         ids = self.frontier.queued()
         ids = ids[self.knowledge.marks[ids] & _NOT_TO_JUDGE.value == 0]
         return self.knowledge.link_model.worth_judging(ids, self.frontier.priorities_of(ids), count)
@@ -90,28 +96,36 @@ class Ranking:
         """Why these queued URLs have their places."""
         strongest = self.knowledge.link_model.strongest_evidence(ids)
         places = zip(self.frontier.priorities_of(ids).tolist(), self.knowledge.marks[ids].tolist(), strict=True)
-        return [
-            selection.reason(self._strategy, priority, marks) or (Reason[kind.name] if kind else Reason.NOTHING)
-            for (priority, marks), kind in zip(places, strongest, strict=True)
-        ]
+        reasons = []
+        for (priority, marks), evidence in zip(places, strongest, strict=True):
+            by_evidence = Reason[evidence.name] if evidence else Reason.NOTHING
+            reasons.append(selection.reason(self._strategy, priority, marks) or by_evidence)
+        return reasons
 
     def demote(self, sites: set[str]) -> set[str]:
-        """These sites, and no others, rank lower from now on. Returns those that did not before."""
+        """Ranks these sites, and no others, lower from now on. Returns those that are newly demoted."""
         changed, self._demoted = sites ^ self._demoted, sites
         for site in changed:
             ids = self.frontier.of_site(site)
-            (self.mark if site in sites else self.unmark)(ids, Mark.DEMOTED)
+            if site in sites:
+                self.mark(ids, Mark.DEMOTED)
+            else:
+                self.unmark(ids, Mark.DEMOTED)
             self._place(self.frontier.queued(ids))
         return changed & sites
 
     def rerank(self) -> None:
+        """Ranks all queued URLs again, in this thread."""
         steps, result = self.reranking(), None
         with contextlib.suppress(StopIteration):
             while True:
                 result = steps.send(result)()
 
     def reranking(self) -> Generator[Callable[[], Any], Any, None]:
-        """Yields its long steps, for any thread to take while the queues are in use. Send each one's result back."""
+        """Ranks all queued URLs again, while the queues stay in use.
+
+        It yields each long step as a function. Call that in any thread, and send its result back.
+        """
         if self._strategy == "pagerank":
             rank = yield self.knowledge.settling_pagerank()
             self.knowledge.rank[: len(rank)] = rank
@@ -121,7 +135,7 @@ class Ranking:
         self.frontier.adopt((yield self.frontier.sorting(ids, self._priorities(ids, scores))))
 
     def asked(self, url_id: int) -> None:
-        """Each fetch of a link lets in one more seed of a long list."""
+        """Notes that a URL is being fetched. Each one that is no seed lets in one more seed of a long list."""
         if self.knowledge.marks[url_id] & Mark.SEED.value:
             return
         while self._later_seeds:
@@ -136,14 +150,20 @@ class Ranking:
         return self.frontier.politeness.settings.strategy
 
     def _marks_of(self, known: KnownUrl) -> int:
-        return (
-            (Mark.SEED.value if known.depth == 0 else 0)
-            | (Mark.PINNED.value if known.pinned else 0)
-            | (Mark.SITEMAP.value if known.kind == LinkKind.SITEMAP else 0)
-            | (Mark.RETRY.value if known.attempts else 0)
-            | (Mark.DEMOTED.value if self.frontier.host(known.host).site in self._demoted else 0)
-            | (_BY_DOUBTS[min(self._doubts(known.url), 2)] if self._strategy == "learned" else 0)
-        )
+        marks = 0
+        if known.depth == 0:
+            marks |= Mark.SEED.value
+        if known.pinned:
+            marks |= Mark.PINNED.value
+        if known.kind == LinkKind.SITEMAP:
+            marks |= Mark.SITEMAP.value
+        if known.attempts:
+            marks |= Mark.RETRY.value
+        if self.frontier.host(known.host).site in self._demoted:
+            marks |= Mark.DEMOTED.value
+        if self._strategy == "learned":
+            marks |= _BY_DOUBTS[min(self._doubts(known.url), 2)]
+        return marks
 
     def _place(self, ids: Ids) -> None:
         if len(ids):

@@ -23,7 +23,7 @@ _DOUBT = 0.05
 
 
 class Mark(IntFlag):
-    """What is known of a URL apart from its score."""
+    """A fact about a URL, apart from its score, that can move it in the queues."""
 
     SEED = 1
     LATER = 2
@@ -69,17 +69,20 @@ def key_threshold(scores: Scores) -> float:
 
 
 def priorities(strategy: str, scores: Scores, marks: Marks, threshold: float) -> Scores:
+    """Gives each URL its priority, which says both in which queue it stands and where."""
+
     def has(mark: Mark) -> NDArray[np.bool_]:
         return (marks & mark.value) > 0
 
     key = has(Mark.SITEMAP)
     if strategy == "learned":
-        key |= has(Mark.ANCHOR_TERM | Mark.TITLE_TERM) & (scores >= threshold) & ~has(Mark.DOUBTED | Mark.EXCLUDED_TERM)
+        is_strong_hit = has(Mark.ANCHOR_TERM | Mark.TITLE_TERM) & (scores >= threshold)
+        key |= is_strong_hit & ~has(Mark.DOUBTED | Mark.EXCLUDED_TERM)
         scores = scores * np.where(has(Mark.EXCLUDED_TERM), _SETBACK, 1)
-        scores = scores * np.where(has(Mark.DOUBTED_TWICE), _DOUBT**2, np.where(has(Mark.DOUBTED), _DOUBT, 1))
+        scores = scores * np.select([has(Mark.DOUBTED_TWICE), has(Mark.DOUBTED)], [_DOUBT**2, _DOUBT], 1)
     elif strategy == "webeater":
         key |= has(Mark.TITLE_TERM)
-    # The first that applies holds. A link that was judged irrelevant stays queued, since the verdict may be wrong.
+    # The first that applies holds. A link that is labelled irrelevant stays queued, since the label may be wrong.
     places = (
         (has(Mark.RETRY), _SETBACK * scores),
         (has(Mark.PINNED | Mark.REDIRECT), _FRONT + scores),
@@ -95,22 +98,30 @@ def priorities(strategy: str, scores: Scores, marks: Marks, threshold: float) ->
 
 
 def score_of(priority: float) -> float:
+    """The score within a priority, without its queue's floor."""
     return priority % KEY_QUEUE
 
 
 def least_worth_awaiting(priority: float) -> float:
-    """A URL of this priority is left alone while one with a score above this will be free in a moment."""
+    """The score that another URL must exceed to be worth waiting for, while one of this priority is ready."""
     return priority / _SHARE_OF_AWAITED
 
 
 def reason(strategy: str, priority: float, marks: int) -> Reason | None:
-    """Why a URL has its place. None where the link model's score alone decides."""
+    """Why a URL has its place. It returns None if the link model's score alone decides."""
     return _reason(strategy, priority >= KEY_QUEUE, priority < _POOR_SCORE, marks)
 
 
 @functools.cache
 def _reason(strategy: str, is_key: bool, is_poor: bool, marks: int) -> Reason | None:
-    reasons = _REASONS | (_LEARNED_REASONS if strategy == "learned" else {})
-    reasons |= _KEY_REASONS if is_key else {}
-    unmarked = Reason.STRATEGY if strategy != "learned" else Reason.NOTHING if is_poor else None
-    return next((reason for mark, reason in reasons.items() if marks & mark), unmarked)
+    reasons = dict(_REASONS)
+    if strategy == "learned":
+        reasons |= _LEARNED_REASONS
+    if is_key:
+        reasons |= _KEY_REASONS
+    for mark, reason in reasons.items():
+        if marks & mark:
+            return reason
+    if strategy != "learned":
+        return Reason.STRATEGY
+    return Reason.NOTHING if is_poor else None

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from filelock import Timeout
 
 from seekers_classifiers import active
+from seekers_classifiers.page_model import similarity
 from seekers_classifiers.page_training import cross_validate
 from seekers_classifiers.records import PageText, Quality
 from seekers_gui.core.errors import UserError
@@ -66,13 +67,13 @@ def suggest(project: Project, count: int, skip: Collection[int] = (), report: Re
 def more_like(project: Project, page_id: int, count: int) -> list[Page]:
     """The unlabelled pages that resemble this one most."""
     db = project.db
-    model = _current(project, no_report)[1].model
+    _current(project, no_report)
     features = evidence.page_features(db, [page_id])[page_id]
     ids = [other for other in evidence.ids_to_ask(db) if other != page_id]
     likeness: dict[int, float] = {}
     for start in range(0, len(ids), _CANDIDATES):
         batch = evidence.page_features(db, ids[start : start + _CANDIDATES])
-        likeness.update(zip(batch, active.resemblance(model, features, list(batch.values())).tolist(), strict=True))
+        likeness.update(zip(batch, similarity(list(batch.values()), [features])[:, 0].tolist(), strict=True))
     return pages.get_many(db, sorted(likeness, key=likeness.__getitem__, reverse=True)[:count])
 
 

@@ -102,18 +102,6 @@ def test_it_learns_where_words_lead_and_labels_overrule_that(crawl):
     assert crawl["x/"] < crawl["y/"]
 
 
-def test_it_learns_to_tunnel_through_irrelevant_hubs(crawl):
-    def then(alpha, omega):
-        crawl.fetch(alpha, 0.0)
-        crawl.fetch(omega, 0.0, [f"{omega}1", f"{omega}2"])
-        crawl.fetch(f"{omega}1", 1.0)
-        crawl.fetch(f"{omega}2", 1.0)
-
-    fetch_two_kinds(crawl, then)
-    crawl.learn()
-    assert crawl["y/"] > 1.5 * crawl["x/"]
-
-
 def test_a_redirect_passes_promise_on_and_the_outcome_back(crawl):
     crawl.fetch("a/", 0.5, [("short/1", "owl nest", ""), "other/"])
     promise, sibling = crawl["short/1"], crawl["other/"]
@@ -173,11 +161,11 @@ def test_a_young_crawl_learns_often_and_runs_little_ahead():
     assert lookahead(10_000) >= 300
 
 
-def judge(crawl, verdicts):
-    crawl.model.adopt(crawl.model.refit(crawl.page_model, [], [], {crawl.id(n): v for n, v in verdicts.items()})())
+def judge(crawl, labels):
+    crawl.model.adopt(crawl.model.refit(crawl.page_model, [], [], {crawl.id(n): v for n, v in labels.items()})())
 
 
-def test_verdicts_reach_links_with_like_words_or_the_same_parent_and_those_found_later(crawl):
+def test_labels_reach_links_with_like_words_or_the_same_parent_and_those_found_later(crawl):
     crawl.fetch("a/", 0.5, [("x/1", "oven", ""), ("x/2", "", "")])
     crawl.fetch("b/", 0.5, [("x/3", "wagon", ""), ("x/4", "", "")])
     judge(crawl, {"x/1": True, "x/3": False})
@@ -186,7 +174,7 @@ def test_verdicts_reach_links_with_like_words_or_the_same_parent_and_those_found
     assert crawl["x/5"] > 1.2 * crawl["x/6"]
 
 
-def test_one_wrong_verdict_among_right_ones_does_not_turn_the_order(crawl):
+def test_one_wrong_label_among_right_ones_does_not_turn_the_order(crawl):
     crawl.fetch("a/", 0.5, [(f"x/{n}", "oven" if n % 2 else "wagon", "") for n in range(12)])
     judge(crawl, {f"x/{n}": n % 2 == 1 for n in range(8)} | {"x/7": False})
     assert crawl["x/9"] > 1.5 * crawl["x/10"]

@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 from seekers_classifiers.embeddings import TokenVectors, unit
-from seekers_classifiers.opinions import by_yield
 from seekers_classifiers.page_model import PageModel
 from seekers_classifiers.records import PageText
-from seekers_classifiers.serialization import has_lead, unpack_pages, with_lead
+from seekers_classifiers.serialization import has_opening, unpack_pages, with_opening
 from seekers_gui.extract.structure import structure_of
 from tests.classifiers.helpers import SUBJECTS, page, pages, trained
 
@@ -84,25 +83,24 @@ def test_an_excluding_phrase_needs_all_its_words(featuriser):
     assert (term, pull < 0) == ("owl figurine", True)
 
 
-def test_leads_divide_what_words_do_not_and_unread_pages_keep_their_scores(by_words):
+def test_openings_divide_what_words_do_not_and_unread_pages_keep_their_scores(by_words):
     draw = np.random.default_rng(0)
 
     def read(features, side):
-        return [with_lead(one, unit(np.eye(8)[side] + 0.1 * draw.normal(size=8))) for one in features]
+        return [with_opening(one, unit(np.eye(8)[side] + 0.1 * draw.normal(size=8))) for one in features]
 
     birds, unread = pages(by_words, "birds", 45), pages(by_words, "birds", 5, start=300)
     examples, alike, unlike = read(birds[:5], 0), read(birds[5:25], 0), read(birds[25:], 1)
     model = stored(trained(by_words, examples=examples, unlabelled=alike + unlike))
-    plain = replace(model, lead=None)
+    plain = replace(model, opening=None)
     assert (model.score(alike) - plain.score(alike)).mean() > 0 > (model.score(unlike) - plain.score(unlike)).mean()
     assert model.score(unread).tolist() == plain.score(unread).tolist()
-    assert has_lead([birds[0], examples[0]]).tolist() == [False, True]
+    assert has_opening([birds[0], examples[0]]).tolist() == [False, True]
     assert (unpack_pages(examples)[0] != unpack_pages(birds[:5])[0]).nnz == 0
 
 
 def test_a_page_unlike_the_whole_crawl_is_not_dragged_down_by_it(by_embedding):
     model = trained(by_embedding, unlabelled=pages(by_embedding, "trains", 40))
-    assert model.neighbours
     assert (model.score(pages(by_embedding, "birds", 10)) >= model.cutoff).all()
 
 
@@ -118,10 +116,8 @@ def test_only_a_multilingual_model_raises_the_best_pages_of_another_language(by_
     assert kept[8:].mean() < 0.2
 
 
-def test_a_doubtful_page_counts_less_where_the_crawl_finds_little():
-    scores = np.array([0.9, 0.5] * 50 + [0.02] * 100 + [0.5, 0.97] + [0.02] * 100)
-    weighed = by_yield(scores)
-    assert weighed[1] == pytest.approx(0.5, abs=0.06)
-    assert weighed[200] < 0.2 < 0.8 < weighed[201]
-    assert by_yield(np.full(200, 0.4)) == pytest.approx(0.4)
-    assert not by_yield(np.zeros(200)).any()
+def test_a_stored_model_loads_without_the_parts_that_only_an_earlier_release_had(featuriser):
+    crawl = pages(featuriser, "birds", 10) + pages(featuriser, "trains", 30)
+    model = trained(featuriser, unlabelled=crawl)
+    earlier = {f"{part}_blend": np.array([0.5, 2, 1]) for part in ("neighbours", "lead")} | {"lead_weights": np.ones(8)}
+    assert PageModel.from_arrays(model.to_arrays() | earlier).score(crawl).tolist() == model.score(crawl).tolist()

@@ -3,8 +3,8 @@ import io
 import numpy as np
 import pytest
 
-from seekers_classifiers.active import resemblance, suggest
-from seekers_classifiers.page_model import PageModel
+from seekers_classifiers.active import suggest
+from seekers_classifiers.page_model import PageModel, similarity
 from seekers_classifiers.page_training import cross_validate
 from seekers_classifiers.records import PageText
 from tests.classifiers.helpers import OTHER_BIRD_WORDS, SUBJECTS, page, pages, trained, training
@@ -140,5 +140,5 @@ def test_suggestions_are_doubtful_and_varied(featuriser):
 
 def test_more_like_this(featuriser):
     candidates = [pages(featuriser, subject, 1)[0] for subject in SUBJECTS]
-    similarity = resemblance(trained(featuriser), featuriser.page(page("baking", 1)), candidates)
-    assert list(SUBJECTS)[np.argmax(similarity)] == "baking"
+    likeness = similarity(candidates, [featuriser.page(page("baking", 1))])
+    assert list(SUBJECTS)[np.argmax(likeness)] == "baking"

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from seekers_classifiers import parameters
-from seekers_classifiers.serialization import has_lead
+from seekers_classifiers.serialization import has_opening
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Phase
 from seekers_gui.core.status import Message
@@ -96,7 +96,7 @@ def test_rendering_main_text_and_transformer_run_on_workers_that_may_die(site, p
     monkeypatch.setenv(installed.VARIABLE, "no browser here")
     submit = Workers.submit
     monkeypatch.setattr(Workers, "submit", lambda pool, *job: own_jobs.append(job[0].__name__) or submit(pool, *job))
-    monkeypatch.setattr(parameters, "LEAST_FOR_LEADS", 1)
+    monkeypatch.setattr(parameters, "LEAST_FOR_OPENINGS", 1)
 
     def kill_who_renders(_):
         if not killed:
@@ -115,7 +115,7 @@ def test_rendering_main_text_and_transformer_run_on_workers_that_may_die(site, p
     assert own_jobs == ["parse_page"]
     assert OWLS[0] in captures.main_text(project.db, home.capture_id).text
     features = list(evidence.page_features(project.db, [home.id]).values())
-    assert has_lead(features)[0] == embedding_of(project).featuriser.reads_leads
+    assert has_opening(features)[0] == embedding_of(project).featuriser.reads_openings
     assert min(gaps([request for request in site.requests if request.end])) >= 0.19
 
 

@@ -28,18 +28,24 @@ def _cache_root() -> Path:
 
 @dataclass(frozen=True, slots=True)
 class EmbeddingModel:
-    """Small enough to send to a worker with each job."""
+    """Says which embedding model a project uses, if any, and loads it on demand.
+
+    It holds only names and paths, so it is small enough to send to a worker with each job.
+    """
 
     name: str | None = None
     folder: Path | None = None
     notice: Status = field(default_factory=Status)
     """Why words alone are used, where that was not the user's choice."""
     cache_root: Path = field(default_factory=_cache_root)
-    """It travels along, so that a worker looks where the token vectors were made."""
+    """The folder of the cached token vectors. It is sent along, so that a worker looks in the same place."""
 
     @property
     def featuriser(self) -> Featuriser:
-        """Raises `ModelError` if the model has gone or was damaged since `find_embedding_model`, which mends it."""
+        """The featuriser for this model, which each process loads once.
+
+        Raises `ModelError` if the model has gone or is damaged. `find_embedding_model` mends that.
+        """
         if self.folder not in _featurisers:
             cache = _cache_of(self.folder, self.cache_root)
             try:
@@ -53,6 +59,7 @@ class EmbeddingModel:
 
 
 def find_embedding_model(settings: Settings, topic: Topic, report: Report, *, download: bool) -> EmbeddingModel:
+    """Chooses and loads the model that the settings and the topic ask for. If that fails, words alone are used."""
     if not settings.use_embeddings:
         return EmbeddingModel()
     name = topic.embedding_model or hub.DEFAULT_MODEL
@@ -74,7 +81,7 @@ def find_embedding_model(settings: Settings, topic: Topic, report: Report, *, do
 
 
 def install_model(name: str, report: Report, proxy: str = "") -> EmbeddingModel:
-    """Checks every byte of its files and its token vectors, and fetches or makes what is missing or damaged."""
+    """Checks a model's files and token vectors, and fetches or makes what is missing or damaged."""
     folder = hub.download_model(name, functools.partial(report, "Downloading the embedding model"), proxy)
     _load(folder, report)
     return EmbeddingModel(name, folder)

@@ -10,7 +10,7 @@ from seekers_classifiers.page_model import PageModel
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.engine.learning import training
 from seekers_gui.engine.learning.embedding import EmbeddingModel
-from seekers_gui.engine.learning.leads import LeadReader
+from seekers_gui.engine.learning.openings import OpeningReader
 from seekers_gui.engine.learning.training import Trained
 from seekers_gui.engine.scheduler.scheduler import Scheduler
 from seekers_gui.engine.workers.pool import Pool
@@ -25,6 +25,8 @@ _LOOK_SECONDS = 0.1
 
 
 class Learner:
+    """Keeps a crawl's page model up to date with its labels and its pages, and scores new pages with it."""
+
     def __init__(self, folder: Folder, embedding: EmbeddingModel, trained: Trained, scheduler: Scheduler) -> None:
         self.pages = pages.count(folder.db, PageFilter())
         self.space = embedding.featuriser.space
@@ -34,7 +36,7 @@ class Learner:
         """How often retrains have had the queues ranked. A long retrain does so several times."""
         self._folder, self._db, self._embedding, self._scheduler = folder, folder.db, embedding, scheduler
         self._trained = trained
-        self._leads = LeadReader(folder.db, embedding)
+        self._openings = OpeningReader(folder.db, embedding)
 
     @property
     def version(self) -> int:
@@ -45,31 +47,35 @@ class Learner:
 
     def lookahead(self, *, retraining: bool) -> int:
         """How many pages may be under way or unscored."""
-        return (
-            0 if retraining and self.pages < _YOUNG_PAGES else schedule.lookahead(self.pages, self._scheduler.rivals())
-        )
+        if retraining and self.pages < _YOUNG_PAGES:
+            return 0
+        return schedule.lookahead(self.pages, self._scheduler.rivals())
 
     def due_work(self) -> Coroutine[Any, Any, None] | None:
+        """The retrain or the new ranking of the queues that is due now, if any."""
         if self._is_outdated() or schedule.retrain_due(self._trained.record.pages, self.pages):
             return self.retrain()
-        was_stale, self.order_is_stale = self.order_is_stale, False
-        return self._scheduler.rerank() if was_stale else None
+        if self.order_is_stale:
+            self.order_is_stale = False
+            return self._scheduler.rerank()
+        return None
 
     def idle_work(self, pool: Pool) -> Coroutine[Any, Any, None] | None:
-        """A moment's work for the transformer."""
-        if self._reads_leads() and (cores := pool.spare) and self._leads.has_work():
-            return self._leads.read_some(self._trained.model, pool, cores)
+        """A moment's work for the transformer, if pages wait for it and a worker is free."""
+        if self._reads_openings() and (cores := pool.spare) and self._openings.has_work():
+            return self._openings.read_some(self._trained.model, pool, cores)
         return None
 
     async def catch_up(self, pool: Pool, may_read: Callable[[], bool]) -> None:
-        """What the corpus gains from at the end of a crawl: the transformer's reading, and a last retrain."""
-        if self._reads_leads():
-            await self._leads.catch_up(self._trained.model, pool, may_read)
-        if self._is_outdated() or self.pages + self._leads.unlearnt > 1.02 * self._trained.record.pages:
+        """Ends a crawl's learning: the transformer reads the pages that are left, and the model is trained again."""
+        if self._reads_openings():
+            await self._openings.catch_up(self._trained.model, pool, may_read)
+        if self._is_outdated() or self.pages + self._openings.unlearnt > 1.02 * self._trained.record.pages:
             await self.retrain()
 
     async def retrain(self) -> None:
-        db, self._leads.unlearnt = self._db, 0
+        """Trains a new model, stores its scores, and has the queues ranked by it."""
+        db, self._openings.unlearnt = self._db, 0
         newest = fitted = await asyncio.to_thread(training.fit, self._folder, self._embedding)
         if takes_long := training.takes_long(self.pages):
             await self._rerank_ahead(fitted.model)
@@ -89,11 +95,17 @@ class Learner:
         _, scores = await asyncio.to_thread(training.score_pages, db, trained.model, trained.last_visit)
         with db.transaction():
             models.set_scores(db, self.version, scores)
-        self._leads.look_again()
-        await (self._rerank if newest is fitted else self._rerank_ahead)(newest.model)
+        self._openings.look_again()
+        if newest is fitted:
+            await self._rerank(newest.model)
+        else:
+            await self._rerank_ahead(newest.model)
 
     async def _rerank_ahead(self, model: PageModel) -> None:
-        """Before the new scores are stored: first by the labels and the links' words, then by those scores too."""
+        """Ranks the queues by a model whose scores are not stored yet.
+
+        The first ranking is quick, and follows the labels and the links' words. The second scores the pages too.
+        """
         await self._rerank(model)
         _log.info("The queues follow the new model")
         await self._rerank(model, rescore=True)
@@ -104,8 +116,8 @@ class Learner:
         await self._scheduler.rerank(model, self._folder.config.topic() if model else None, rescore=rescore)
         self.rankings += 1
 
-    def _reads_leads(self) -> bool:
-        return self._embedding.featuriser.reads_leads and self.pages >= parameters.LEAST_FOR_LEADS
+    def _reads_openings(self) -> bool:
+        return self._embedding.featuriser.reads_openings and self.pages >= parameters.LEAST_FOR_OPENINGS
 
     def _is_outdated(self) -> bool:
         return state.training_revision(self._db) != self._trained.record.training_revision

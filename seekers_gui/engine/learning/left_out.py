@@ -16,13 +16,15 @@ _BATCH = 2000
 
 
 class LeftOutThemes:
+    """Tests pages against the themes that a rule leaves out. It follows the store, so a crawl needs no command."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
         self._matcher: ThemeMatcher | None = None
         self._made_for: tuple[list[int], int] = ([], 0)
 
     def among(self, features: Mapping[int, bytes]) -> dict[int, Member]:
-        """Those of these pages that belong to one. It follows the store, so a crawl needs no command."""
+        """The pages among these that belong to such a theme, each as a member of it."""
         db = self._db
         if not (ruled := themes.ruled(db)):
             return {}
@@ -42,7 +44,7 @@ class LeftOutThemes:
 
 
 def find_left_out(db: Database, report: Report) -> None:
-    """Once a rule names a theme: gives it the fetched pages that belong to it, whatever they score."""
+    """Gives each theme that a rule leaves out the fetched pages that belong to it, whatever they score."""
     left_out, ids = LeftOutThemes(db), themes.unplaced(db)
     for start in range(0, len(ids), _BATCH):
         report("Looking for more pages of the theme", start, len(ids))

@@ -20,7 +20,7 @@ _CHARACTERS = 4000
 def draw_terms(
     topic: Topic, entries: Iterable[TopicExample], labelled: Iterable[tuple[PageText, bool]] = ()
 ) -> tuple[str, ...]:
-    """No other term takes the place of one that the user has rejected."""
+    """Draws the topic's terms from its texts. A term that the user has rejected is left out, and not replaced."""
     texts = [*((PageText("", one.example.title, one.example.text), one.relevant) for one in entries), *labelled]
     wanted, unwanted = ([text for text, relevant in texts if relevant == side] for side in (True, False))
     is_unwanted = term_matcher(topic.excluded_terms + topic.rejected_terms)
@@ -30,11 +30,12 @@ def draw_terms(
 
 
 def labelled_texts(db: Database) -> list[tuple[PageText, bool]]:
-    verdicts = labels.current(db)
+    """The beginnings of the pages that were last labelled relevant and irrelevant, each with its label."""
+    given = labels.current(db)
     return [
         (PageText("", page.title, captures.fast_text(db, page.capture_id)[:_CHARACTERS]), side)
         for side in (True, False)
-        for page in pages.get_many(db, [one for one in verdicts if verdicts[one] == side][-_LABELLED_PAGES:])
+        for page in pages.get_many(db, [one for one in given if given[one] == side][-_LABELLED_PAGES:])
     ]
 
 
@@ -45,7 +46,7 @@ def prepare_for_labels(folder: Folder) -> None:
 
 
 def renew_terms(folder: Folder) -> None:
-    """They follow from what the store holds, so undoing a label or a change also brings the earlier terms back."""
+    """Draws the terms anew from what the store holds, so undoing a label also brings the earlier terms back."""
     db, topic = folder.db, folder.config.topic()
     if not topic.renews_terms:
         return

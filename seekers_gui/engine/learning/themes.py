@@ -11,7 +11,7 @@ from seekers_classifiers.clustering import Floats, Indexes, Space
 from seekers_gui.core.themes import Member
 
 Features = Callable[[Iterable[int]], Mapping[int, bytes]]
-"""Gives those of these pages that have any."""
+"""Reads the features of the pages with these ids. It leaves out pages that have none."""
 
 _SAMPLE = 2000
 _OF_EACH_THEME = 15
@@ -21,7 +21,7 @@ _PAGES_TO_NAME = 40
 
 
 class _Sample:
-    """Some of the pages, among which no theme is missing."""
+    """A sample of the pages in which every theme has some members."""
 
     def __init__(self, features: Features, page_ids: Collection[int], members: Mapping[int, Member]) -> None:
         founders: dict[int, list[int]] = defaultdict(list)
@@ -72,7 +72,7 @@ def place(
 
 
 def _new_clusters(space: Space, sample: _Sample, count: int) -> list[Indexes]:
-    """Those that no known theme stands for. A theme stands for one at most, so one that has drifted is split."""
+    """The clusters that match no known theme. A theme matches one at most, so a theme that has drifted is split."""
     found = space.clusters(count)
     known = [
         group[sample.founders[group]] if sample.founders[group].any() else group for group in sample.groups().values()
@@ -94,7 +94,7 @@ def _similarities(
 
 
 def pages_to_name(ids: Sequence[int]) -> Sequence[int]:
-    """Spread over the whole theme, since its most typical pages alone may share a narrower subject."""
+    """Picks pages from all over a theme, since its most typical pages alone may share a narrower subject."""
     return ids[:: len(ids) // _PAGES_TO_NAME + 1]
 
 

@@ -34,6 +34,8 @@ _BETWEEN_COMMITS = 0.2
 
 @dataclass(frozen=True, slots=True)
 class Trained:
+    """A page model that has been stored, with its record."""
+
     model: PageModel
     record: ModelVersion
     last_visit: int = 0
@@ -42,7 +44,7 @@ class Trained:
 
 @dataclass(frozen=True, slots=True)
 class Fitted:
-    """A model that has scored nothing yet."""
+    """A page model that has been trained, but has scored nothing and is not stored yet."""
 
     model: PageModel
     training_revision: int
@@ -80,7 +82,7 @@ def stored_model(db: Database, embedding: EmbeddingModel) -> Trained | None:
 
 
 def train(folder: Folder, embedding: EmbeddingModel) -> Trained:
-    """Like its two steps, it is safe in a thread beside the crawl, and needs the training lock."""
+    """Trains a model and stores it with its scores. Both steps need the training lock, and may run in a thread."""
     return score_and_store(folder, embedding, fit(folder, embedding))
 
 
@@ -114,7 +116,11 @@ def score_and_store(folder: Folder, embedding: EmbeddingModel, fitted: Fitted) -
 
 
 def _store(folder: Folder, record: ModelVersion, arrays: bytes, scores: Sequence[tuple[int, float]]) -> None:
-    """A crawl waits for each commit, so a large project takes several. After a kill among them it is trained again."""
+    """Stores a model and its scores.
+
+    A crawl waits for each commit, so a large project takes several. The model goes into the last, so a kill before
+    that leads to a new training.
+    """
     db, shift = folder.db, folder.config.settings().cutoff_shift
     cutoff = models.shifted(record.cutoff, shift)
     step = effects.newest_unlearnt_step(db, record.training_revision)
@@ -134,10 +140,11 @@ def _store(folder: Folder, record: ModelVersion, arrays: bytes, scores: Sequence
 
 
 def training_set(folder: Folder, featuriser: Featuriser) -> TrainingSet:
+    """Reads the topic, the labelled pages and a sample of the unlabelled ones from the store."""
     db, topic = folder.db, folder.config.topic()
     entries = _read_examples(db, featuriser)
-    verdicts = labels.current(db)
-    labelled = [(features, verdicts[page_id]) for page_id, features in evidence.page_features(db, verdicts).items()]
+    given = labels.current(db)
+    labelled = [(features, given[page_id]) for page_id, features in evidence.page_features(db, given).items()]
     unlabelled = evidence.unlabelled_ids(db)
     if len(unlabelled) > UNLABELLED_SAMPLE:
         unlabelled = unlabelled[random.Random(0).sample(range(len(unlabelled)), UNLABELLED_SAMPLE)]
@@ -153,7 +160,7 @@ def training_set(folder: Folder, featuriser: Featuriser) -> TrainingSet:
 
 
 def score_pages(db: Database, model: PageModel, after_visit: int) -> tuple[int, list[tuple[int, float]]]:
-    """The last visit that was scored, and each page's id and score."""
+    """Scores the pages fetched after this visit. Returns the last one's visit, and each page's id and score."""
     scores: list[tuple[int, float]] = []
     last_visit = after_visit
     for visit, ids, features in evidence.page_features_after(db, after_visit):

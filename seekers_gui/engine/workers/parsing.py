@@ -82,9 +82,9 @@ def _without_context(link: Link) -> Link:
     return Link(link.url, link.anchor, "", link.kind, False, link.modified)
 
 
-def add_leads(embedding: EmbeddingModel, pages: list[tuple[bytes, str, str]]) -> list[bytes]:
+def add_openings(embedding: EmbeddingModel, pages: list[tuple[bytes, str, str]]) -> list[bytes]:
     """Has the transformer read pages, each given by its features, title and text."""
-    return [embedding.featuriser.add_lead(*page) for page in pages]
+    return [embedding.featuriser.add_opening(*page) for page in pages]
 
 
 def warm_up(embedding: EmbeddingModel) -> None:

@@ -111,11 +111,6 @@ def scores(db: Database, ids: Sequence[int]) -> list[float]:
     return db.column(query, (json.dumps(ids),))
 
 
-def originals(db: Database) -> list[int]:
-    """The pages that are neither a copy nor excluded."""
-    return db.column("SELECT id FROM pages WHERE duplicate_of IS NULL AND excluded = ''")
-
-
 def ids_to_ask(db: Database) -> list[int]:
     """The pages that are fit to suggest, in the order of fetching."""
     return list(_unlabelled(db, "excluded IN ('', 'listing') AND NOT unsure").tolist())

@@ -1,4 +1,4 @@
-"""What the user's verdicts on some links say of the others, and which links to ask about."""
+"""What the user's labels on some queued links say of the others, and which links to ask about."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -14,30 +14,30 @@ from seekers_classifiers.words import BUCKETS
 
 GAIN = 5.0  # The log odds between links like the irrelevant ones and links like the relevant ones.
 PRIOR = 0.4  # The share of relevant ones among the links that are asked about.
-RIDGE = 1.0  # It keeps a single verdict, which may be wrong, from counting for much.
+RIDGE = 1.0  # It keeps a single label, which may be wrong, from counting for much.
 EMBEDDING_SHARE, WORD_SHARE, PARENT_SHARE = 1.0, 0.3, 0.5  # Of the likeness of two links.
 WORD_SHARE_ALONE = 0.8  # Without an embedding model.
 LINKS_NOT_ASKED = 10  # At the head of the queue.
 SAME_PARENT_RANKS = 5  # How far a link is put back for each earlier one that the same page has found.
 
-_MOST_VERDICTS = 1000
+_MOST_LABELS = 1000
 
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """What verdicts add to the weights of words and of the embedding, and by visit to a page's links."""
+    """What link labels add to the weights of words and of the embedding, and to the links of each visited page."""
 
     words: Floats
     embedding: Floats
     parents: Floats
 
 
-def correction(vectors: TokenVectors | None, graph: GraphArrays, verdicts: dict[int, bool]) -> Correction:
-    """A kernel ridge regression, in which links are alike by their texts and by the pages that they stand on.
+def correction(vectors: TokenVectors | None, graph: GraphArrays, labels: dict[int, bool]) -> Correction:
+    """Fits a kernel ridge regression to link labels. Links are alike by their texts and the pages that they stand on.
 
-    Verdicts have a regression of their own, since the many scores of fetched pages would drown them.
+    These labels have a regression of their own, since the many scores of fetched pages would drown them.
     """
-    urls, said = np.array(list(verdicts.items())[-_MOST_VERDICTS:], dtype=np.int64).reshape(-1, 2).T
+    urls, said = np.array(list(labels.items())[-_MOST_LABELS:], dtype=np.int64).reshape(-1, 2).T
     table = vectors.table if vectors else np.zeros((0, 0), dtype=np.float32)
     texts = texts_of(graph, urls, BUCKETS + len(table))
     words, embedding, parents = texts[:, :BUCKETS], texts[:, BUCKETS:] @ table, _parents_of(graph, urls)
@@ -54,12 +54,14 @@ def correction(vectors: TokenVectors | None, graph: GraphArrays, verdicts: dict[
 
 
 def most_telling(graph: GraphArrays, ranked: Ids) -> Ids:
-    """Places in `ranked`, in the order of asking.
+    """The order in which to ask about these links, as places in `ranked`.
 
-    The very first links are fetched before a verdict can come. After them, the pages that found links take turns.
+    The very best come last, since they are fetched before a label can come. The pages that found the others take turns.
     """
     start = min(LINKS_NOT_ASKED, len(ranked) // 4)
-    places, asked, turns = np.roll(np.arange(len(ranked)), -start), Counter[int](), []
+    places = np.roll(np.arange(len(ranked)), -start)
+    asked = Counter[int]()
+    turns = []
     for rank, finder in enumerate(graph.parents[ranked[places], 0].tolist()):
         turns.append(rank + SAME_PARENT_RANKS * asked[finder])
         asked[finder] += 1
@@ -67,7 +69,7 @@ def most_telling(graph: GraphArrays, ranked: Ids) -> Ids:
 
 
 def _parents_of(graph: GraphArrays, urls: Ids) -> sparse.csr_array:
-    """A row of length 1 for each URL."""
+    """The visits that link to each URL, as a sparse row of length 1."""
     parents = graph.parents[urls]
     owners, places = np.nonzero(parents)
     shares = 1 / np.sqrt(np.bincount(owners)[owners], dtype=np.float32)
