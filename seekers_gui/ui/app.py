@@ -31,6 +31,8 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class Application(QApplication):
+    """The Qt application, which also passes on the files that the system asks it to open."""
+
     file_opened = Signal(Path)
     """macOS hands a file that was opened in the Finder to the running app as an event, never as an argument."""
 
@@ -42,7 +44,7 @@ class Application(QApplication):
 
 
 def run_window(project: Path | None = None, *, demo: bool = False) -> None:
-    """Returns when the window has closed and its crawl has stopped."""
+    """Shows the window, and returns when it has closed and its crawl has stopped."""
     packed = project if project and is_packed(project) else None
     opened = None
     # A damaged project is opened again below, where the window offers to repair it.
@@ -89,7 +91,10 @@ async def _run_until_closed(window: MainWindow) -> None:
 
 
 def _close(window: MainWindow) -> None:
-    """Dialogs go first, since they would block it. A second signal ends the process at once."""
+    """Closes the window after a signal, and first the dialogs that would block it.
+
+    A second signal ends the process at once.
+    """
     for number in _SIGNALS:
         signal.signal(number, signal.SIG_DFL)
     for other in QApplication.topLevelWidgets():
@@ -99,7 +104,7 @@ def _close(window: MainWindow) -> None:
 
 
 def _warm_up(window: MainWindow) -> None:
-    """The views' libraries take a second or two to load, which is better spent before they are wanted."""
+    """Loads the views' libraries in the background, so that no view has to wait a second or two for them."""
 
     def load() -> None:
         from seekers_gui.project import graph, learning, seeds  # noqa: F401

@@ -7,8 +7,10 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True)
 class CatalogueEntry:
+    """A view or a dialog, with its title and the place where its class is found."""
+
     name: str
-    """For `Session.show`. It also names the icon, where the entry is in the sidebar."""
+    """The name that `Session.show` takes. A view's icon in the sidebar has the same name."""
     title: str
     place: str
     """Module and class. A view is made with the session, and a dialog with the session and the window."""

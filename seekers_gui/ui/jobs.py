@@ -23,7 +23,7 @@ _COLLECT_MILLISECONDS = 500
 
 
 class Lane(Enum):
-    """Each has its own threads, so that slow work never holds up quick work."""
+    """A kind of background work. Each has its own threads, so that slow work never holds up quick work."""
 
     READ = auto()
     LONG = auto()
@@ -40,6 +40,8 @@ class _CancelledError(Exception):
 
 
 class BackgroundJob:
+    """One piece of work that runs off the GUI thread, and can be cancelled."""
+
     def __init__(self, owner: QObject) -> None:
         self.owner = owner
         self.cancelled = False
@@ -52,11 +54,13 @@ class BackgroundJob:
         return not self.cancelled and isValid(self.owner)
 
     def cancel(self) -> None:
-        """Nothing more is heard of it, and its work ends at its next report."""
+        """Cancels the job. None of its callbacks is called any more, and its work ends at its next report."""
         self.cancelled = True
 
 
 class Jobs(QObject):
+    """The threads that do the window's background work, and deliver its results on the GUI thread."""
+
     unheard = Signal(str)
     """A user's mistake in work whose caller does not show it."""
     _arrived = Signal(object)
@@ -82,9 +86,10 @@ class Jobs(QObject):
         lane: Lane = Lane.LONG,
         ended: Callable[[], object] = lambda: None,
     ) -> BackgroundJob:
-        """`work` must not touch widgets. The callbacks come on the GUI thread, and only while `owner` exists.
+        """Runs `work` on another thread, where it must not touch widgets.
 
-        `ended` comes just before `done` or `failed`.
+        The callbacks come on the GUI thread, and only while `owner` exists. `ended` comes just before `done` or
+        `failed`.
         """
         job = BackgroundJob(owner)
 
@@ -105,7 +110,7 @@ class Jobs(QObject):
         return job
 
     def post(self, call: Callable[[], object]) -> None:
-        """From any thread, has something called on the GUI thread."""
+        """Has a function called on the GUI thread. Any thread may call this."""
         self._arrived.emit(call)
 
     def cancel(self) -> None:
@@ -156,7 +161,10 @@ class Jobs(QObject):
 
 
 class Reader:
-    """Asks one question at a time. A new one replaces the last, whose reply is dropped."""
+    """Reads the project in the background, one question at a time.
+
+    A new question replaces the last, whose reply is dropped.
+    """
 
     def __init__(self, jobs: Jobs, owner: QObject, lane: Lane = Lane.READ) -> None:
         self._jobs, self._owner, self._lane = jobs, owner, lane
@@ -167,7 +175,7 @@ class Reader:
         return self._job is not None and self._job.ended is None
 
     def has_rested(self, factor: float) -> bool:
-        """Has been idle for so many times as long as its last question took."""
+        """Tells whether it has been idle for `factor` times as long as its last question took."""
         job = self._job
         return not job or (job.ended is not None and time.monotonic() > job.ended + factor * (job.ended - job.began))
 
@@ -182,7 +190,10 @@ class Reader:
 
 @contextmanager
 def collecting_on_this_thread() -> Iterator[None]:
-    """Python collects garbage on whichever thread is running, but Qt's objects must die on their own thread."""
+    """Keeps garbage collection on the calling thread.
+
+    Python would collect on whichever thread is running, but Qt's objects must die on their own.
+    """
     timer = QTimer(interval=_COLLECT_MILLISECONDS)
     timer.timeout.connect(_collect)
     timer.start()
@@ -197,5 +208,11 @@ def collecting_on_this_thread() -> Iterator[None]:
 
 def _collect() -> None:
     young, middle, old = gc.get_count()
-    if young > gc.get_threshold()[0]:
-        gc.collect(2 if old > 60 else 1 if middle > 10 else 0)
+    if young <= gc.get_threshold()[0]:
+        return
+    if old > 60:
+        gc.collect(2)
+    elif middle > 10:
+        gc.collect(1)
+    else:
+        gc.collect(0)

@@ -7,6 +7,8 @@ from seekers_gui.core.status import Message, Status
 
 
 class Remedy(NamedTuple):
+    """A button's text, and the view or dialog that it opens to mend a trouble."""
+
     title: str
     place: str
     """A view or a dialog of `catalogue`."""

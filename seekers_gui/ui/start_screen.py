@@ -17,6 +17,8 @@ _SHOWN_RECENT = 4
 
 
 class StartScreen(QWidget):
+    """The screen that offers a new project, the demo and the recent projects."""
+
     dropped = Signal(list)
     """Files, to start a project from."""
 

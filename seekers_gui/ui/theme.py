@@ -30,7 +30,7 @@ _ROLES = {
 
 @dataclass(frozen=True, slots=True)
 class Colours:
-    """`accent` also stands for relevant, and `against` for irrelevant and for trouble."""
+    """The colours of one theme. `accent` also stands for relevant, and `against` for irrelevant and for trouble."""
 
     window: str
     sidebar: str
@@ -52,6 +52,8 @@ class Colours:
 
 
 class Theme(QObject):
+    """The application's colours, typeface and style sheet, which can change while it runs."""
+
     colours: Colours
     changed = Signal()
 
@@ -71,7 +73,7 @@ class Theme(QObject):
         self._apply()
 
     def choose(self, wish: str) -> None:
-        """One of light, dark and system."""
+        """Switches to "light" or "dark", or follows the "system"."""
         if wish != self._wish:
             self._wish = wish
             self._apply()
@@ -99,14 +101,14 @@ class Theme(QObject):
 
 @functools.cache
 def theme() -> Theme:
-    """The first call applies it to the application."""
+    """Returns the one theme. The first call applies it to the application."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     return Theme(app)
 
 
 def colour(name: str) -> QColor:
-    """A field of `Colours`, as the theme has it now."""
+    """Returns the present value of a field of `Colours`."""
     return QColor(getattr(theme().colours, name))
 
 
@@ -119,7 +121,7 @@ def icon(name: str, ink: str = "muted") -> QIcon:
 
 
 def set_icon(button: QAbstractButton, name: str, ink: str = "muted") -> None:
-    """The icon follows the theme from now on."""
+    """Gives a button an icon that follows the theme."""
     button.setProperty("outline", name)
     button.setProperty("ink", ink)
     button.setIcon(icon(name, ink))

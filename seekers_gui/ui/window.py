@@ -33,6 +33,8 @@ _APPEARANCES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 
 
 class MainWindow(QMainWindow):
+    """The main window, which shows the start screen or one open project."""
+
     closed = Signal()
 
     def __init__(self, preferences: Preferences) -> None:
@@ -110,7 +112,7 @@ class MainWindow(QMainWindow):
             self.toast.tell(error.message, True)
 
     def open_project(self, project: Project) -> Session:
-        """The window closes the project in the end."""
+        """Shows a project, and takes over the duty of closing it."""
         resources = ExitStack()
         self.preferences.note_project(project.path)
         return self._adopt(Session(resources.enter_context(project), resources, self.preferences, is_demo=False))
@@ -124,7 +126,7 @@ class MainWindow(QMainWindow):
         self.jobs.run(self, lambda _: _make_demo(), start)
 
     def close_project(self) -> None:
-        """A crawl that this window started stops, and can go on another day."""
+        """Closes the open project. A crawl that this window started stops, and can go on another day."""
         if workbench := self.workbench:
             self.workbench = None
             workbench.remember_layout()
@@ -144,13 +146,13 @@ class MainWindow(QMainWindow):
         theme().choose(wish)
 
     def wait_until_safe(self) -> None:
-        """After closing, blocks until the crawl has ended and every change is stored."""
+        """Blocks until the crawl has ended and every change is stored. Call it after closing."""
         self.jobs.wait()
         for thread in self._closing:
             thread.join()
 
     def asking_first(self, leave: Callable[[], object], verb: str = "Stop and close") -> None:
-        """For what would stop a crawl that this window started."""
+        """Asks the user before `leave`, if that would stop a crawl that this window started."""
         session = self.session
         if session is None or session.process is None or session.is_demo:
             leave()
@@ -165,7 +167,10 @@ class MainWindow(QMainWindow):
         dialog.open()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        """Only the user's own click asks first. A signal, or the end of the desktop's session, must not wait."""
+        """Closes the window, and asks first only after the user's own click.
+
+        A signal, or the end of the desktop's session, must not wait.
+        """
         if event.spontaneous() and self.session and self.session.process and not _is_logging_out():
             event.ignore()
             self.asking_first(lambda: QTimer.singleShot(0, self.close))
@@ -238,7 +243,7 @@ class MainWindow(QMainWindow):
 
 
 def _first_view(project: Project) -> str:
-    """A mistyped setting is told elsewhere."""
+    """Names the view that a project opens on. It passes over a mistyped setting, which is reported elsewhere."""
     with suppress(UserError):
         if project.settings().survey:
             return "sites"

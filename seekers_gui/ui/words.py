@@ -19,13 +19,13 @@ def span(seconds: float) -> str:
 
 
 def moment(at: float) -> str:
-    """The time of day for today, and else the date."""
+    """Writes the time of day for a moment of today, and the date for any other."""
     then = time.localtime(at)
     return time.strftime("%H:%M" if then[:3] == time.localtime()[:3] else "%Y-%m-%d", then)
 
 
 def address(url: str) -> str:
-    """Without what every URL has, and readable in any script."""
+    """Writes a URL briefly, without the parts that every URL has, and readably in any script."""
     bare = url.removeprefix("https://").removeprefix("http://").removesuffix("/")
     readable = unquote(bare)
     return readable if readable.isprintable() else bare
@@ -40,7 +40,7 @@ def title_of(page: Page) -> str:
 
 
 def verdict(page: Page) -> tuple[str, str]:
-    """Where a page stands, with the tone for it."""
+    """Returns the word for where a page stands, and the tone to show it in."""
     if page.label is not None:
         return ("✓ Relevant", "accent") if page.label else ("✗ Irrelevant", "against")
     if page.unsure:

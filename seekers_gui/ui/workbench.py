@@ -48,6 +48,8 @@ _ENTRIES = {entry.name: entry for entry in (*catalogue.VIEWS, *catalogue.DIALOGS
 
 
 class Workbench(QWidget):
+    """All that the window shows of an open project: the sidebar, the crawl's bar and the present view."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
@@ -99,7 +101,7 @@ class Workbench(QWidget):
             self.open_dialog(name)
 
     def _look_for_news(self) -> None:
-        """Whenever a refresh ends, or a continuous run rests or begins its next turn."""
+        """Looks for changed pages whenever a refresh ends, or a continuous run rests or begins its next turn."""
         session = self.session
         before, self._phase = self._phase, session.progress.phase if session.progress else Phase.ENDED
         if session.options.mode != Mode.CRAWL and self._phase not in (before, Phase.CRAWLING, Phase.STOPPING):
@@ -118,6 +120,8 @@ class Workbench(QWidget):
 
 
 class Sidebar(QFrame):
+    """The column of buttons that switch between the views."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setProperty("role", "sidebar")
@@ -160,6 +164,8 @@ class Sidebar(QFrame):
 
 
 class CrawlBar(QFrame):
+    """The bar above the views, which tells how the crawl goes and starts, pauses and stops it."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setProperty("role", "bar")
@@ -223,7 +229,12 @@ class CrawlBar(QFrame):
         failed = bool(session.failure) and not running
         phase = progress.phase if progress and running else Phase.ENDED
         phase = Phase.STOPPING if running and phase == Phase.ENDED else phase
-        state, tone = ("Interrupted", "against") if failed else _STATES[phase] if progress else ("Ready", "")
+        if failed:
+            state, tone = "Interrupted", "against"
+        elif progress:
+            state, tone = _STATES[phase]
+        else:
+            state, tone = "Ready", ""
         say(self.state, state, tone)
         self.sentence.setText(session.sentence(state=False))
         limit = f" of {session.options.max_pages:,}" if session.process and session.options.max_pages else ""

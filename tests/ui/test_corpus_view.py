@@ -56,7 +56,7 @@ def test_bars_words_and_themes_open_their_pages_and_a_theme_is_left_out(religion
     table.selectRow(0)
     view.theme.leave_out.click()
     until(view.theme.put_back.isVisible)
-    assert view.cards.pages.text() == f"{size - len(theme.page_ids)} pages"
+    until(lambda: view.cards.pages.text() == f"{size - len(theme.page_ids)} pages")
     view.theme.put_back.click()
     until(lambda: view.theme.leave_out.isVisible() and view.cards.pages.text() == f"{size} pages")
     view.themes.fewer.trigger()

@@ -14,6 +14,8 @@ from seekers_gui.ui.widgets.charts import Timeline
 
 
 class CompositionCards(QFrame):
+    """The row of cards that shows the corpus's size, and its pages by date, site, language and type."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._shares: dict[BarList | Timeline, list[Share]] = {}

@@ -42,7 +42,7 @@ class Listing(QStackedWidget, Generic[T]):
 
 
 class BackgroundWork(ProgressStrip):
-    """Long work, with its progress. It goes on while another view is shown."""
+    """A progress strip that runs long work. The work goes on while another view is shown."""
 
     done = Signal(object)
 
@@ -58,7 +58,10 @@ class BackgroundWork(ProgressStrip):
         return self._job is not None and self._job.ended is None
 
     def catch_up(self, work: Callable[[Report], object]) -> None:
-        """After the work under way. A read-only project stays behind, so it is done there only once."""
+        """Runs `work` after the work under way.
+
+        A read-only project cannot store the result, so there it runs only once.
+        """
         if self._job is None or not self._session.project.db.obstacle:
             self._waiting = work
             self._run_waiting()
@@ -78,7 +81,7 @@ class BackgroundWork(ProgressStrip):
         self._run_waiting()
 
     def _run_waiting(self) -> None:
-        """A running crawl keeps its share of the processor."""
+        """Starts the waiting work, after a rest that leaves a running crawl its share of the processor."""
         job = self._job
         if self._waiting is None or self.busy:
             return

@@ -23,6 +23,8 @@ _STEP = 1.5
 
 
 class ThemeList(QFrame):
+    """The card that lists the corpus's themes, and offers to group the pages anew."""
+
     anew = Signal(int)
     """How many themes to find, or 0 for as many as stand apart best."""
 
@@ -56,6 +58,8 @@ class ThemeList(QFrame):
 
 
 class ThemePane(QFrame):
+    """The card that shows one theme, and lets the user open its pages or leave them out."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._reader = session, Reader(session.jobs, self)

@@ -20,6 +20,8 @@ _EMPTY = ("The corpus is empty", "Once the crawl has found relevant pages, you s
 
 
 class CorpusView(View):
+    """The Corpus view, with the corpus's composition, themes and words."""
+
     rest = 4
 
     def __init__(self, session: Session) -> None:
@@ -80,7 +82,12 @@ class CorpusView(View):
 
     def _show_words(self, words: Vocabulary | None) -> None:
         self.words.show_vocabulary(words)
-        self.cards.words.setText(f"{'about ' if words.is_rough else ''}{counted(words.words, 'word')}" if words else "")
+        if words is None:
+            self.cards.words.setText("")
+        elif words.is_rough:
+            self.cards.words.setText(f"about {counted(words.words, 'word')}")
+        else:
+            self.cards.words.setText(counted(words.words, "word"))
 
     def _regroup(self, count: int) -> None:
         self.themes.updating.run(lambda report: themes.update_themes(self.project, report, anew=True, count=count))

@@ -25,6 +25,8 @@ _CELL_MARGINS = 26
 
 
 class WordList(QFrame):
+    """The card that lists the corpus's words and phrases, with a box to look one up."""
+
     asked = Signal(str)
 
     def __init__(self, session: Session) -> None:
@@ -57,6 +59,8 @@ class WordList(QFrame):
 
 
 class ConcordancePane(QFrame):
+    """The card that shows each use of a word with the text on either side of it."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -73,7 +77,10 @@ class ConcordancePane(QFrame):
         card(self, column(self.title, self.summary, gap=3), self.list, row(self.pages, self.source, grow=self.source))
 
     def look_up(self, typed: str) -> None:
-        """The first lines come at once, and the counts once all pages are read."""
+        """Shows the uses of what was typed.
+
+        The first lines come at once, and the counts when all pages have been read.
+        """
         self.found, self._opens_pages = None, False
         self.title.setText(f"“{typed}” in context")
         self.summary.setText("Counting…")

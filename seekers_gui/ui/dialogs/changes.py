@@ -34,6 +34,8 @@ _WATCHED_COLUMNS: tuple[TableColumn[Subscription], ...] = (
 
 
 class Versions(QWidget):
+    """A panel that lists a page's versions, and shows what each one added and removed."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._project = session.project
@@ -81,11 +83,13 @@ class Versions(QWidget):
 
 
 def _shortened(text: str) -> str:
-    """So that a small change in a long page is in view."""
+    """Shortens unchanged text, so that a small change in a long page is in view."""
     return text if len(text) < 3 * _CONTEXT else f"{text[:_CONTEXT]}…\n\n…{text[-_CONTEXT:]}"
 
 
 class ChangesDialog(ProjectDialog):
+    """The dialog that lists the pages that are new, changed or gone."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Changes", _INTRO, 1040, dismiss="Close")
         self._news: News | None = None
@@ -128,7 +132,7 @@ class ChangesDialog(ProjectDialog):
 
 
 class VersionsDialog(ProjectDialog):
-    """Opened with a page's URL."""
+    """The dialog that shows the versions of the page whose URL it is opened with."""
 
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Versions", width=720, dismiss="Close")
@@ -145,6 +149,8 @@ class VersionsDialog(ProjectDialog):
 
 
 class SubscriptionsDialog(ProjectDialog):
+    """The dialog that lists and edits what is watched besides the corpus."""
+
     sole_field = "target"
 
     def __init__(self, session: Session, parent: QWidget) -> None:

@@ -20,6 +20,8 @@ _PLOT_WIDTH = 960
 
 
 class CompareDialog(ProjectDialog):
+    """The dialog that replays the crawl under each strategy, and plots the results."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Compare strategies", _INTRO, dismiss="Close")
         self.comparison: Comparison | None = None

@@ -17,6 +17,8 @@ _INTRO = "One web page on how the corpus was made and how good it is, to publish
 
 
 class DatasheetDialog(ProjectDialog):
+    """The dialog that saves the datasheet, and shows its paragraph for a methods section."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Datasheet", _INTRO, 660, dismiss="Close")
         self.source, self.methods = CorpusChoice(), QPlainTextEdit(readOnly=True, tabChangesFocus=True)

@@ -13,6 +13,8 @@ _LISTED = 200
 
 
 class EraseDialog(ProjectDialog):
+    """The dialog that shows what erasing a page or a site would take, and then erases it."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Erase a page or a site", _INTRO, 620)
         self.page, self.site = QRadioButton("A page, with its copies"), QRadioButton("A site, with its subdomains")
@@ -39,7 +41,7 @@ class EraseDialog(ProjectDialog):
         self._look()
 
     def _forget_plan(self) -> None:
-        """Only what has been shown can be erased."""
+        """Drops the plan, since only what the user has been shown may be erased."""
         self.cancel_work()
         self._note.hide()
         self.erase.setEnabled(False)

@@ -31,6 +31,8 @@ _PREFERENCE, _COLUMNS = "export_format", "export_columns"
 
 
 class ExportDialog(ProjectDialog):
+    """The dialog that exports a set of pages in one of the formats."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Export", "Each page comes with where, when and how it was found.", 620)
         shown = (choice for view in parent.findChildren(View) if view.isVisible() for choice in view.on_screen())
@@ -115,7 +117,7 @@ class ExportDialog(ProjectDialog):
         return FORMATS[self.format.currentIndex()]
 
     def _choice(self) -> PageFilter:
-        """Raises a `UserError` that names the field at fault."""
+        """Returns the pages to export, or raises a `UserError` that names the field at fault."""
         as_of = typed_filter({"as_of": self.as_of.text()}, corpus=False, label=None).as_of
         return dataclasses.replace(self._sets[self.pages.currentIndex()], as_of=as_of)
 
@@ -141,7 +143,7 @@ class ExportDialog(ProjectDialog):
         )
 
     def _path(self) -> Path:
-        """With the format's ending. A bare name is beside the project."""
+        """Returns the place to write to, with the format's ending. A bare name is put beside the project."""
         typed = self.out.text().strip().rstrip("/" + os.sep)
         return self.project.path.parent / typed_path(_stem(typed) + self._format.ending)
 
@@ -231,4 +233,5 @@ class ExportDialog(ProjectDialog):
 
 
 def _stem(name: str) -> str:
-    return name[: -len(known.ending)] if (known := by_ending(name)) else name
+    known = by_ending(name)
+    return name[: -len(known.ending)] if known else name

@@ -33,6 +33,8 @@ _ACROSS = 3
 
 
 class FilterDialog(ProjectDialog):
+    """The dialog with every field that narrows a set of pages."""
+
     def __init__(self, session: Session, parent: QWidget, choice: PageFilter, use: Callable[[PageFilter], None]):
         super().__init__(session, parent, "Filters", "A page must meet all that you fill in.", 720)
         self._choice, self._use, typed = choice, use, as_typed(choice)

@@ -44,6 +44,8 @@ _COLUMNS: list[TableColumn[SeedCandidate]] = [
 
 
 class FindSeedsDialog(ProjectDialog):
+    """The dialog that asks a search service for seeds, and adds those that the user chooses."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(
             session, parent, "Find seeds", "Nothing is sent anywhere until you search.", 840, dismiss="Close"
@@ -112,7 +114,7 @@ class FindSeedsDialog(ProjectDialog):
             self._look("Reading the examples", lambda report: seeds.cited(self.project, report))
 
     def _replan(self) -> None:
-        """The user sees what will be sent, and where, before they can send it."""
+        """Shows what will be sent, and where, before the user can send it."""
 
         def planned(search: Search) -> None:
             self._plan = search
@@ -134,7 +136,7 @@ class FindSeedsDialog(ProjectDialog):
             self._planner.ask(lambda: seeds.plan_searxng(project, address, query), planned, self.complain)
 
     def reveal(self, editor: QWidget) -> None:
-        """Mistakes are found during typing, so the focus stays where it is."""
+        """Leaves the focus where it is, since mistakes are found here during typing."""
 
     def _search(self) -> None:
         if search := self._plan:
@@ -185,6 +187,6 @@ class FindSeedsDialog(ProjectDialog):
 
 
 def _queries(project: Project) -> list[str]:
-    """Once there is a corpus, its own words come first, since the topic's have had their turn."""
+    """Suggests queries. Once there is a corpus its own words come first, since the topic's have been tried already."""
     learnt = seeds.corpus_queries(project) if project.counts().relevant else []
     return list(dict.fromkeys([*learnt, *seeds.topic_queries(project)]))

@@ -22,6 +22,8 @@ _COLUMNS: tuple[TableColumn[tuple[str, Whereabouts]], ...] = (
 
 
 class ForecastDialog(ProjectDialog):
+    """The dialog that tells what more crawling would bring, and how many known pages have been found."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "When to stop", _INTRO, 680, dismiss="Close")
         self.coming = EstimateCard(f"The next {HORIZON:,} fetches", "relevant pages to expect")

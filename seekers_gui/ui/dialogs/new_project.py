@@ -42,6 +42,8 @@ _UNFIT_FOR_A_NAME = set('<>:"/\\|?*')
 
 
 class NewProjectDialog(Dialog):
+    """The wizard that makes a project from a topic and seeds, and starts its first crawl."""
+
     def __init__(
         self, parent: QWidget, jobs: Jobs, preferences: Preferences, adopt: Callable[[Project], Session]
     ) -> None:
@@ -141,7 +143,10 @@ class NewProjectDialog(Dialog):
         self.work("Checking", lambda _: check(), lambda found: self._take_seeds(*found))
 
     def _take_seeds(self, seeds: SeedList, refused: list[RefusedSeeds]) -> None:
-        """Only private addresses can be allowed here. Past any other refusal the user may go on, once told."""
+        """Accepts the seeds, or tells which were refused.
+
+        Private addresses can be allowed here, and after any other refusal the user may go on.
+        """
         hopeless = [(one.rule, one.urls) for one in refused] == [(Rule.PRIVATE, seeds.items)]
         if hopeless or (refused and refused != self._warned_of):
             self._warned_of = refused
@@ -213,7 +218,7 @@ class NewProjectDialog(Dialog):
 
 
 def _name_for(typed: Topic) -> str:
-    """The start of the description, or else the first term."""
+    """Suggests a project's name: the start of the description, or else the first term."""
     clause = re.split(r"[:;(：；，、。]|[,.]\s", typed.description)[0] or next(iter(typed.terms), "")
     fit = "".join(letter if letter.isprintable() and letter not in _UNFIT_FOR_A_NAME else " " for letter in clause)
     name = next(iter(textwrap.wrap(" ".join(fit.split()), _LONGEST_SUGGESTED_NAME)), "").strip(". ")

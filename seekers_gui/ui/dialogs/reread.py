@@ -14,6 +14,8 @@ _INTRO = (
 
 
 class RereadDialog(ProjectDialog):
+    """The dialog that reads the stored pages again."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Read the pages again", _INTRO)
         self.start = self.add_button("Read again", self._reread)

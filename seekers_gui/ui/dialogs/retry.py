@@ -19,6 +19,8 @@ _COLUMNS: tuple[TableColumn[tuple[str, int]], ...] = (
 
 
 class RetryDialog(ProjectDialog):
+    """The dialog that queues failed or redirected URLs again."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Try URLs again", _INTRO)
         self.site = QLineEdit(placeholderText="example.org")

@@ -25,6 +25,8 @@ _COLUMNS: tuple[TableColumn[CorpusRule], ...] = (
 
 
 class LeaveOutDialog(ProjectDialog):
+    """The dialog that makes a rule to leave a set of pages out of the corpus."""
+
     sole_field = "name"
 
     def __init__(self, session: Session, parent: QWidget, choice: PageFilter, name: str = "") -> None:
@@ -54,7 +56,7 @@ class LeaveOutDialog(ProjectDialog):
 
 
 def offer_to_leave_out(session: Session, parent: QWidget, blocked: Sequence[PageFilter]) -> None:
-    """For after sites or hosts were blocked. It asks only if the corpus has pages of theirs."""
+    """Offers to leave out the pages of sites or hosts that were just blocked, if the corpus has any."""
 
     def ask(counts: list[tuple[int, int]]) -> None:
         if chosen := [choice for choice, (taken, _) in zip(blocked, counts, strict=True) if taken]:
@@ -65,6 +67,8 @@ def offer_to_leave_out(session: Session, parent: QWidget, blocked: Sequence[Page
 
 
 class BlockedDialog(ProjectDialog):
+    """The dialog that asks whether a blocked site's pages should leave the corpus too."""
+
     def __init__(self, session: Session, parent: QWidget, blocked: Sequence[PageFilter], effect: str) -> None:
         names = [choice.site or choice.host for choice in blocked]
         which = names[0] if len(names) == 1 else f"these {len(names):,} places"
@@ -84,6 +88,8 @@ class BlockedDialog(ProjectDialog):
 
 
 class RulesDialog(ProjectDialog):
+    """The dialog that lists the rules that leave pages out, and undoes them."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         intro = "Each keeps a set of pages out of the corpus, except those that you label relevant."
         super().__init__(session, parent, "Rules", intro, 760, dismiss="Close")

@@ -25,7 +25,10 @@ _SUGGESTING_CHARACTERS = 20_000
 
 
 def _seeds_in(text: str, rows: Sequence[SeedRow]) -> SeedList:
-    """Refuses a line that is not understood, since the user can mend it on the spot."""
+    """Reads the seeds in typed text.
+
+    It refuses a line that it does not understand, since the user can mend that on the spot.
+    """
     typed = inputs.pasted_seeds(text) if text.strip() else SeedList()
     if typed.problems or (text.strip() and not typed.items):
         raise UserError(words.first_few(typed.problems) or "There is no web address here; list one a line.", "seeds")
@@ -45,6 +48,8 @@ class _Editor(QPlainTextEdit):
 
 
 class SeedBox(QWidget):
+    """An editor for seeds, which may be typed, pasted or read from files."""
+
     def __init__(self, dialog: Dialog) -> None:
         super().__init__()
         self._dialog = dialog
@@ -65,7 +70,7 @@ class SeedBox(QWidget):
             self.editor.appendPlainText("\n".join(new))
 
     def reading(self) -> Callable[[], SeedList]:
-        """Gives the seeds as they stand now, on any thread."""
+        """Returns a function that reads the seeds as they stand now. Any thread may call that function."""
         return functools.partial(_seeds_in, self.editor.toPlainText(), tuple(self._rows))
 
     def read(self, files: list[Path]) -> None:
@@ -84,7 +89,7 @@ class SeedBox(QWidget):
 
 
 class SurveyChoice(QWidget):
-    """Whether the crawl follows the topic, or searches each site of the list."""
+    """The choice between following the topic across the web and searching each site of a list."""
 
     def __init__(self, seeds: SeedBox) -> None:
         super().__init__()
@@ -117,6 +122,8 @@ class SurveyChoice(QWidget):
 
 
 class AddSeedsDialog(ProjectDialog):
+    """The dialog that adds seeds to an open project."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         intro = "Seeds are fetched before other URLs, also in a running crawl."
         super().__init__(session, parent, "Add seeds", intro, 620)

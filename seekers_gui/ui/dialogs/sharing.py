@@ -23,11 +23,13 @@ def sync_note(editor: QLineEdit) -> QLabel:
 
 
 def _safe_place(parent: Path, name: str) -> Path:
-    """Beside the file that it comes from, unless that is synced."""
+    """Suggests a place for a new project: beside the file that it comes from, unless that folder is synced."""
     return free_place(places.default_place() if places.sync_warning(parent) else parent, name)
 
 
 class PackDialog(ProjectDialog):
+    """The dialog that packs the project into one file for a colleague."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         intro = (
             "One file with the whole project: your examples, labels and audits, and every page's full text. "
@@ -55,6 +57,8 @@ class PackDialog(ProjectDialog):
 
 
 class UnpackDialog(Dialog):
+    """The dialog that unpacks a colleague's file into a new project."""
+
     def __init__(self, parent: QWidget, jobs: Jobs, packed: Path, opened: Callable[[Path], object]) -> None:
         intro = f"{packed.name} becomes a project of your own, in a new folder. No crawl starts."
         super().__init__(parent, jobs, "Open a packed project", intro)
@@ -78,6 +82,8 @@ class UnpackDialog(Dialog):
 
 
 class RepairDialog(Dialog):
+    """The dialog that copies all that can be read of a damaged project into a new one."""
+
     def __init__(self, parent: QWidget, jobs: Jobs, path: Path, opened: Callable[[Path], object], why: str) -> None:
         intro = why or f"A repair copies all that can be read of {path.name} into a new project."
         super().__init__(parent, jobs, "Repair the project", f"{intro} The old one stays as it is.")
@@ -109,6 +115,8 @@ class RepairDialog(Dialog):
 
 
 class UpgradeDialog(Dialog):
+    """The dialog that shows the progress of upgrading a project of an earlier format."""
+
     def __init__(self, parent: QWidget, jobs: Jobs, path: Path, opened: Callable[[Path], object]) -> None:
         def done(_: None) -> None:
             self.accept()
@@ -120,6 +128,8 @@ class UpgradeDialog(Dialog):
 
 
 class ConsentDialog(ProjectDialog):
+    """The dialog that asks which of a packed project's withheld settings the user accepts."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         intro = (
             "These were set on your colleague's computer, and are not in use. They decide where your requests go, "

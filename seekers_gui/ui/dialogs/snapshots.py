@@ -25,6 +25,8 @@ _COLUMNS: tuple[TableColumn[Snapshot], ...] = (
 
 
 class SnapshotsDialog(ProjectDialog):
+    """The dialog that takes, exports and deletes snapshots."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Snapshots", _INTRO, 680, dismiss="Close")
         self.name = QLineEdit(placeholderText="paper-first-submission")

@@ -28,7 +28,7 @@ _REFRESH_MODES = {
 
 
 class Limits(QWidget):
-    """Starts from the limits that the user chose last."""
+    """The switches and amounts that end a crawl. They start as the user last chose them."""
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
@@ -58,7 +58,7 @@ class Limits(QWidget):
         explained(self.switches["min_yield"], "Yield")
 
     def suit(self, *, survey: bool) -> None:
-        """A survey ends by itself, and the limits of an ordinary crawl would cut it short."""
+        """Turns the limits off for a survey, which they would cut short, and on again for an ordinary crawl."""
         if survey != self._for_survey:
             self._for_survey = survey
             if survey:
@@ -67,7 +67,7 @@ class Limits(QWidget):
                 switch.setChecked(not survey)
 
     def settle(self) -> RunOptions:
-        """Also remembers them."""
+        """Returns the chosen limits, and remembers them for the next crawl."""
         chosen = {name: self.amounts[name].value() * switch.isChecked() for name, switch in self.switches.items()}
         if not self._for_survey:
             self._preferences.put("limits", chosen)
@@ -75,7 +75,7 @@ class Limits(QWidget):
 
 
 def start_crawl(session: Session, parent: QWidget | None, options: RunOptions) -> None:
-    """Asks first, where the crawl would begin with a large download."""
+    """Starts a crawl. If it would begin with a large download, the user is asked first."""
     if parent and (megabytes := status.large_download(session.project)):
         ModelDialog(session, parent, options, megabytes).open()
     else:
@@ -83,6 +83,8 @@ def start_crawl(session: Session, parent: QWidget | None, options: RunOptions) -
 
 
 class ModelDialog(ProjectDialog):
+    """The dialog that asks before the large multilingual model is downloaded."""
+
     def __init__(self, session: Session, parent: QWidget, options: RunOptions, megabytes: int) -> None:
         intro = (
             f"Judging pages by meaning in your topic's language takes a model of {megabytes:,} MB, which is "
@@ -102,6 +104,8 @@ class ModelDialog(ProjectDialog):
 
 
 class StartDialog(ProjectDialog):
+    """The dialog that starts a crawl with the limits that the user chooses."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         intro = "You can pause it, or close Seekers, at any time. It goes on from where it stopped."
         super().__init__(session, parent, "Start the crawl", intro)
@@ -132,6 +136,8 @@ class StartDialog(ProjectDialog):
 
 
 class RefreshDialog(ProjectDialog):
+    """The dialog that starts a refresh, or continuous watching."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Refresh the corpus", _REFRESH_INTRO)
         self.modes = {mode: QRadioButton(title) for mode, (title, _) in _REFRESH_MODES.items()}

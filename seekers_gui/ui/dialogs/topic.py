@@ -43,6 +43,8 @@ _COLUMNS: list[TableColumn[TopicExample]] = [
 
 
 class TopicEditor(QWidget):
+    """The editor of a topic's description, examples and terms."""
+
     def __init__(
         self,
         dialog: Dialog,
@@ -130,7 +132,7 @@ class TopicEditor(QWidget):
             self.take_text(data.text())
 
     def take_text(self, text: str) -> None:
-        """Web addresses are fetched, and any other text is itself an example."""
+        """Adds pasted text. Web addresses in it are fetched, and any other text is itself an example."""
         pieces = text.split()
         if pieces and all(piece.startswith(("http://", "https://", "www.")) for piece in pieces):
             self.read([piece if "://" in piece else f"https://{piece}" for piece in pieces])
@@ -197,7 +199,10 @@ class TopicEditor(QWidget):
         dialog.open()
 
     def _gather(self, read: Callable[[], Gathered[Example]]) -> None:
-        """This replaces a reading that is under way, so it takes that one's sources along."""
+        """Reads examples in the background.
+
+        It replaces a reading that is under way, so it reads that one's sources too.
+        """
         reads = self._reads = [*(self._reads if self._dialog.working else ()), read]
         self._dialog.work("Reading", lambda _: [read() for read in reads], self._add)
 
@@ -231,6 +236,8 @@ class TopicEditor(QWidget):
 
 
 class TopicDialog(ProjectDialog):
+    """The dialog that edits an open project's topic."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Topic", STANCE, 820)
         self._stored: set[int] = set()

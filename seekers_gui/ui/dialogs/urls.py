@@ -37,6 +37,8 @@ _COLUMNS: tuple[TableColumn[ListedUrl], ...] = (
 
 
 class UrlsDialog(ProjectDialog):
+    """The dialog that lists the seeds, or the URLs that failed or are held."""
+
     def __init__(self, session: Session, parent: QWidget, choice: UrlChoice | None = None) -> None:
         self._choice = choice = choice or UrlChoice("seeds")
         super().__init__(

@@ -12,6 +12,8 @@ _LAST_STEPS = 5
 
 
 class WhyDialog(ProjectDialog):
+    """The dialog that tells what became of a URL."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         intro = "If you miss a page in the corpus, this tells you why. Nothing is fetched."
         super().__init__(session, parent, "What became of a URL", intro, 620, dismiss="Close")

@@ -29,7 +29,7 @@ _HELP = "Arrow keys go from node to node, and pan with Shift. Plus and minus zoo
 
 
 class _Overlay(QWidget):
-    """What must follow the mouse at once, and what stays put while the map moves."""
+    """A layer above the map, with the legend, the focus ring and the card of the node under the mouse."""
 
     def __init__(self, canvas: "Canvas") -> None:
         super().__init__(canvas)
@@ -52,6 +52,8 @@ class _Overlay(QWidget):
 
 
 class Canvas(QWidget):
+    """The widget that shows the map, and lets the user choose nodes with the mouse or the keyboard."""
+
     chose = Signal()
     opened = Signal()
     """The chosen node, by a double click or Enter."""
@@ -96,28 +98,30 @@ class Canvas(QWidget):
         if not before or (before.level, before.site) != (graph.level, graph.site):
             self._following, self._glide = True, None
         elif before.layout is not graph.layout:
-            small = shown and len(graph.nodes) <= _MOST_GLIDING
-            self._glide = (_starts(graph, shown), time.monotonic()) if shown and small else None
+            self._glide = None
+            if shown and len(graph.nodes) <= _MOST_GLIDING:
+                self._glide = _starts(graph, shown), time.monotonic()
         if self._chosen is not None and self._place is None:
             self.choose(None)
         self._present()
 
     def choose(self, key: int | str | None) -> None:
-        """Brings it into view, if need be."""
+        """Chooses the node with this key, or none, and brings it into view."""
         self._chosen, camera = key, self.stage.camera
         if self.graph and self._place is not None:
             pixels = camera.pixels(self.graph.layout.points[[self._place]])
             if not camera.sees(pixels, 0 if self._following else -_EDGE_PIXELS)[0]:
                 self.stage.pan(QPointF(pixels[0, 0] - camera.width / 2, pixels[0, 1] - camera.height / 2))
         node = self.chosen
-        self.setAccessibleDescription(
-            f"{title_of(node)}. {facts_of(self.graph, node)}" if self.graph and node else _HELP
-        )
+        if self.graph and node:
+            self.setAccessibleDescription(f"{title_of(node)}. {facts_of(self.graph, node)}")
+        else:
+            self.setAccessibleDescription(_HELP)
         self._present()
         self.chose.emit()
 
     def fit(self) -> None:
-        """From now on it keeps all in view, until the user moves it."""
+        """Shows the whole graph, and keeps it all in view until the user moves the map."""
         self._following = True
         self._present()
 
@@ -211,7 +215,7 @@ class Canvas(QWidget):
             self._overlay.update()
 
     def _step(self, direction: tuple[int, int]) -> None:
-        """To the nearest node that way, or at first to the one with the highest rank."""
+        """Chooses the nearest node in a direction, or at first the one with the highest rank."""
         if not (self.graph and self.graph.nodes):
             return
         costs = -self.graph.ranks
@@ -242,9 +246,10 @@ class Canvas(QWidget):
 
 
 def _starts(graph: Graph, shown: Scene) -> Floats:
-    """A new node sets out from the one that led to it."""
+    """Returns the points from which the nodes glide. A new node sets out from the one that led to it."""
     starts, places = graph.layout.points.copy(), shown.graph.places
     for place, node in enumerate(graph.nodes):
-        if (key := node.key if node.key in places else node.parent) in places:
+        key = node.key if node.key in places else node.parent
+        if key in places:
             starts[place] = shown.points[places[key]]
     return starts

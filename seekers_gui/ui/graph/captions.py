@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,8 @@ _PARTS = re.compile(r" [|–—·»:-]{1,2} ")
 
 @dataclass(frozen=True, slots=True)
 class Caption:
+    """A node's name, and the box that it takes in the picture."""
+
     place: int
     lines: list[str]
     box: QRectF
@@ -41,7 +43,10 @@ def font_of(scene: Scene, size: int, *, strong: bool = False) -> QFont:
 
 
 def paint(painter: QPainter, scene: Scene, camera: Camera) -> None:
-    """They are arranged for where the nodes will be, and glide there with them, so that they do not flicker."""
+    """Paints the captions.
+
+    They are arranged for where the nodes will be, and glide there with them, so that they do not flicker.
+    """
     pixels, ends = camera.pixels(scene.points), camera.pixels(scene.graph.layout.points)
     backing = QColor(scene.colours.surface)
     backing.setAlphaF(0.8)
@@ -59,26 +64,34 @@ def paint(painter: QPainter, scene: Scene, camera: Camera) -> None:
 
 
 def arrange(scene: Scene, camera: Camera) -> list[Caption]:
-    """The chosen node's path stands out, or else one node of each large group. Others follow by rank."""
+    """Chooses the nodes that get a caption, and places each caption.
+
+    The chosen node's path comes first, or else one node of each large group. Others follow by rank.
+    """
     pixels, radii = camera.pixels(scene.graph.layout.points), scene.radii(camera)
     shown, groups = camera.sees(pixels) & scene.lit(), scene.graph.layout.groups
     ranked = np.argsort(-_weights(scene) * shown, kind="stable")[: shown.sum()]
     path = [place for place in reversed(scene.path) if shown[place]]
     sizes = np.bincount(groups[ranked])
-    largest = np.argsort(-sizes, kind="stable")[: 0 if path else round(camera.width * camera.height / _PIXELS_A_LEADER)]
+    leaders = 0 if path else round(camera.width * camera.height / _PIXELS_A_LEADER)
+    largest = np.argsort(-sizes, kind="stable")[:leaders]
     rivals = [ranked[groups[ranked] == group][:_RIVALS].tolist() for group in largest]
     others = ranked[:_TRIES].tolist()
     sheet = _Sheet(scene, camera, pixels, radii, shown, list({*path, *others, *chain(*rivals)}))
     for place in path:
         sheet.add(place, strong=True, cover=np.inf)
     for places in rivals:
-        any(sheet.add(place, strong=True, cover=cover) for cover in (0.7, 4, 20) for place in places)
+        for cover, place in product((0.7, 4, 20), places):
+            if sheet.add(place, strong=True, cover=cover):
+                break
     for place in others:
         sheet.add(place, strong=False, cover=0.3)
     return list(sheet.captions.values())
 
 
 class _Sheet:
+    """The captions that have been placed so far, and the room that is left."""
+
     def __init__(
         self, scene: Scene, camera: Camera, pixels: Floats, radii: Floats, shown: NDArray[np.bool_], places: list[int]
     ) -> None:
@@ -93,7 +106,10 @@ class _Sheet:
         self._ink = _INK * camera.width * camera.height
 
     def add(self, place: int, *, strong: bool, cover: float) -> bool:
-        """On the side where it hides least, if that is less than `cover` times its own node, and not the chosen one."""
+        """Puts a caption on the side of its node where it hides least, and tells whether there was room.
+
+        It may hide up to `cover` times its own node's area, but never the chosen node.
+        """
         if place in self.captions or self._ink < 0:
             return False
         lines, radius = _wrapped(self._titles[place], self._metrics[strong]), self._radii[place]
@@ -124,14 +140,14 @@ def _weights(scene: Scene) -> Floats:
 
 
 def _shortened(titles: Sequence[str]) -> list[str]:
-    """Without the parts that several share, which is mostly a site's name."""
+    """Returns the titles without the parts that several share, such as a site's name."""
     parted = [_PARTS.split(title) for title in titles]
     uses = Counter(part for parts in parted for part in set(parts))
     return [" – ".join([part for part in parts if uses[part] < 2] or parts[:1]) for parts in parted]
 
 
 def _wrapped(title: str, metrics: QFontMetricsF) -> list[str]:
-    """One line or two."""
+    """Breaks a title into one line or two, and cuts off the rest."""
     fitting = metrics.elidedText(title, Qt.TextElideMode.ElideRight, _WIDTH)
     first = title[: len(fitting)].rpartition(" ")[0]
     if fitting == title or not first:
@@ -140,7 +156,7 @@ def _wrapped(title: str, metrics: QFontMetricsF) -> list[str]:
 
 
 def _sides(centre: Floats, radius: float, size: Floats) -> Floats:
-    """Left, top, right and bottom, for a box on each side of a node."""
+    """Returns the left, top, right and bottom edges of a box on each side of a node."""
     corners = centre + radius * _SIDES / np.hypot(*_SIDES.T)[:, None] + (_SIDES - 1) * size / 2
     return np.hstack([corners, corners + size])
 

@@ -24,7 +24,7 @@ _PRINT_RATIO = 3
 
 
 def paint_map(painter: QPainter, scene: Scene, camera: Camera, margin: float = 0) -> None:
-    """The margin is painted too, to be panned into."""
+    """Paints the graph as the camera sees it, with a margin around it to be panned into."""
     colours, pixels, radii = scene.colours, camera.pixels(scene.points), scene.radii(camera)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     _paint_outlines(painter, scene, camera)
@@ -115,7 +115,7 @@ def _paint_lines(painter: QPainter, pixels: Floats, pairs: Indexes, pen: QPen) -
 
 
 def _paint_spokes(painter: QPainter, scene: Scene, pixels: Floats, place: int) -> None:
-    """A node's own links, those outside the backbone too."""
+    """Paints a node's own links, including those outside the backbone."""
     others = scene.graph.neighbours(place)
     others = others[np.argsort(-scene.graph.ranks[others])[:_MOST_SPOKES]]
     ink = QColor(scene.colours.accent)

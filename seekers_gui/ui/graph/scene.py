@@ -21,6 +21,8 @@ _SHADES = 8
 
 @dataclass(frozen=True, slots=True)
 class Camera:
+    """The part of the map that a picture shows, and the way from the map's units to pixels."""
+
     scale: float
     left: float
     top: float
@@ -38,6 +40,8 @@ class Camera:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Scene:
+    """All that one picture shows: the graph, where its nodes are, and which of them stand out."""
+
     graph: Graph
     points: Floats
     """The layout's, except while the nodes glide there."""
@@ -56,7 +60,7 @@ class Scene:
         return mixed(self.colours.outline, self.colours.faint, 0.6)
 
     def lit(self) -> NDArray[np.bool_]:
-        """The nodes in full colour. The others are faded."""
+        """Tells for each node whether it is in full colour. The others are faded."""
         lit = np.full(len(self.points), self.chosen is None and self.matches is None)
         if self.matches is not None:
             lit[list(self.matches)] = True
@@ -66,7 +70,10 @@ class Scene:
         return lit
 
     def radii(self, camera: Camera) -> Floats:
-        """Zooming in makes room between the nodes, more than it enlarges them."""
+        """Returns the nodes' radii in pixels.
+
+        They grow more slowly than the zoom, which makes room between the nodes.
+        """
         scale = min(camera.scale, (camera.scale * 24) ** 0.5)
         return np.clip(self.graph.layout.radii * scale, *_PIXELS)
 
@@ -81,7 +88,7 @@ class Scene:
 
 
 def extent(points: Floats) -> QRectF:
-    """With room for the outlines and the captions."""
+    """Returns the rectangle around the points, with room for the outlines and the captions."""
     low, high = points.min(axis=0), points.max(axis=0)
     border = 1.3 + 0.03 * (high - low).max()
     return QRectF(*(low - border), *(high - low + 2 * border))

@@ -16,6 +16,8 @@ _SMALLEST_SPAN, _LARGEST_SPAN = 3, 5000
 
 
 class Stage(QWidget):
+    """The widget that pans and zooms the last picture of the graph, while a sharp one is painted in the background."""
+
     moved = Signal()
     """By the user."""
     painted = Signal(object)

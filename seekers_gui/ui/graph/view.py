@@ -32,6 +32,8 @@ _NO_TOPIC = ("No relevant pages yet", "Choose “All pages” to see where the c
 
 
 class GraphView(View):
+    """The Graph view, with the map, the list of its main nodes and a page to read."""
+
     rest = 3
 
     def __init__(self, session: Session) -> None:
@@ -149,7 +151,7 @@ class GraphView(View):
             self.canvas.choose(keys[(keys.index(chosen.key) + 1) % len(keys) if chosen and chosen.key in keys else 0])
 
     def _show_choice(self) -> None:
-        """The list stays while the user walks through it with the keyboard."""
+        """Shows the chosen node beside the map. The list stays while the user walks through it with the keyboard."""
         node = self.canvas.chosen
         if not node or [node.key] != [listed.key for listed in self.table.selected()]:
             self.table.clearSelection()

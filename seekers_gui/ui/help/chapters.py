@@ -16,6 +16,8 @@ FIRST = "README.md"
 
 @dataclass(slots=True)
 class Section:
+    """A heading of the guide, with the text below it."""
+
     place: str
     """What a link to it says, such as `paper.md#take-a-snapshot`."""
     title: str
@@ -25,13 +27,15 @@ class Section:
 
 @dataclass(frozen=True, slots=True)
 class Chapter:
+    """One Markdown file of the guide, divided into sections."""
+
     html: str
     sections: list[Section]
     """The first has the chapter's own title."""
 
 
 def anchor(heading: str) -> str:
-    """As GitHub makes it, so that the same links work there."""
+    """Returns a heading's anchor as GitHub makes it, so that the same links work there."""
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
@@ -51,5 +55,5 @@ def chapter(name: str) -> Chapter:
 
 
 def contents() -> list[Chapter]:
-    """In the order in which the first chapter links to them."""
+    """Returns the chapters in the order in which the first one links to them."""
     return [chapter(name) for name in dict.fromkeys([FIRST, *re.findall(r'href="([\w-]+\.md)"', chapter(FIRST).html)])]

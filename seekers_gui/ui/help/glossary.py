@@ -8,11 +8,11 @@ from seekers_gui.ui.widgets.basics import W, tip
 
 @functools.cache
 def meanings() -> dict[str, str]:
-    """The first paragraph of each entry of the glossary, by its heading."""
+    """Returns the first paragraph of each entry of the glossary, by its heading."""
     return {entry.title: entry.paragraphs[0] for entry in chapter("glossary.md").sections[1:]}
 
 
 def explained(widget: W, term: str, hint: str = "") -> W:
-    """`hint` says what a click does."""
+    """Gives a widget the glossary's entry for a term as its tooltip, and returns it. `hint` says what a click does."""
     widget.setToolTip(tip(f"{meanings()[term]}\n\n{hint}".strip()))
     return widget

@@ -38,7 +38,7 @@ class _Browser(QTextBrowser):
         theme().changed.connect(self._apply_theme)
 
     def doSetSource(self, name: QUrl | str, *_: object) -> None:
-        """Qt's own reading of Markdown makes no anchors, and takes no style sheet."""
+        """Shows a chapter as HTML, since Qt's own reading of Markdown makes no anchors and takes no style sheet."""
         super().doSetSource(name, QTextDocument.ResourceType.HtmlResource)
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
@@ -62,7 +62,7 @@ class _Browser(QTextBrowser):
 
 
 class GuideWindow(QWidget):
-    """It has no parent, so that it can be read beside an open dialog."""
+    """The window that shows the guide. It has no parent, so that it can be read beside an open dialog."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -99,7 +99,7 @@ class GuideWindow(QWidget):
         self.reader.setSource(QUrl(item.data(_PLACE)))
 
     def _list(self) -> None:
-        """The chapters with the sections of the open one, or else the sections that the search finds."""
+        """Lists the chapters with the sections of the open one, or else the sections that the search finds."""
         source, words = self.reader.source(), self.search.text().casefold().split()
         scrolled = self.contents.verticalScrollBar().value()
         self.contents.clear()
@@ -129,7 +129,7 @@ def guide() -> GuideWindow:
 
 
 def set_help(widget: QWidget, place: str) -> None:
-    """Where F1 leads from this widget, and from the dialogs within it that name no place of their own."""
+    """Sets where F1 leads from this widget, and from the dialogs within it that name no place of their own."""
     widget.setProperty("help", place)
 
 

@@ -17,7 +17,10 @@ _RETRY_MILLISECONDS = 100
 
 
 class View(QWidget):
-    """A view is made when it is first shown. It reads the project through `reader`, and only while it is visible."""
+    """The base of the project's views.
+
+    A view is made when it is first shown. It reads the project through `reader`, and only while it is visible.
+    """
 
     rest = 2
     """It waits so many times as long as its last reading took, to leave the crawl its share."""
@@ -31,15 +34,18 @@ class View(QWidget):
         session.changed.connect(self._catch_up)
 
     def refresh(self) -> None:
-        """Called on showing, and when the project has changed, but then never while `reader` is busy."""
+        """Reads the project again. It is called when the view is shown, and after a change once `reader` is idle."""
         raise NotImplementedError
 
     def on_screen(self) -> list[PageFilter]:
-        """The sets of pages that an export can start from, the likeliest first."""
+        """Returns the sets of pages that an export can start from, the likeliest first."""
         return []
 
     def set_content(self, content: OrEmpty) -> None:
-        """It is hidden until it is first filled, so that its advice does not flash up."""
+        """Sets what the view shows.
+
+        That stays hidden until it is first filled, so that its advice does not flash up.
+        """
         self.content = content
         self.setLayout(column(content))
         content.hide()
@@ -49,7 +55,7 @@ class View(QWidget):
         self.refresh()
 
     def _take_focus(self) -> None:
-        """A hidden table loses the focus to the sidebar when a dialog closes."""
+        """Takes the focus once there is content, since a hidden table loses it to the sidebar when a dialog closes."""
         if self.content.filled and self.isVisible() and not self.isAncestorOf(self.window().focusWidget()):
             self.setFocus()
 

@@ -81,6 +81,8 @@ _COLUMNS: list[TableColumn[HostRow]] = [
 
 
 class HostsView(View):
+    """The Hosts view, which lists each host's queue and lets the user pause, slow or block it."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._hosts: list[HostRow] = []

@@ -35,7 +35,7 @@ _BEFORE_A_CRAWL = "Start the crawl, and watch the corpus grow here."
 
 
 class Figure(QPushButton):
-    """A count that opens its list."""
+    """A card with a count, which opens the list behind that count when it is clicked."""
 
     def __init__(self, title: str, term: str, act: Callable[[], object], hint: str) -> None:
         super().__init__()
@@ -57,6 +57,8 @@ class Figure(QPushButton):
 
 
 class OverviewView(View):
+    """The Overview, with the crawl's counts and charts, and advice on what would help."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.advice = label(wrap=True)

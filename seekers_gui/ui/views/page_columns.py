@@ -69,6 +69,8 @@ COLUMNS: list[tuple[TableColumn[ListedPage], Order | None]] = [
 
 
 class ColumnMenu(QMenu):
+    """The menu that chooses which columns the Pages view shows."""
+
     def __init__(self, parent: QWidget, preferences: Preferences, changed: Callable[[], object]) -> None:
         super().__init__(parent)
         chosen = preferences.get(_PREFERENCE, _USUAL)

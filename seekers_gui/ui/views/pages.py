@@ -27,6 +27,8 @@ _NEAR_THE_END = 600
 
 
 class PagesView(View):
+    """The Pages view, which lists every fetched page beside a preview."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.total = 0
@@ -58,7 +60,10 @@ class PagesView(View):
         self._follow_columns()
 
     def on_screen(self) -> list[PageFilter]:
-        """One selected row is only being read."""
+        """Returns the sets that an export can start from.
+
+        A single selected row is none, since it is only being read.
+        """
         return [self._selection()] * (len(self.table.selected()) > 1) + [self._query.choice]
 
     def refresh(self) -> None:
@@ -169,7 +174,7 @@ class PagesView(View):
         self._preview()
 
     def _refresh_in_place(self) -> None:
-        """Rows that moved while the user reads or selects them would get the wrong labels."""
+        """Updates the rows in place, since a row that moved while it was being read would get the wrong label."""
 
         def show(news: tuple[list[ListedPage], ScoreCounts, PageBatch]) -> None:
             self.table.set_rows([*news[0], *self.table.rows[len(rows) :]])

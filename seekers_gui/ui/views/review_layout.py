@@ -16,7 +16,11 @@ _LINE_WIDTH = 760
 
 
 class ReviewLayout(QFrame):
-    """The topic, a `guide` and the `tally` stand beside the `subject`. `keys` are Undo, the verdicts, and Skip."""
+    """The layout that Review has for both pages and links.
+
+    The topic, a `guide` and the `tally` stand beside the `subject`. `keys` are the buttons for Undo, the labels and
+    Skip.
+    """
 
     def __init__(
         self, session: Session, subject: QWidget, keys: Sequence[Part], guide: QWidget, tally: QWidget

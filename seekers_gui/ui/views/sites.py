@@ -24,7 +24,11 @@ _LINK_WIDTH = 420
 def _pill(site: Site) -> tuple[str, str]:
     # Only a site of the user's own list needs their attention.
     troubled = site.outcome.is_obstacle and bool(site.seeds or site.rows)
-    tone = "accent" if site.outcome == SiteOutcome.FOUND else "against" if troubled else ""
+    tone = ""
+    if site.outcome == SiteOutcome.FOUND:
+        tone = "accent"
+    elif troubled:
+        tone = "against"
     return words.capitalized(site.outcome), tone
 
 
@@ -33,7 +37,7 @@ def _own_column(title: str) -> TableColumn[Site]:
 
 
 def _columns(titles: list[str]) -> list[TableColumn[Site]]:
-    """All but two of the user's columns come last, where any number of them pushes nothing out of sight."""
+    """Returns the table's columns. All but two of the user's own come last, where they push nothing out of sight."""
     return [
         TableColumn("Site", lambda site: site.name or "–", order=lambda site: site.name, term="Site"),
         *map(_own_column, titles[:2]),
@@ -41,12 +45,14 @@ def _columns(titles: list[str]) -> list[TableColumn[Site]]:
         count_column("Relevant", lambda site: site.relevant, 92, "Relevant page"),
         count_column("Fetched", lambda site: site.fetched, 88, "Fetch"),
         count_column("Waiting", lambda site: site.queued + site.over_budget, 88, "Budget"),
-        TableColumn("Best page", lambda site: site.best[0].title or site.best[0].url if site.best else ""),
+        TableColumn("Best page", lambda site: (site.best[0].title or site.best[0].url) if site.best else ""),
         *map(_own_column, titles[2:]),
     ]
 
 
 class SitesView(View):
+    """The Sites view, which lists what came of each site."""
+
     rest = 5
 
     def __init__(self, session: Session) -> None:
@@ -171,6 +177,8 @@ class SitesView(View):
 
 
 class MoreDialog(ProjectDialog):
+    """The dialog that gives sites a larger budget of pages."""
+
     def __init__(self, session: Session, parent: QWidget, chosen: list[Site], spent: list[Site], usual: int) -> None:
         intro = "The crawl goes on with the most promising of the URLs that wait. The datasheet notes what was added."
         super().__init__(session, parent, "More pages", intro, 480)

@@ -50,6 +50,8 @@ _COLUMNS: list[TableColumn[StoredWarning]] = [
 
 
 class TrapsView(View):
+    """The Traps view, which lists the warnings and takes the user's decision on each."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.table = Table("Warnings", _COLUMNS, lambda one: one.id)

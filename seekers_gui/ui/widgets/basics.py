@@ -40,7 +40,10 @@ _CTRL_E = QKeyCombination(Qt.KeyboardModifier.ControlModifier, Qt.Key.Key_E)
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False, tone: str = "") -> QLabel:
-    """Roles: muted, small, strong, heading, title, figure, display, lead, error, pill, key, step, reading."""
+    """Makes a label of plain text.
+
+    Its role is muted, small, strong, heading, title, figure, display, lead, error, pill, key, step or reading.
+    """
     made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
     made.setProperty("tone", tone)
@@ -71,17 +74,20 @@ class OneLine(QLabel):
 
 
 def tip(text: str) -> str:
-    """For `setToolTip`, which would take some texts for markup."""
+    """Escapes a text for `setToolTip`, which would take some texts for markup."""
     return f"<qt>{html.escape(text[:_TIP_CHARACTERS]).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
 def literal(text: str) -> str:
-    """For buttons and menus, where an ampersand would mark a shortcut."""
+    """Escapes a text for a button or a menu, where an ampersand would mark a shortcut."""
     return " ".join(text.split()).replace("&", "&&")
 
 
 def button(text: str, act: Callable[[], object], role: str = "", icon: str = "", hint: str = "") -> QPushButton:
-    """Roles: primary, for, against, quiet, link, nav, tile, chip. One without text is known by its hint."""
+    """Makes a button.
+
+    Its role is primary, for, against, quiet, link, nav, tile or chip. Screen readers know one without text by its hint.
+    """
     made = QPushButton(f" {text}" if icon and text else text, autoDefault=False)
     made.setProperty("role", role)
     made.setAccessibleName(text.replace("&", "") or hint)
@@ -95,7 +101,7 @@ def button(text: str, act: Callable[[], object], role: str = "", icon: str = "",
 
 
 def retitle(target: QPushButton, text: str) -> None:
-    """For screen readers and context menus too."""
+    """Changes a button's text, and the name by which screen readers and context menus know it."""
     target.setText(text if target.icon().isNull() else f" {text}")
     target.setAccessibleName(text)
 
@@ -103,7 +109,7 @@ def retitle(target: QPushButton, text: str) -> None:
 def keyed(
     owner: QWidget, text: str, key: str, act: Callable[[], object], role: str = "", icon: str = ""
 ) -> QPushButton:
-    """A button that shows its key, which holds within `owner` while the button can be pressed."""
+    """Makes a button that shows its key. The key works within `owner` while the button can be pressed."""
     made = button(text, act, role, icon, f"Shortcut: {key}")
     made.setProperty("keyed", True)
     made.setLayout(row(None, label(key, "key"), 8))
@@ -112,7 +118,7 @@ def keyed(
 
 
 def named(widget: W, name: str) -> W:
-    """For screen readers."""
+    """Gives a widget a name for screen readers, and returns it."""
     widget.setAccessibleName(name)
     return widget
 
@@ -125,7 +131,7 @@ def combo(name: str, items: Iterable[str] = ()) -> QComboBox:
 
 class _SearchBox(QLineEdit):
     def event(self, event: QEvent) -> bool:
-        """On Linux, a line editor would keep Ctrl+E from the menu, as a second key for End."""
+        """Leaves Ctrl+E to the menu. On Linux, a line editor would take it as a second key for End."""
         is_claim = event.type() == QEvent.Type.ShortcutOverride
         if is_claim and isinstance(event, QKeyEvent) and event.keyCombination() == _CTRL_E:
             event.ignore()
@@ -141,7 +147,7 @@ def search_box(prompt: str) -> QLineEdit:
 
 
 def shortcut(owner: QWidget, keys: str, act: Callable[[], object]) -> None:
-    """It holds while the focus is within `owner`."""
+    """Binds keys to an action while the focus is within `owner`."""
     made = QShortcut(QKeySequence(keys), owner)
     made.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
     made.setAutoRepeat(False)
@@ -157,7 +163,7 @@ def set_tone(widget: QWidget, tone: str) -> None:
 
 
 def say(target: QLabel, text: str, tone: str | None = None) -> None:
-    """A label without text takes no room."""
+    """Sets a label's text, and hides the label if that is empty."""
     if tone is not None:
         set_tone(target, tone)
     target.setText(text)
@@ -173,7 +179,7 @@ def column(*parts: Part, gap: int = 8, margin: Margin = 0, grow: Growth = None) 
 
 
 def frame(layout: QLayout, role: str = "", tone: str = "") -> QFrame:
-    """Roles: card, note, zone, sidebar, rule."""
+    """Makes a frame around a layout. Its role is card, note, zone, sidebar or rule."""
     made = QFrame()
     made.setProperty("role", role)
     made.setProperty("tone", tone)
@@ -197,7 +203,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 
 def split(name: str, left: QWidget, right: QWidget, left_share: float) -> QSplitter:
-    """The window remembers where the user leaves it, by its name."""
+    """Puts two widgets side by side with a divider, whose place the window remembers under `name`."""
     made = QSplitter(childrenCollapsible=False, handleWidth=14)
     made.setObjectName(name)
     made.addWidget(left)
@@ -207,7 +213,7 @@ def split(name: str, left: QWidget, right: QWidget, left_share: float) -> QSplit
 
 
 def clear(layout: QLayout) -> None:
-    """Deletes the widgets in it."""
+    """Deletes the widgets in a layout."""
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()
@@ -219,7 +225,7 @@ def files_in(data: QMimeData) -> list[Path]:
 
 
 def open_in_browser(url: str) -> bool:
-    """Other schemes could start other programs."""
+    """Opens a web address in the user's browser. It opens no other scheme, which could start another program."""
     return is_web_url(url) and QDesktopServices.openUrl(QUrl(url))
 
 

@@ -37,7 +37,13 @@ def draw_pill(painter: QPainter, area: QRect, text: str, tone: str, *, selected:
     set_small(painter, QFont.Weight.DemiBold)
     width = min(painter.fontMetrics().horizontalAdvance(text) + 20, area.width() + 8)
     pill = QRect(area.left(), area.center().y() - 9, width, 20)
-    fill_round(painter, QRectF(pill), "surface" if selected else f"{tone}_soft" if tone else "hover", 10)
+    if selected:
+        ground = "surface"
+    elif tone:
+        ground = f"{tone}_soft"
+    else:
+        ground = "hover"
+    fill_round(painter, QRectF(pill), ground, 10)
     draw_text(painter, pill.adjusted(9, 0, -8, 0), text, tone or "muted")
 
 
@@ -71,6 +77,6 @@ def set_small(painter: QPainter, weight: QFont.Weight = QFont.Weight.Normal) -> 
 
 
 def for_spreadsheet(text: str) -> str:
-    """Copied text must not become a formula, or spill into other cells, where it is pasted."""
+    """Escapes copied text, so that it cannot become a formula or spill into other cells where it is pasted."""
     line = " ".join(text.split())
     return f"'{line}" if line.startswith(("=", "+", "-", "@", '"')) else line

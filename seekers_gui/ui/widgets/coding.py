@@ -27,7 +27,7 @@ _News = tuple[dict[str, str], list[str], list[Coding]]
 
 
 class TagList(QListWidget):
-    """Every tag with its key, ticked if the pages have it. It is as high as its lines need."""
+    """A list of every tag with its key, ticked if the pages have it. It is as high as its lines need."""
 
     toggled = Signal(str)
 
@@ -79,7 +79,7 @@ class TagList(QListWidget):
 
 
 class NoteEditor(QPlainTextEdit):
-    """It saves itself after a pause in typing, and when the user leaves it."""
+    """The editor of a page's note. It saves after a pause in typing, and when the user leaves it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(tabChangesFocus=True)
@@ -104,7 +104,7 @@ class NoteEditor(QPlainTextEdit):
             self.setPlaceholderText("A note is for one page" if page_id is None else "Add a note (N)")
 
     def show_note(self, note: str) -> None:
-        """What the user is typing is never overwritten."""
+        """Shows the stored note, unless that would overwrite what the user is typing."""
         typed = self.toPlainText()
         if not self._loaded or (typed == self._saved != note and not self.hasFocus()):
             unsaved = not self._loaded and bool(typed)
@@ -136,7 +136,7 @@ class NoteEditor(QPlainTextEdit):
 
 class _ReasonMenu(QMenu):
     def event(self, event: QEvent) -> bool:
-        """Its digits and letters would otherwise go to the view behind it, as tags and labels."""
+        """Keeps digits and letters in the menu. They would otherwise go to the view behind it, as tags and labels."""
         if event.type() == QEvent.Type.ShortcutOverride:
             event.accept()
             return True
@@ -144,7 +144,10 @@ class _ReasonMenu(QMenu):
 
 
 class CodingBar(QWidget):
-    """The tags of some pages, and the note and the reason of one. `home` gets the focus when the user has written."""
+    """The bar that edits the tags of some pages, and the note and the reason of one.
+
+    `home` gets the focus when the user has finished writing.
+    """
 
     def __init__(self, session: Session, home: QWidget) -> None:
         super().__init__()
@@ -165,7 +168,7 @@ class CodingBar(QWidget):
         session.changed.connect(lambda: self._read() if self.isVisible() else None)
 
     def take_keys(self, owner: QWidget) -> None:
-        """They hold while the focus is within `owner`."""
+        """Binds the bar's keys while the focus is within `owner`."""
         shortcut(owner, "T", self.ask_tag)
         shortcut(owner, "N", self._write)
         for key in TAG_KEYS:

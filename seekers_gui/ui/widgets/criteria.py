@@ -9,6 +9,8 @@ from seekers_gui.ui.widgets.basics import Part, column, label, row, say
 
 
 class Criteria(QWidget):
+    """A panel that shows the topic and its inclusion criteria."""
+
     def __init__(self, *beside: Part) -> None:
         """`beside` stands beside the heading."""
         super().__init__()

@@ -25,7 +25,10 @@ T = TypeVar("T")
 
 
 class Dialog(QDialog):
-    """Fill `body`, and show it with `open`, which does not block. It is deleted when it closes."""
+    """The base of every dialog, with a title, fields that show their mistakes, and work that can be cancelled.
+
+    Fill `body`, and show it with `open`, which does not block. It is deleted when it closes.
+    """
 
     sole_field = ""
     """Where a dialog has one field, every mistake is shown there."""
@@ -60,12 +63,12 @@ class Dialog(QDialog):
         return self._job is not None
 
     def stack(self, *parts: QWidget, grow: QWidget | None = None) -> None:
-        """Adds them to `body`."""
+        """Adds widgets to `body`, one below the other."""
         for part in parts:
             self.body.addWidget(part, int(part is grow))
 
     def add_button(self, text: str, act: Callable[[], object], *, primary: bool = True) -> QPushButton:
-        """At the foot. It is out of use while work is under way."""
+        """Adds a button at the foot, which is disabled while work is under way."""
         made = button(text, act, "primary" if primary else "")
         made.setDefault(primary)
         self.footer.addWidget(made)
@@ -73,7 +76,7 @@ class Dialog(QDialog):
         return made
 
     def field(self, name: str, title: str, editor: QWidget, hint: str = "", *beside: Part) -> QWidget:
-        """An editor under its title. A `UserError` whose field is `name` is shown below it."""
+        """Puts an editor under its title. A `UserError` whose field is `name` is shown below it."""
         mistake, note, caption = label(role="error", wrap=True), label(role="small", wrap=True), label(role="strong")
         editor.setAccessibleName(title or editor.accessibleName())
         editor.setAccessibleDescription(hint)
@@ -86,7 +89,7 @@ class Dialog(QDialog):
         return made
 
     def work(self, doing: str, work: Callable[[Report], T], done: Callable[[T], object]) -> None:
-        """Runs it off the GUI thread, in place of any earlier work, and shows its progress and its mistakes."""
+        """Runs `work` off the GUI thread, in place of any earlier work, and shows its progress and its mistakes."""
         self.cancel_work()
         self.clear_mistakes()
         self._locked = [action for action in self._actions if action.isEnabled()]
@@ -132,7 +135,7 @@ class Dialog(QDialog):
         return handled
 
     def showEvent(self, event: QShowEvent) -> None:
-        """The foot was made first, but the keyboard should reach it last."""
+        """Sets the order of the Tab key, so that it reaches the foot last although the foot was made first."""
         stops = sorted(_tab_stops(self), key=lambda stop: self.footer.indexOf(stop) >= 0 or stop is self.strip.cancel)
         for before, after in itertools.pairwise(stops):
             self.setTabOrder(before, after)
@@ -175,7 +178,11 @@ def choose_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def choose_target(parent: QWidget, title: str, suggested: Path, kinds: str, ending: str = "") -> Path | None:
-    """A name without an ending gets `ending`, and is then a free one, since nobody was asked about replacing it."""
+    """Asks where to save a file.
+
+    A name without an ending gets `ending`, and a number too if that file exists, since the user was not asked about
+    replacing it.
+    """
     if not (name := QFileDialog.getSaveFileName(parent, title, str(suggested), kinds)[0]):
         return None
     path = Path(name)
@@ -197,6 +204,8 @@ def free_place(parent: Path, name: str, ending: str = "") -> Path:
 
 
 class ProjectDialog(Dialog):
+    """The base of the dialogs that work on the open project."""
+
     def __init__(
         self, session: Session, parent: QWidget, title: str, intro: str = "", width: int = 560, dismiss: str = "Cancel"
     ) -> None:
@@ -205,6 +214,8 @@ class ProjectDialog(Dialog):
 
 
 class AskDialog(Dialog):
+    """A dialog that asks for one line of text."""
+
     sole_field = "answer"
 
     def __init__(self, parent: QWidget, jobs: Jobs, title: str, intro: str, question: str) -> None:
@@ -213,7 +224,7 @@ class AskDialog(Dialog):
         self.body.addWidget(self.field("answer", question, self.editor))
 
     def ask(self, verb: str, use: Callable[[str], object]) -> None:
-        """`use` gets the answer off the GUI thread, and may refuse it. Otherwise the dialog is accepted."""
+        """Opens the dialog. `use` gets the answer off the GUI thread, and may refuse it with a `UserError`."""
 
         def submit() -> None:
             if answer := self.editor.text().strip():
@@ -227,7 +238,10 @@ class AskDialog(Dialog):
 
 
 class Problems(QWidget):
-    """Shows the first few, and all of them on request. Without any it takes no room."""
+    """A list of what could not be read.
+
+    It shows the first few problems, and all on request. Without any it takes no room.
+    """
 
     def __init__(self, dialog: Dialog) -> None:
         super().__init__()

@@ -36,7 +36,7 @@ class Emblem(QWidget):
 
 
 class OrEmpty(QStackedWidget):
-    """Shows its content, or else what to do about there being none. It starts out empty."""
+    """A widget that shows its content, or else advice on how to get some. It starts out empty."""
 
     def __init__(self, content: QWidget, emblem: str, title: str, advice: str, *actions: QPushButton) -> None:
         super().__init__()
@@ -63,7 +63,10 @@ class OrEmpty(QStackedWidget):
 
 
 class ProgressStrip(QWidget):
-    """Hidden until it hears a report, and after one without words."""
+    """A progress bar with words and a button to cancel.
+
+    It is hidden until it hears a report, and after one without words.
+    """
 
     def __init__(self, cancel: Callable[[], object]) -> None:
         super().__init__()
@@ -109,7 +112,7 @@ class Toast(QFrame):
         self._place()
 
     def offer(self, text: str, offers: Sequence[Offer]) -> None:
-        """Good news with buttons, which stays long enough to use them. It does not replace a problem."""
+        """Shows good news with buttons, long enough to use them. It does not replace a problem."""
         if self.isVisible() and self.property("tone"):
             return
         self.tell(text)

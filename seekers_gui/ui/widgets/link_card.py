@@ -11,6 +11,8 @@ from seekers_gui.ui.widgets.basics import OneLine, button, column, open_in_brows
 
 
 class LinkCard(QWidget):
+    """A card that shows a queued link with its anchor, the words around it and the page that it is on."""
+
     def __init__(self, *, large: bool = False) -> None:
         super().__init__()
         self.link: LinkInContext | None = None

@@ -43,7 +43,7 @@ _FOLDING = _Folding()
 
 
 def _any_of(phrases: Iterable[str]) -> re.Pattern[str] | None:
-    """Finds them as whole words. One that ends in a star is the beginning of a word."""
+    """Makes a pattern that finds the phrases as whole words. One that ends in a star is the beginning of a word."""
     choices = []
     for phrase in sorted(phrases, key=len, reverse=True):
         if words := re.findall(r"[^\s!-/:-@\[-`{-~]+", phrase.translate(_FOLDING)):
@@ -53,7 +53,10 @@ def _any_of(phrases: Iterable[str]) -> re.Pattern[str] | None:
 
 
 class PageText(QTextEdit):
-    """It fills in steps and marks only what is in sight, so that a book does not hold the window up."""
+    """A page's text, with words marked in it.
+
+    It fills in steps and marks only what is in sight, so that a book does not hold the window up.
+    """
 
     find_wanted = Signal()
     replaced = Signal()
@@ -95,7 +98,7 @@ class PageText(QTextEdit):
         self.replaced.emit()
 
     def mark_terms(self, terms: list[tuple[str, float]]) -> None:
-        """Each has how far it raises or lowers the score."""
+        """Marks the terms behind the score, each by how far it raises or lowers that."""
         strongest = sorted(terms, key=lambda term: -abs(term[1]))[:_MARKED_TERMS]
         self._terms = {
             "accent_soft": _any_of(term for term, weight in strongest if weight > 0),
@@ -104,12 +107,12 @@ class PageText(QTextEdit):
         self._mark_soon()
 
     def mark_matches(self, matches: list[tuple[int, int]], current: tuple[int, int] | None) -> None:
-        """They are spans of `folded`. The current one is brought into sight."""
+        """Marks these spans of `folded`, and brings the current one into sight."""
         self._matches, self._current, self._revealed = matches, current, False
         self._mark_soon()
 
     def event(self, event: QEvent) -> bool:
-        """Within the text, Ctrl+F finds in the page, whatever it does in the view around."""
+        """Takes Ctrl+F to find in the page, whatever that key does in the view around."""
         if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Find):
             event.accept()
             if event.type() == QEvent.Type.KeyPress:
@@ -167,7 +170,10 @@ class PageText(QTextEdit):
 
 
 class FindBar(QWidget):
-    """Finds what is typed in it, or else the words of the search that led to the page. Without either it hides."""
+    """The bar that finds typed words in a page, or else the words of the search that led to it.
+
+    Without either it hides.
+    """
 
     def __init__(self, text: PageText) -> None:
         super().__init__()
@@ -206,7 +212,10 @@ class FindBar(QWidget):
         found = self._matches
         self._text.mark_matches(found, found[self._at] if found else None)
         wanted = self.field.text().strip() or self._searched
-        self.count.setText(f"{self._at + 1:,} of {len(found):,}" if found else "No match" if wanted else "")
+        if found:
+            self.count.setText(f"{self._at + 1:,} of {len(found):,}")
+        else:
+            self.count.setText("No match" if wanted else "")
         for control in (self.previous, self.next):
             control.setEnabled(bool(found))
 

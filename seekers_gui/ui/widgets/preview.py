@@ -32,7 +32,10 @@ _TITLE_CHARACTERS = 140
 
 
 class PageReader(QWidget):
-    """Shows what it is given. `blind` hides the score and the verdict. `actions` stand beside those."""
+    """A page's title, address and text, for reading.
+
+    `blind` hides its score and whether it is relevant, and `actions` stand beside those.
+    """
 
     def __init__(self, *actions: QWidget, large: bool = False, blind: bool = False) -> None:
         super().__init__()
@@ -76,7 +79,7 @@ class PageReader(QWidget):
 
 
 class PagePreview(QFrame):
-    """Loads a page, keeps its verdict up to date, and lets the user label it."""
+    """A card that loads a page, keeps it up to date, and lets the user label it."""
 
     def __init__(self, session: Session, *, labelling: bool = True) -> None:
         super().__init__()
@@ -101,7 +104,10 @@ class PagePreview(QFrame):
         session.changed.connect(self._update)
 
     def show_page(self, page_id: int | None, search: str = "", chosen: Sequence[int] = ()) -> None:
-        """The words of `search` are marked. Tags go on all the `chosen` pages, where it is one of several."""
+        """Shows a page with the words of `search` marked.
+
+        If it is one of several `chosen` pages, tags go on all of them.
+        """
         self.coding.show_pages(chosen or ([] if page_id is None else [page_id]))
         if search != self._search:
             self._search = search

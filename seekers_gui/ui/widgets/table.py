@@ -43,6 +43,8 @@ _Role = Qt.ItemDataRole
 
 @dataclass(frozen=True, slots=True)
 class TableColumn(Generic[T]):
+    """A table's column: its title, and how a record is shown and sorted in it."""
+
     title: str
     text: Callable[[T], str]
     width: int = 0
@@ -69,7 +71,10 @@ def count_column(title: str, count: Callable[[T], int], width: int, term: str = 
 
 
 def pill_column(title: str, pill: Callable[[T], tuple[str, str]], width: int, order: Order[T] = None) -> TableColumn[T]:
-    """`pill` gives the text and the tone. A text that is in the glossary explains itself."""
+    """Makes a column of pills, for which `pill` gives the text and the tone.
+
+    A text that is in the glossary explains itself on hover.
+    """
     return TableColumn(title, lambda record: pill(record)[0], width, tone=lambda record: pill(record)[1], order=order)
 
 
@@ -112,7 +117,7 @@ class _Model(QAbstractTableModel, Generic[T]):
         return tip(f"{shown.text(record)}\n{shown.below(record) if shown.below else ''}".strip())
 
     def replace(self, rows: list[T]) -> None:
-        """Without a reset, which would lose the place that the user has scrolled to."""
+        """Replaces the rows without a reset, which would lose the place that the user has scrolled to."""
         before, after = len(self.rows), len(rows)
         if after > before:
             self.beginInsertRows(_ROOT, before, after - 1)
@@ -152,6 +157,8 @@ class _Painter(QStyledItemDelegate, Generic[T]):
 
 
 class Table(QTableView, Generic[T]):
+    """A table of records that keeps its selection while its rows change."""
+
     chosen = Signal()
     """The selection has changed."""
 
@@ -203,7 +210,10 @@ class Table(QTableView, Generic[T]):
             self._selection_changed()
 
     def selectRow(self, row: int) -> None:
-        """Qt's own would toggle the row or extend the selection while a shortcut's Ctrl or Shift is still down."""
+        """Selects one row alone.
+
+        Qt's own method would toggle the row or extend the selection while a shortcut's Ctrl or Shift is still down.
+        """
         flags = QItemSelectionModel.SelectionFlag
         if 0 <= row < len(self.rows):
             self.selectionModel().setCurrentIndex(self._model.index(row, 0), flags.ClearAndSelect | flags.Rows)
@@ -212,7 +222,7 @@ class Table(QTableView, Generic[T]):
         self._select([self._key(record) for record in self.rows[:count]], None)
 
     def act_on_selection(self, *commands: QPushButton) -> None:
-        """These buttons are in use while rows are selected, and make up the context menu."""
+        """Enables these buttons while rows are selected, and makes the context menu of them."""
         self._commands += commands
         self._selection_changed()
 
@@ -240,7 +250,10 @@ class Table(QTableView, Generic[T]):
         return [shown for at, shown in enumerate(self._model.columns) if not self.isColumnHidden(at)]
 
     def _share_width(self) -> None:
-        """In a narrow window the table scrolls sideways rather than squeeze its main columns away."""
+        """Shares the width among the columns.
+
+        In a narrow window the table scrolls sideways rather than squeeze its main columns away.
+        """
         columns, header, modes = self._model.columns, self.horizontalHeader(), QHeaderView.ResizeMode
         roomy = self.viewport().width() >= sum(shown.width or shown.least for shown in self._visible_columns())
         for at in (at for at, shown in enumerate(columns) if not shown.width):

@@ -21,7 +21,7 @@ _PREPARE_MILLISECONDS = 1000
 
 
 def offers(session: Session, effect: Effect) -> list[Offer]:
-    """What can be done about it, each with its button's text."""
+    """Returns what the user can do about a step's effect, each with its button's text."""
     undoing = {StepKind.LABELS: session.undo, StepKind.TOPIC: session.undo_topic}.get(effect.steps[-1].kind)
     lists = ((f"{len(effect.entered):,} in", effect.came_in), (f"{len(effect.departed):,} out", effect.went_out))
     found: list[Offer] = [
@@ -64,7 +64,7 @@ class Foresight(QWidget):
 
 
 class TeachingCard(QFrame):
-    """Call `refresh` when the project has changed."""
+    """A card that tells what the user's labels have done. Call `refresh` when the project has changed."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -94,7 +94,10 @@ class TeachingCard(QFrame):
 
     def _show(self, now: Teaching) -> None:
         self.tally.setText(f"{now.relevant:,} relevant, {now.irrelevant:,} irrelevant")
-        say(self.effect, "Learning…" if now.is_learning else now.effect.sentence if now.effect else "")
+        if now.is_learning:
+            say(self.effect, "Learning…")
+        else:
+            say(self.effect, now.effect.sentence if now.effect else "")
         self._offers = offers(self._session, now.effect) if now.effect else []
         for at, link in enumerate(self.links):
             link.setVisible(at < len(self._offers))
@@ -108,7 +111,7 @@ class TeachingCard(QFrame):
 
 
 class EffectNotices(QObject):
-    """Tells of each new effect, unless a card already shows it."""
+    """Announces the effect of each new label or change of topic, unless a card already shows it."""
 
     def __init__(self, session: Session, window: QWidget, tell: Callable[[str, Sequence[Offer]], object]) -> None:
         super().__init__(session)
@@ -135,7 +138,7 @@ class EffectNotices(QObject):
 
 
 class LabelInvitation(QFrame):
-    """Takes no room where there are labels enough."""
+    """A note that invites the user to label pages. It takes no room where there are labels enough."""
 
     def __init__(self, dialog: ProjectDialog) -> None:
         super().__init__(dialog)
