@@ -13,6 +13,8 @@ _ENCRYPTED = 0x1
 
 
 class Archive:
+    """A ZIP file in memory, of which only so many bytes may be unpacked."""
+
     def __init__(self, data: bytes, budget: int) -> None:
         """`budget` is the number of bytes that all reads together may unpack."""
         try:
@@ -27,11 +29,11 @@ class Archive:
         self.budget = budget
 
     def size_of(self, name: str) -> int:
-        """As the archive states it. No read returns more."""
+        """Returns a member's size as the archive states it."""
         return self._zip.getinfo(name).file_size
 
     def read(self, name: str) -> bytes:
-        """Empty where there is no such member."""
+        """Unpacks a member. It returns no bytes if there is no such member."""
         try:
             info = self._zip.getinfo(name)
         except KeyError:

@@ -38,32 +38,54 @@ _LINES_AFTER = 30
 
 
 def byline_of(lines: list[Line], text: list[Line], headline: str) -> list[Line]:
-    """The short lines from the headline to the text's second paragraph, and then those just above the headline."""
+    """Returns the lines in which a byline may stand.
+
+    They are the short ones from the headline to the text's second paragraph, and then those just above the headline.
+    """
     kept = set(text)
     prose = [n for n, line in enumerate(lines) if line in kept and line.is_prose] or [len(lines)]
-    titles = [n for n, line in enumerate(lines) if line.text == headline and not line.is_link]
-    titles = [n for n in titles if lines[n].block.in_heading] or titles
-    titles = titles or [n for n, line in enumerate(lines[: prose[0]]) if line.block.tag == "h1"][-1:]
-    top = titles[0] if titles else max(0, prose[0] - 2 * _LINES_BEFORE)
+    title = _place_of_headline(lines, headline, prose[0])
+    if title is None:
+        top = start = max(0, prose[0] - 2 * _LINES_BEFORE)
+    else:
+        top, start = title, title + 1
+    end = top + _LINES_AFTER
     # The first paragraph may be a summary, with the byline below it.
-    end = min([*[n for n in prose if n > top][1:2], top + _LINES_AFTER])
-    near = lines[top + bool(titles) : end] + lines[max(0, top - _LINES_BEFORE) : top][::-1]
-    return [line for line in near if len(line.text) <= _LONGEST_BYLINE]
+    paragraphs = [n for n in prose if n > top]
+    if len(paragraphs) > 1:
+        end = min(end, paragraphs[1])
+    above = lines[max(0, top - _LINES_BEFORE) : top]
+    return [line for line in (*lines[start:end], *reversed(above)) if len(line.text) <= _LONGEST_BYLINE]
+
+
+def _place_of_headline(lines: list[Line], headline: str, first_prose: int) -> int | None:
+    """Finds the line that is the headline, a heading if possible, or else the last `h1` before the prose."""
+    equal = [n for n, line in enumerate(lines) if line.text == headline and not line.is_link]
+    if equal:
+        return next((n for n in equal if lines[n].block.in_heading), equal[0])
+    return max((n for n, line in enumerate(lines[:first_prose]) if line.block.tag == "h1"), default=None)
 
 
 def shown_date(byline: list[Line], lines: list[Line], language: str, *, is_thread: bool) -> str:
-    """The byline's first date, or else the only one that the page's other lines mark as a day of publication."""
+    """Finds the day of publication.
+
+    It is the byline's first date, or else the only one that the page's other lines mark as such.
+    """
     dates = dict(_dates(byline, language))
     # Many dates in one place are a list of events, or of other pages. On a thread they are the posts'.
     counts = Counter(line.block.path for line in dates)
-    if date := next((date for line, date in dates.items() if is_thread or counts[line.block.path] < 3), ""):
-        return date
+    for line, date in dates.items():
+        if is_thread or counts[line.block.path] < 3:
+            return date
     marked = {date for line, date in _dates(lines, language, only_marked=True) if line not in dates}
     return marked.pop() if len(marked) == 1 else ""
 
 
 def _dates(lines: list[Line], language: str, *, only_marked: bool = False) -> Iterator[tuple[Line, str]]:
-    """Not those in sentences, nor those that a line or the label above it calls a revision's or a member's."""
+    """Yields the lines that give a date, each with that date.
+
+    It passes over dates in sentences, and those that the line or the label above it calls a revision's or a member's.
+    """
     label = ""
     for line in lines:
         match = _WRITTEN_DATE.search(line.text) if len(line.text) <= _LONGEST_BYLINE else None
@@ -74,28 +96,43 @@ def _dates(lines: list[Line], language: str, *, only_marked: bool = False) -> It
         is_sentence = line.text.endswith((".", "。", "!")) and len(before.split()) > 1
         if _PUBLISHED.search(before) or (not is_sentence and (line.stamp or not only_marked)):
             date = (written_date(match[0], language) if match else "") or iso_date(line.stamp)
-            yield from [(line, date)] if date else []
+            if date:
+                yield line, date
 
 
 def written_date(written: str, language: str) -> str:
-    """Empty where day and month could be either way round, and for a day that is still to come."""
+    """Turns a written date into an ISO date.
+
+    The result is empty if day and month could be either way round, or if the day is still to come.
+    """
     if not (match := _WRITTEN_DATE.search(written)):
         return ""
     if match[2]:
-        first, second = int(match[1]), int(match[3])
-        day_first = match[2] == "." or first > 12 or first == second or language not in ("", "en")
-        date = iso_date(f"{match[4]}-{second}-{first}" if day_first else f"{match[4]}-{first}-{second}")
-        date = date if day_first or second > 12 else ""
-    elif not (date := iso_date("-".join(re.findall(r"\d+", match[0])))):
-        try:
-            parsed = dateparser.parse(match[0], languages=[language or "en", "en"], settings={"STRICT_PARSING": True})
-        except ValueError:  # It does not know the language.
-            return written_date(written, "en") if language != "en" else ""
-        date = parsed.date().isoformat() if parsed else ""
-    return date if date <= (datetime.datetime.now(datetime.UTC) + datetime.timedelta(1)).isoformat() else ""
+        date = _date_in_figures(int(match[1]), match[2], int(match[3]), match[4], language)
+    else:
+        date = iso_date("-".join(re.findall(r"\d+", match[0]))) or _date_in_words(match[0], language)
+    tomorrow = datetime.datetime.now(datetime.UTC) + datetime.timedelta(1)
+    return date if date <= tomorrow.isoformat() else ""
+
+
+def _date_in_figures(first: int, separator: str, second: int, year: str, language: str) -> str:
+    if separator == "." or first > 12 or first == second or language not in ("", "en"):
+        return iso_date(f"{year}-{second}-{first}")
+    if second > 12:
+        return iso_date(f"{year}-{first}-{second}")
+    return ""
+
+
+def _date_in_words(written: str, language: str) -> str:
+    try:
+        parsed = dateparser.parse(written, languages=[language or "en", "en"], settings={"STRICT_PARSING": True})
+    except ValueError:  # It does not know the language.
+        return _date_in_words(written, "en") if language != "en" else ""
+    return parsed.date().isoformat() if parsed else ""
 
 
 def shown_author(byline: list[Line]) -> str:
+    """Returns the first names in the byline that follow a word like "by" or are marked as a writer's."""
     for line, following in zip_longest(byline, byline[1:]):
         if match := _BY.search(line.text):
             written = match[1] or (following.text if following else "")

@@ -32,13 +32,13 @@ def decode_text(data: bytes, content_type: str = "") -> str:
 
 
 def codec_of(encoding: str) -> str:
-    """Python's name for an encoding that `encoding_of` gave."""
+    """Returns Python's name for an encoding that `encoding_of` gave."""
     known = webencodings.lookup("gb18030" if encoding == "gbk" else encoding)  # Browsers read GBK as its superset.
     return known.codec_info.name if known else encoding
 
 
 def encoding_of(data: bytes, content_type: str = "", *, markup: bool = False) -> str:
-    """The first of: byte order mark, header, declaration in the markup, detection."""
+    """Finds the encoding: first by the byte order mark, then by the header, the markup, and detection."""
     for mark, name in _BOMS:
         if data.startswith(mark):
             return name
@@ -46,7 +46,9 @@ def encoding_of(data: bytes, content_type: str = "", *, markup: bool = False) ->
     if markup and not declared:
         declared = _declared_in_markup(data)
         declared = _IN_DOCUMENT.get(declared, declared)
-    return _IN_DOCUMENT[declared] if declared == "x-user-defined" else declared or _detect(data)
+    if declared == "x-user-defined":
+        return _IN_DOCUMENT[declared]
+    return declared or _detect(data)
 
 
 def is_binary(text: str) -> bool:
@@ -85,7 +87,7 @@ def _declared_in_meta(head: bytes) -> str:
 
 
 def _detect(data: bytes) -> str:
-    """The detector is slow on all but ASCII, so it gets a sample."""
+    """Guesses the encoding from a sample, since the detector is slow on all but ASCII."""
     first = None if data.isascii() else _NOT_ASCII.search(data)
     end = first.start() + _SAMPLE if first else len(data)
     detector = chardetng_py.EncodingDetector()

@@ -18,6 +18,8 @@ Tags = Mapping[str, list[str]]
 
 @dataclass(frozen=True, slots=True)
 class Directives:
+    """What a page asks of robots, and which uses of its text it refuses."""
+
     noindex: bool
     nofollow: bool
     opt_outs: tuple[str, ...]
@@ -32,18 +34,19 @@ def directives_of(response: Response, tags: Tags) -> Directives:
     stated = map(str.strip, (*tags.get("tdm-reservation", ()), response.header("tdm-reservation")))
     reservation = next((value for value in stated if value in ("0", "1")), "")
     signals = ",".join(response.header_values("content-signal")).lower()
-    opt_outs = [
-        *(["tdm-reservation"] if reservation == "1" else []),
-        *sorted(rules & {"noai", "noimageai"}),
-        *(f"content-signal:{use}=no" for use in sorted(set(_REFUSED_USE.findall(signals)))),
-    ]
+    opt_outs = ["tdm-reservation"] if reservation == "1" else []
+    opt_outs += sorted(rules & {"noai", "noimageai"})
+    opt_outs += [f"content-signal:{use}=no" for use in sorted(set(_REFUSED_USE.findall(signals)))]
     return Directives(
         bool(rules & {"noindex", "none"}), bool(rules & {"nofollow", "none"}), tuple(opt_outs), reservation
     )
 
 
 def _rules_for_us(header: str) -> Iterable[str]:
-    """In `noarchive, otherbot: noindex, nofollow`, a robot's name governs all that follows it."""
+    """Yields the rules in an X-Robots-Tag header that apply to Seekers.
+
+    In `noarchive, otherbot: noindex, nofollow`, the robot's name governs all that follows it.
+    """
     applies = True
     for part in header.lower().split(","):
         addressed = _ADDRESSED.match(part)

@@ -11,7 +11,10 @@ _log = logging.getLogger(__name__)
 
 @contextlib.contextmanager
 def only_unreadable() -> Iterator[None]:
-    """Parsers fail on damaged input in ways that they do not document, and those in Rust with no Exception at all."""
+    """Turns any failure of a parser into an `UnreadableError`.
+
+    Parsers fail on damaged input in ways that they do not document, and those in Rust with no `Exception` at all.
+    """
     try:
         yield
     except (UnreadableError, KeyboardInterrupt, SystemExit, ImportError):

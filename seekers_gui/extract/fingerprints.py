@@ -19,16 +19,18 @@ _SLOT_STARTS = np.arange(_SLOTS, dtype=np.uint32) * np.uint32(2**32 // _SLOTS)
 
 @dataclass(frozen=True)
 class Fingerprint:
+    """The hashes by which a text's exact and near duplicates are found."""
+
     exact: bytes
-    """Equal for texts that differ only in white space."""
+    """A hash that is equal for texts that differ only in white space."""
     sketch: bytes
-    """For `near_duplicates`."""
+    """The MinHash values that `near_duplicates` compares."""
     bands: tuple[int, ...]
     """Signed 64-bit keys. Near duplicates share at least one, 99 times in 100."""
 
 
 def fingerprint(text: str) -> Fingerprint | None:
-    """None for a text so short that two unrelated pages might both have it."""
+    """Returns a text's fingerprint, or None if the text is so short that two unrelated pages might both have it."""
     data = text.encode(errors="replace")
     letters = data.lower().translate(None, _SIGNS)
     if len(letters) < _LEAST_BYTES:
@@ -45,7 +47,7 @@ def fingerprint(text: str) -> Fingerprint | None:
 
 
 def near_duplicates(sketch_a: bytes, sketch_b: bytes) -> bool:
-    """Whether about nine in ten of the two texts' shingles are common to both."""
+    """Tells whether about nine in ten of two texts' shingles are common to both."""
     if not len(sketch_a) == len(sketch_b) == 2 * _SLOTS:
         return False
     agreeing = np.count_nonzero(np.frombuffer(sketch_a, "<u2") == np.frombuffer(sketch_b, "<u2"))

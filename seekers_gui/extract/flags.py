@@ -49,10 +49,12 @@ _SENTENCE_END = re.compile(r"[.!?:](?:\s|$)|[。！？।؟\n\t]")
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """A parsed HTML page, with all that its flag is decided by."""
+
     response: Response
     markup: str
     tree: LexborHTMLParser
-    """Without scripts and styles."""
+    """The page without its scripts and styles."""
     title: str
     text: str
     noscript: str
@@ -77,7 +79,7 @@ def is_announced_challenge(response: Response) -> bool:
 
 
 def _stand_in(page: Page) -> Flag | None:
-    """The kind of page that was served in place of the one asked for."""
+    """Tells what kind of page was served in place of the one that was asked for, if any."""
     if len(page.text) > _CONSENT_TEXT:
         return None
     text = _folded(page.text)
@@ -149,7 +151,7 @@ def _needs_javascript(page: Page, text: str) -> bool:
 
 
 def _is_unfilled_template(page: Page) -> bool:
-    """Placeholders stand where the text should, and not as examples of code."""
+    """Tells whether placeholders stand where the text should, and not as examples of code."""
     rest, count = _PLACEHOLDER.subn("", page.text)
     if not count or len(rest) > _TINY or "<script" not in page.markup.lower():
         return False
@@ -165,7 +167,7 @@ def _is_consent_wall(page: Page, text: str) -> bool:
 
 
 def _is_stuffed(text: str) -> bool:
-    """A few words, over and over, in no sentences."""
+    """Tells whether a text is a few words over and over, in no sentences."""
     middle = max(0, len(text) // 2 - _STUFFING_SAMPLE // 2)
     # A long table of results can look like stuffing, but not through most of a page.
     samples = (text[:_STUFFING_SAMPLE], text[middle : middle + _STUFFING_SAMPLE], text[-_STUFFING_SAMPLE:])
@@ -216,7 +218,7 @@ def _says(folded: str, subject: str) -> bool:
 
 
 def _titled(title: str, subject: str) -> bool:
-    """Whether a whole part of the title, as in `Page not found | Site`, is one of the subject's."""
+    """Tells whether a whole part of the title, as in `Page not found | Site`, is one of the subject's titles."""
     return any(part.strip() in _phrases()[subject]["titles"] for part in _TITLE_PARTS.split(_folded(title[:300])))
 
 

@@ -48,7 +48,9 @@ class Source:
         self.linked_data = LinkedData(scripts, " ".join([self.title, *self.tags.get("og:title", ())]))
         self.noscript = " ".join(node.text() for node in tree.tags("noscript")[:20])
         tree.strip_tags(["script", "style", "template", "svg"])
-        self.markup = tree.html or "" if reveal(tree) else markup
+        if reveal(tree):
+            markup = tree.html or ""
+        self.markup = markup
 
 
 def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document:
@@ -89,7 +91,7 @@ def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document
 
 
 def stated_text(source: Source, shown: str) -> str:
-    """The article in JSON-LD where the page shows little of it, unless it is for subscribers. Else the shown text."""
+    """Returns the shown text, or the article in the page's JSON-LD if that is much longer and not for subscribers."""
     body = next(iter(source.linked_data.stated("articleBody")), "")
     if len(body) <= 2 * len(shown) or source.linked_data.is_for_subscribers:
         return shown
@@ -98,7 +100,10 @@ def stated_text(source: Source, shown: str) -> str:
 
 
 def _fast_text(markup: str, tree: LexborHTMLParser) -> str:
-    """The text without boilerplate. A page made of lists and tables looks all boilerplate, and is kept whole."""
+    """Returns the text without boilerplate.
+
+    A page made of lists and tables looks all boilerplate, and is kept whole.
+    """
     document = HTMLTree.parse(markup)
     text = _text_of(document, main_content=True)
     trusted = len(text) > len(markup) / 2 or (len(text) >= _SHORT_ARTICLE and _marks_its_article(tree))
@@ -109,7 +114,8 @@ def _fast_text(markup: str, tree: LexborHTMLParser) -> str:
     # The headline often stands in the page's header, and goes with it.
     headings = (one_line(node.text(separator=" ")) for node in tree.css("h1, h1 + h2")[:2])
     start = "".join(text[:_LONG_TEXT].split())
-    return "\n".join(filter(None, [*(line for line in headings if line.replace(" ", "") not in start), text]))
+    missing = [line for line in headings if line.replace(" ", "") not in start]
+    return "\n".join(filter(None, [*missing, text]))
 
 
 def _marks_its_article(tree: LexborHTMLParser) -> bool:
@@ -117,12 +123,18 @@ def _marks_its_article(tree: LexborHTMLParser) -> bool:
 
 
 def whole_text(markup: str) -> str:
-    tree = parse(markup := repaired(markup))
-    return _text_of(HTMLTree.parse(tree.html or "" if tree.css_first("ruby, math") and reveal(tree) else markup))
+    markup = repaired(markup)
+    tree = parse(markup)
+    if tree.css_first("ruby, math") and reveal(tree):
+        markup = tree.html or ""
+    return _text_of(HTMLTree.parse(markup))
 
 
 def _without_frames(markup: str) -> tuple[str, LexborHTMLParser]:
-    """The page that browsers without frames saw: its markup, unless it is a mere apology, and its tree for links."""
+    """Returns the markup and the tree of the page that browsers without frames saw.
+
+    If that page is a mere apology, the markup stays as it was, and only the tree's links are of use.
+    """
     unframed = _FRAME.sub(r"<iframe\1></iframe>", _FRAMING.sub("", markup))
     text = whole_text(unframed)
     apology = len(text) < _SHORT_ARTICLE * (3 if "frame" in text.lower() else 1)
@@ -158,7 +170,9 @@ def _meta_tags(tree: LexborHTMLParser) -> Tags:
 def _base_of(tree: LexborHTMLParser, url: str) -> str | None:
     own = resolve(url)
     node = tree.css_first("base[href]")
-    return (target_of(node.attrs.get("href") or "", own) if node else None) or own
+    if node is None:
+        return own
+    return target_of(node.attrs.get("href") or "", own) or own
 
 
 def _declared_language(tree: LexborHTMLParser, tags: Tags, response: Response) -> str:
@@ -168,7 +182,7 @@ def _declared_language(tree: LexborHTMLParser, tags: Tags, response: Response) -
 
 
 def _refresh_of(content: str, base: str | None) -> tuple[int, str]:
-    """The seconds and the target of a refresh."""
+    """Returns the seconds and the target of a refresh."""
     match = _REFRESH.match(" ".join(content.split()))
     if not match:
         return 0, ""

@@ -19,7 +19,7 @@ _GOPHER_TYPES = "01hdP"
 
 
 def read_sitemap(data: bytes, url: str, content_type: str) -> Document:
-    """The links come by the site's own priority, and then newest first."""
+    """Reads an XML sitemap. Its links are ordered by the site's own priority, and then newest first."""
     ranked = []
     for entry in within_link_limit(xml.elements(data, ("url", "sitemap"), content_type)):
         reference = xml.child_text(entry, "loc") or (entry.text or "").strip()
@@ -35,7 +35,10 @@ def read_sitemap(data: bytes, url: str, content_type: str) -> Document:
 
 
 def read_feed(data: bytes, url: str, content_type: str, media_type: str) -> Document:
-    """The links come newest first, with the entry's title as anchor and the start of its summary as context."""
+    """Reads an RSS or Atom feed.
+
+    Its links come newest first, with the entry's title as anchor and the start of its summary as context.
+    """
     ranked = []
     for entry in within_link_limit(xml.elements(data, ("item", "entry"), content_type)):
         reference = _entry_reference(entry)
@@ -48,7 +51,7 @@ def read_feed(data: bytes, url: str, content_type: str, media_type: str) -> Docu
 
 
 def read_text_sitemap(text: str) -> Document | None:
-    """None unless nine lines in ten are a URL and nothing else."""
+    """Reads a text as a sitemap, or returns None unless nine lines in ten are a URL and nothing else."""
     lines = [line.strip() for line in text.split("\n", 4 * limits.LINKS)]
     lines = [line for line in lines if line and not line.startswith("#")]
     written = [line for line in lines if _BARE_URL.fullmatch(line)]
@@ -59,7 +62,7 @@ def read_text_sitemap(text: str) -> Document | None:
 
 
 def read_gopher_menu(menu: str) -> Document:
-    """A menu is a page too: its information lines are often all the text that a Gopher site has."""
+    """Reads a Gopher menu as a page, since its information lines are often all the text that a Gopher site has."""
     lines, links = [], []
     for line in within_link_limit(menu.split("\n", limits.LINKS)):
         if line.strip() == ".":

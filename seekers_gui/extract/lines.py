@@ -36,7 +36,7 @@ _CELL = "\x00"
 
 @dataclass(slots=True, eq=False)
 class Box:
-    """An element."""
+    """An HTML element, with what it inherits from the elements around it."""
 
     node: LexborNode
     tag: str
@@ -46,7 +46,7 @@ class Box:
     look: str = ""
     """Its tag and its classes, less those that number it."""
     path: int = 0
-    """The same for elements that play the same part in the page's template."""
+    """A hash that is the same for elements that play the same part in the page's template."""
     hidden: bool = False
     in_link: bool = False
     in_heading: bool = False
@@ -61,6 +61,8 @@ class Box:
 
 @dataclass(slots=True, eq=False)
 class Line:
+    """A paragraph, heading or table row of a page, and the elements that hold it."""
+
     text: str
     linked: int
     """How many of its characters are in links or buttons."""
@@ -72,7 +74,7 @@ class Line:
 
     @property
     def names_a_writer(self) -> bool:
-        """Whether it is the name in a byline, or above a forum's post."""
+        """Tells whether the line is the name in a byline, or above a forum's post."""
         if not 1 < len(self.text) < _LONGEST_NAME or not (self.is_link or self.text.istitle()) or ":" in self.text:
             return False
         return any(_WRITER.search(box.names) for box in islice(self.box.and_ancestors(), 3))
@@ -87,12 +89,15 @@ class Line:
 
 
 class Outline:
-    """A line for each paragraph, and for each row of a table, whose cells are set apart by tabs."""
+    """A page's text as lines, and its elements as boxes.
+
+    Each paragraph is a line, and so is each row of a table, whose cells are set apart by tabs.
+    """
 
     def __init__(self, body: LexborNode) -> None:
         self.lines: list[Line] = []
         self.boxes = [Box(body, "body")]
-        """In the page's order, so parents first."""
+        """All elements in the page's order, in which parents come first."""
         self._blocks = self.boxes[:]
         self._parts: list[str] = []
         self._linked, self._stamp = 0, ""
@@ -112,7 +117,10 @@ class Outline:
         self._forget_slugs()
 
     def _forget_slugs(self) -> None:
-        """An id that is made from a section's heading, such as `related-work`, says nothing of the section's part."""
+        """Drops the ids that are made from sections' headings.
+
+        An id such as `related-work` says nothing of the part that its section plays in the template.
+        """
         sections: dict[Box, str] = {}
         for line in self.lines:
             if line.block.in_heading and (box := line.block.parent) and (slug := box.node.id):
@@ -165,7 +173,7 @@ def _in_words(names: str) -> str:
 
 
 def _box_of(node: LexborNode, tag: str, parent: Box) -> Box | None:
-    """None for an element whose text is no part of the line that it stands in."""
+    """Makes an element's box, or returns None if its text is no part of the line that it stands in."""
     attributes = node.attributes
     classes, role = attributes.get("class") or "", attributes.get("role") or attributes.get("rel") or ""
     label = "" if tag in _LINK_TARGETS else attributes.get("id") or ""
@@ -181,7 +189,10 @@ def _box_of(node: LexborNode, tag: str, parent: Box) -> Box | None:
         if decoration or control or ((hidden or _UNSEEN.search(names)) and not node.css_first("p, div, li")):
             return None
     # A heading's link to itself, or a button that unfolds its section, leads nowhere else.
-    leads_away = (target and target[0] != "#") if parent.in_heading else (target is not None or tag == "button")
+    if parent.in_heading:
+        leads_away = bool(target and not target.startswith("#"))
+    else:
+        leads_away = target is not None or tag == "button"
     look = " ".join([tag, *_NUMBERED.sub("", classes).split()])
     return Box(
         node,
@@ -191,7 +202,7 @@ def _box_of(node: LexborNode, tag: str, parent: Box) -> Box | None:
         look,
         hash((parent.path, look)),
         hidden,
-        in_link=parent.in_link or bool(leads_away),
+        in_link=parent.in_link or leads_away,
         in_heading=parent.in_heading or tag in _HEADINGS,
         in_code=parent.in_code or tag == "pre",
     )

@@ -17,6 +17,8 @@ _DEPTH = 4
 
 
 class LinkedData:
+    """What a page says of itself in JSON-LD."""
+
     def __init__(self, scripts: list[str], titles: str) -> None:
         self.is_for_subscribers = any(map(_NOT_FREE.search, scripts))
         entities = [entity for script in scripts for entity in _entities(_parsed(script))]
@@ -31,18 +33,22 @@ class LinkedData:
         self._own = works + [entity for entity in entities if _PAGE.search(_type_of(entity))]
 
     def stated(self, key: str) -> list[str]:
-        """The values of a property, the article's before the page's."""
+        """Returns the values of a property, the article's before the page's."""
         return [value for entity in self._own if isinstance(value := entity.get(key), str) and value]
 
     def authors(self) -> list[str]:
         for entity in self._own:
-            people = (
-                self._by_id.get(str(one.get("@id")), one) if isinstance(one, dict) else one
-                for one in _each(entity.get("author"))
-            )
-            if names := [name for one in people if (name := _text(one.get("name") if isinstance(one, dict) else one))]:
+            names = list(filter(None, map(self._name_of, _each(entity.get("author")))))
+            if names:
                 return names
         return []
+
+    def _name_of(self, author: object) -> str:
+        """Returns the name of an author who is given as a text, as an entity, or by an entity's id."""
+        if not isinstance(author, dict):
+            return _text(author)
+        person = self._by_id.get(str(author.get("@id")), author)
+        return _text(person.get("name"))
 
 
 def _parsed(script: str) -> object:

@@ -49,7 +49,7 @@ _ASCII_PUNCTUATION = "".join(map(chr, range(0x21, 0x7F)))
 
 
 def target_of(reference: str, base: str | None = None) -> str | None:
-    """The normalized URL that a reference leads to, if it is one that could be fetched."""
+    """Returns the normalized URL that a reference leads to, if it is one that could be fetched."""
     if len(reference) > limits.URL_CHARACTERS:
         return None
     # A site's pages repeat their links, so the cache is given only as much of the base as matters.
@@ -75,7 +75,7 @@ def within_link_limit(entries: Iterable[_Entry]) -> Iterator[_Entry]:
 
 
 def distinct(links: Iterable[Link]) -> tuple[Link, ...]:
-    """One link for each target, in the first one's place, with the first anchor that says anything."""
+    """Keeps one link for each target, in the first one's place, with the first anchor that says anything."""
     found: dict[str, Link] = {}
     for link in within_link_limit(links):
         earlier = found.get(link.url)
@@ -88,7 +88,10 @@ def distinct(links: Iterable[Link]) -> tuple[Link, ...]:
 
 
 def html_links(tree: LexborHTMLParser, base: str | None, codec: str) -> Iterator[Link]:
-    """Spoils the tree's text: it marks each link's place, to cut all contexts from one string."""
+    """Yields a page's links with their anchors and contexts.
+
+    It spoils the tree's text, in which it marks each link's place so as to cut all contexts from one string.
+    """
     nodes = list(within_link_limit(tree.css(_LINKING)))
     texts = [node.text(separator=" ")[: 50 * ANCHOR_CHARACTERS] for node in nodes]
     for node in nodes:
@@ -110,10 +113,15 @@ def html_links(tree: LexborHTMLParser, base: str | None, codec: str) -> Iterator
 
 
 def script_redirect(markup: str) -> list[str]:
-    """The addresses to which a page's scripts plainly send the browser."""
-    scripts = parse(markup).css("script:not([src]), body[onload]") if "location" in markup else []
-    code = (node.attrs.get("onload") or "" if node.tag == "body" else node.text() for node in scripts)
-    return [match[2] for one in code if len(one) < _LONGEST_REDIRECT for match in _SCRIPTED.finditer(one)]
+    """Returns the addresses to which a page's scripts plainly send the browser."""
+    if "location" not in markup:
+        return []
+    addresses: list[str] = []
+    for node in parse(markup).css("script:not([src]), body[onload]"):
+        code = node.attrs.get("onload") if node.tag == "body" else node.text()
+        if code and len(code) < _LONGEST_REDIRECT:
+            addresses += [match[2] for match in _SCRIPTED.finditer(code)]
+    return addresses
 
 
 def _reference_of(tag: str, attributes: dict[str, str | None]) -> str:
@@ -138,7 +146,7 @@ def text_links(text: str) -> Iterator[Link]:
 
 
 def without_trailing_punctuation(written: str) -> str:
-    """An address without the end of the sentence, or of the brackets, that it stood in."""
+    """Cuts from an address the end of the sentence, or of the brackets, that it stood in."""
     unopened = {close: written.count(close) - written.count(opening) for opening, close in ("()", "[]")}
     end = len(written)
     while end and (written[end - 1] in ".,;:!?'’*…" or unopened.get(written[end - 1], 0) > 0):
@@ -158,7 +166,7 @@ def _kind_of_head_link(attributes: dict[str, str | None]) -> LinkKind | None:
 
 
 def _with_encoded_query(reference: str, codec: str) -> str:
-    """A browser sends the query, though not the path, in the page's own encoding."""
+    """Encodes a reference's query in the page's own encoding, as a browser does. The path is left alone."""
     if reference.isascii() or codec.startswith("utf"):
         return reference
     path, mark, query = reference.strip().partition("?")
@@ -174,7 +182,7 @@ def _described(node: LexborNode) -> str:
 
 
 def _ends_of(piece: str) -> str:
-    """The text from one link to the next, without the middle that neither needs."""
+    """Shortens the text from one link to the next by the middle, which neither link's context needs."""
     words = piece.split(None, _LEADING_WORDS)
     if len(words) > _LEADING_WORDS:
         words[-1:] = words[-1].rsplit(None, _CONTEXT_WORDS)[-_CONTEXT_WORDS:]
@@ -188,6 +196,6 @@ def _context(text: str, start: int, end: int) -> str:
 
 
 def _stays_on_the_page(reference: str) -> bool:
-    """A fragment does, unless it is an app's route."""
+    """Tells whether a reference is empty or a fragment. A fragment that is an app's route leads to another page."""
     start = reference.strip()[:2]
     return start[:1] in ("", "#") and start not in ("#/", "#!")

@@ -20,9 +20,10 @@ _HEADLINE = re.compile(r"\S+\s+\S+\s+\S|[\u2e80-\u9fff\uac00-\ud7af\u0e00-\u0eff
 
 
 def presents_other_pages(tree: LexborHTMLParser, url: str, *, named: bool) -> bool:
-    """Whether entries, each under a headline that leads elsewhere on the site, are most of the page.
+    """Tells whether entries, each under a headline that leads elsewhere on the site, are most of the page.
 
-    `named` says that the page's address or title is that of a listing. Fewer entries then suffice, and whole posts.
+    `named` says that the page's address or title is that of a listing. Fewer entries then suffice, and they may be
+    whole posts.
     """
     least = 2 if named else 5
     region = tree.css_first("main, [role=main]") or tree.body
@@ -49,7 +50,7 @@ def presents_other_pages(tree: LexborHTMLParser, url: str, *, named: bool) -> bo
 
 
 def _entries(links: list[LexborNode], own: tuple[str, str], region: LexborNode) -> dict[int, LexborNode]:
-    """For each headline, the largest element that holds it and no other."""
+    """Finds for each headline the largest element that holds it and no other."""
     chains: dict[str, list[LexborNode]] = {}
     hosts = {host_of(url) for url in own if url}  # A user's file has no address.
     for link in links:

@@ -49,7 +49,9 @@ def read_main_text(markup: str, url: str, fast: Document) -> MainText:
     # A forum's author tag names the forum.
     trusted = stated_author if kind is not Kind.THREAD or source.linked_data.authors() else ""
     # An article is what stands below its headline.
-    text = _joined(lines[1:] if kind is Kind.ARTICLE and len(lines) > 1 and lines[0].text == fast.headline else lines)
+    if kind is Kind.ARTICLE and len(lines) > 1 and lines[0].text == fast.headline:
+        lines = lines[1:]
+    text = _joined(lines)
     comments = _joined(selection.comments())
     main = MainText(
         stated_text(source, text) or fast.text,
@@ -86,7 +88,10 @@ def _kind_of(source: Source, url: str) -> Kind:
 
 
 def _date_in_head(tree: LexborHTMLParser) -> str:
-    """Htmldate knows many publishers' tags. Given the body, it would also take a comment's or a teaser's date."""
+    """Has htmldate read the many publishers' tags that it knows.
+
+    Given the body too, it would also take a comment's or a teaser's date.
+    """
     tags = (node.html or "" for node in tree.css("head > meta"))
     head = "".join(tag for tag in tags if not _REVISION_TAG.search(tag))
     page = f"<html><head>{head}</head><body><p></p><p></p></body></html>"
@@ -94,7 +99,7 @@ def _date_in_head(tree: LexborHTMLParser) -> str:
 
 
 def _microdata(tree: LexborHTMLParser, name: str, foreign: set[int]) -> list[str]:
-    """The values of a property of the page's own item."""
+    """Returns the values of a microdata property of the page's own item."""
     values = []
     for node in tree.css(f"[itemprop~={name}]")[:_MOST_ITEMS]:
         around = [node]

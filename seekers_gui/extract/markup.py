@@ -21,7 +21,7 @@ _LONGEST_APOLOGY = 1000
 
 
 def parse(markup: str) -> LexborHTMLParser:
-    """Refuses first what would take the parser minutes: its time grows with the square of the depth."""
+    """Parses a page, unless that would take minutes. The parser's time grows with the square of the depth."""
     tags = markup.count("<")
     if tags > limits.HTML_TAGS:
         raise UnreadableError(f"the page has more than {limits.HTML_TAGS:,} tags")
@@ -39,7 +39,10 @@ def parse(markup: str) -> LexborHTMLParser:
 
 
 def repaired(markup: str) -> str:
-    """Without a doctype's declarations, whose end would be text, and with shadow roots in their hosts' place."""
+    """Mends what the parser would misread.
+
+    It drops a doctype's declarations, whose end would become text, and puts shadow roots in their hosts' place.
+    """
     start = markup[:_PROLOGUE].lower().find("<!doctype")
     if start >= 0 and (doctype := _DOCTYPE_SUBSET.match(markup, start)):
         markup = f"{markup[:start]}<!doctype html>{markup[doctype.end() :]}"
@@ -57,7 +60,7 @@ def repaired(markup: str) -> str:
 
 
 def reveal(tree: LexborHTMLParser) -> bool:
-    """Rewrites what extractors would drop or garble, in a tree without scripts. Says whether there was any."""
+    """Rewrites what extractors would drop or garble in a tree without scripts, and tells whether there was any."""
     rubies, formulas, wrappers = tree.tags("ruby"), tree.tags("math"), _wrappers_of_the_text(tree)
     if rubies:
         tree.strip_tags(["rt", "rp", "rtc"])
@@ -70,8 +73,10 @@ def reveal(tree: LexborHTMLParser) -> bool:
 
 
 def _wrappers_of_the_text(tree: LexborHTMLParser) -> list[LexborNode]:
-    """Elements that mostly hold what is unseen or beside the point, but here hold most of the page."""
-    asides = tree.css("aside:has(h1, main)") or ([] if tree.css_first("h1, main") else tree.css("aside:has(article)"))
+    """Finds elements that usually hold what is unseen or beside the point, but here hold most of the page."""
+    asides = tree.css("aside:has(h1, main)")
+    if not tree.css_first("h1, main"):
+        asides = tree.css("aside:has(article)")
     for nodes in (tree.tags("noscript"), tree.css("body > div[hidden]"), asides):
         texts = [node.text(strip=True) for node in nodes[:100]]
         sizes = [0 if len(text) < _LONGEST_APOLOGY and "javascript" in text.lower() else len(text) for text in texts]
@@ -88,11 +93,12 @@ def _write_out(formula: LexborNode) -> None:
     # A formula is often hidden from the eye, beside a picture of it that is hidden from screen readers.
     holder = formula.parent
     alone = holder is not None and holder.tag == "span" and holder.text(strip=True) == formula.text(strip=True)
-    (holder if holder and alone else formula).replace_with(" ".join(text.split()))
+    replaced = holder if holder and alone else formula
+    replaced.replace_with(" ".join(text.split()))
 
 
 def _linear(node: LexborNode, depth: int = 0) -> str:
-    """A formula on one line, so that ten to the third is not 103."""
+    """Writes a formula on one line, so that ten to the third is not 103."""
     children = [child for child in node.iter() if not (child.tag or "").startswith(("annotation", "-"))]
     if not children or depth > _MATH_DEPTH:
         return node.text(strip=True)

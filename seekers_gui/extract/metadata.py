@@ -52,7 +52,7 @@ _OVERRULING_LEAD = 1.3
 
 
 def iso_date(written: str) -> str:
-    """The day in an ISO, PDF or e-mail date, or an empty string."""
+    """Returns the day in an ISO, PDF or e-mail date, or an empty string."""
     try:
         if match := _DATE.match(written.strip()):
             return datetime.date(*(int(part) for part in match.groups() if part)).isoformat()
@@ -83,7 +83,10 @@ def joined_names(written: Iterable[str]) -> str:
 
 
 def title_and_headline(title: str, tree: LexborHTMLParser, tags: Tags, data: LinkedData, url: str) -> tuple[str, str]:
-    """The headline is the heading that the page's titles bear out, or else a title without the site's name."""
+    """Returns a page's title and its headline.
+
+    The headline is the heading that the page's titles bear out, or else a title without the site's name.
+    """
     sites = {_letters(name) for key in ("og:site_name", "application-name") for name in tags.get(key, ())}
     host = host_of(url).removeprefix("www.") if url else ""
     sites |= {_letters(host), *map(_letters, host.split(".")[:-1])}
@@ -105,7 +108,9 @@ def title_and_headline(title: str, tree: LexborHTMLParser, tags: Tags, data: Lin
         if best and likeness(best) > least:
             headline = best
             break
-    return title if title and _letters(title) not in sites else next(iter(titles), headline), headline
+    if not title or _letters(title) in sites:
+        title = titles[0] if titles else headline
+    return title, headline
 
 
 def _heading_text(node: LexborNode) -> str:
@@ -118,7 +123,10 @@ def _heading_text(node: LexborNode) -> str:
 
 
 def _without_site(title: str, sites: set[str]) -> str:
-    """Where no part is known as the site's name, the last one is taken for it, unless it is the longest."""
+    """Cuts the site's name from a title.
+
+    Where no part is known as that name, the last one is taken for it, unless it is much longer than the first.
+    """
     parts = _TITLE_SEPARATOR.split(title)
     if len(parts) == 1:
         return title
@@ -135,9 +143,10 @@ def _letters(text: str) -> str:
 
 
 def language_of(text: str, declared: str = "") -> str:
-    """The declared language, unless the text clearly says otherwise: templates often declare English for all.
+    """Returns the declared language, unless the text clearly has another, since templates often declare English for
+    all.
 
-    Empty in doubt, since a wrong guess would put a page out of the user's scope.
+    In doubt the result is empty, since a wrong guess would put a page out of the user's scope.
     """
     match = _LANGUAGE_TAG.match(declared.lower())
     declared = _OTHER_NAMES.get(match[1], match[1]) if match else ""
@@ -155,20 +164,23 @@ def language_of(text: str, declared: str = "") -> str:
     if declared not in ("", "en") and distances.get(declared, math.inf) < _OVERRULING_LEAD * least:
         return declared
     if best != "en" and distances.get("en", math.inf) < _LEAD_OVER_ENGLISH * least:
-        return declared or ("en" if sample.isascii() and distances["en"] < _LEAD * least else "")
+        may_be_english = sample.isascii() and distances["en"] < _LEAD * least
+        return "en" if may_be_english and not declared else declared
     return best if best == "en" or second > _LEAD * least else declared
 
 
 def _by_script(sample: str) -> str:
-    """The languages that their script gives away, which the detector misses among Latin words."""
+    """Recognizes Korean, Japanese and Chinese by their scripts, since the detector misses them among Latin words."""
     kana, hangul, han = (sum(map(len, script.findall(sample))) for script in _SCRIPTS)
     if 5 * (kana + hangul + han) < len(sample):
         return ""
-    return "ko" if hangul > kana + han else "ja" if 10 * kana > han else "zh"
+    if hangul > kana + han:
+        return "ko"
+    return "ja" if 10 * kana > han else "zh"
 
 
 def licence_of(tree: LexborHTMLParser, tags: Tags) -> str:
-    """The SPDX name of the Creative Commons licence that the page gives for itself.
+    """Returns the SPDX name of the Creative Commons licence that the page gives for itself.
 
     A bare link to a licence counts only in the footer, since elsewhere it mostly credits a picture.
     """

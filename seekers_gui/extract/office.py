@@ -38,7 +38,7 @@ _SELF_CLOSED = re.compile(r"<(?:title|script|style|textarea|iframe)\b[^<>]*/>")
 
 
 def package_type(archive: Archive) -> str:
-    """The media type of a ZIP file that is a document, or an empty string."""
+    """Returns the media type of a ZIP file that is a document, or an empty string."""
     if any(map(_DOCX_MAIN.fullmatch, archive.names)):
         return DOCX
     if _PPTX_MAIN in archive.names:
@@ -64,7 +64,10 @@ def read_rtf(data: bytes) -> Document:
 
 
 def _defused(rtf: str) -> str:
-    """The same document, out of reach of two of striprtf's patterns that take hours on damaged fields and fonts."""
+    """Rewrites damaged fields and fonts, on which two of striprtf's patterns would take hours.
+
+    The text stays the same.
+    """
     if table := font_table_group(rtf):  # type: ignore[no-untyped-call]
         fonts = "".join(rf"{{\f{number}\fcharset{charset} x;}}" for number, charset in _RTF_FONT.findall(table))
         rtf = rtf.replace(table, rf"{{\fonttbl{fonts}}}", 1)
@@ -87,7 +90,7 @@ def _read_docx(archive: Archive) -> Document:
 
 
 def _read_pptx(archive: Archive) -> Document:
-    """The slides in the order in which they are shown, each with its diagrams and its speaker's notes."""
+    """Reads the slides in the order in which they are shown, each with its diagrams and its speaker's notes."""
     slides = _related(archive, _PPTX_MAIN, "slide")
     # A slide has two attributes named id. The one with a namespace names its file.
     entries = xml.elements(archive.read(_PPTX_MAIN), ("sldId",))
@@ -104,7 +107,7 @@ def _read_pptx(archive: Archive) -> Document:
 
 
 def _related(archive: Archive, part: str, *kinds: str) -> dict[str, str]:
-    """What a part of an Office file refers to, by the reference's id: addresses, or the names of other parts."""
+    """Returns the addresses or parts that a part of an Office file refers to, by the reference's id."""
     folder, name = posixpath.split(part)
     targets = {}
     for relation in xml.elements(archive.read(f"{folder}/_rels/{name}.rels"), ("Relationship",)):
@@ -117,7 +120,9 @@ def _related(archive: Archive, part: str, *kinds: str) -> dict[str, str]:
 
 def _docx_piece(element: xml.Element) -> str:
     name = xml.name_of(element)
-    return element.text or "" if name == "t" else _DOCX_SPACING.get(name, "")
+    if name == "t":
+        return element.text or ""
+    return _DOCX_SPACING.get(name, "")
 
 
 def _read_odt(archive: Archive) -> Document:

@@ -55,7 +55,7 @@ def read_pdf(data: bytes, url: str) -> Document:
 
 
 def _is_cut_short(url: str, sorted_targets: list[str]) -> bool:
-    """A line's end breaks a printed address, while the link that lies over it is whole."""
+    """Tells whether a printed address is only the start of a link's target, as when a line's end has broken it."""
     place = bisect.bisect_left(sorted_targets, url)
     return any(target != url and target.startswith(url) for target in sorted_targets[place : place + 1])
 
@@ -104,7 +104,10 @@ def _with_whole_words(text: str) -> str:
         before, after = match.groups()
         seam = before[-2:] + after[0]
         broken = seam.isalpha() and before[-1].isupper() == after[0].isupper()
-        return before + after if broken and f"{before}-{after}".lower() not in compounds else f"{before}-{after}"
+        hyphenated = f"{before}-{after}"
+        if broken and hyphenated.lower() not in compounds:
+            return before + after
+        return hyphenated
 
     return _BROKEN_WORD.sub(joined, text)
 

@@ -22,7 +22,7 @@ def media_type_of(content_type: str) -> str:
 
 
 def can_read(media_type: str) -> bool:
-    """Whether a reply that declares this type is worth downloading."""
+    """Tells whether a reply that declares this type is worth downloading."""
     media_type = media_type_of(media_type)
     family, _, subtype = media_type.partition("/")
     if not subtype or "*" in media_type or has_processor(media_type):
@@ -37,7 +37,7 @@ def has_processor(media_type: str) -> bool:
 
 
 def process(media_type: str, body: bytes, url: str) -> tuple[str, str, list[str]]:
-    """The title, text and links that the plug-in for this type finds."""
+    """Returns the title, text and links that the plug-in for this type finds."""
     try:
         title, text, links = _processors()[media_type].load()(body, url)
         return str(title or ""), str(text or ""), [str(link) for link in links]

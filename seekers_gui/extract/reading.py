@@ -25,7 +25,7 @@ _ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16le")
 
 
 def read_document(response: Response, max_bytes: int) -> Document:
-    """The fast reading. Raises UnreadableError, and nothing else."""
+    """Reads a response quickly, for the crawl. It raises `UnreadableError`, and nothing else."""
     if is_announced_challenge(response):
         return Document("text/html", flag=Flag.CHALLENGE)
     with only_unreadable():
@@ -33,7 +33,10 @@ def read_document(response: Response, max_bytes: int) -> Document:
 
 
 def main_text(response: Response, max_bytes: int) -> MainText:
-    """The slow reading, which differs from the fast one only for HTML. Raises UnreadableError, and nothing else."""
+    """Reads a response's clean text, which differs from the fast text only for HTML.
+
+    It raises `UnreadableError`, and nothing else.
+    """
     with only_unreadable():
         response, kind = _unwrapped(response, max_bytes)
         fast = _read(response, kind, max_bytes)
@@ -45,14 +48,17 @@ def main_text(response: Response, max_bytes: int) -> MainText:
 
 
 def read_structure(response: Response, max_bytes: int) -> str:
-    """That part of the fast reading alone. Raises UnreadableError, and nothing else."""
+    """Reads only the words for how an HTML page is built. It raises `UnreadableError`, and nothing else."""
     with only_unreadable():
         response, kind = _unwrapped(response, max_bytes)
         return structure_of(decode(response.body, _html_encoding(response))) if kind is Format.HTML else ""
 
 
 def _unwrapped(response: Response, max_bytes: int) -> tuple[Response, Format | None]:
-    """The response with its bare body, and that body's format, which is None where a plug-in takes it."""
+    """Returns the response with its body unpacked, and that body's format.
+
+    The format is None where a plug-in takes it.
+    """
     body, content_type = inflate(response, max_bytes), response.header("content-type")
     kind = None if processors.has_processor(processors.media_type_of(content_type)) else sniff(body, content_type)
     if kind is Format.GZIP:
@@ -66,7 +72,7 @@ def _unwrapped(response: Response, max_bytes: int) -> tuple[Response, Format | N
 
 
 def _saved_page(archive: bytes) -> tuple[bytes, str, str]:
-    """The body, type and address of the page in an MHTML file."""
+    """Returns the body, type and address of the page in an MHTML file."""
     for part in email.message_from_bytes(archive.removeprefix(b"\xef\xbb\xbf")).walk():
         if part.get_content_type() == "text/html" and isinstance(body := part.get_payload(decode=True), bytes):
             return body, str(part["content-type"]), str(part.get("content-location", ""))

@@ -45,6 +45,8 @@ class Kind(Enum):
 
 
 class Selection:
+    """Sorts a page's lines into main text, readers' comments and furniture."""
+
     def __init__(self, outline: Outline, extracted_text: str, kind: Kind) -> None:
         self._boxes, self._lines, self._kind = outline.boxes, outline.lines, kind
         self._extracted = _found_in(extracted_text, self._lines)
@@ -69,9 +71,11 @@ class Selection:
             return page
         if self._kind is Kind.PRODUCT:
             return article
-        prose, all_prose = (_size(x for x in part if x.is_prose and x not in self._teasers) for part in (article, page))
+        prose = self._prose_size(article)
         least_share = 0.15 if self._kind is Kind.ARTICLE else 0.5
-        return page if all_prose > _MOST_UNCLAIMED * prose or prose < least_share * _size(page) else article
+        if self._prose_size(page) > _MOST_UNCLAIMED * prose or prose < least_share * _size(page):
+            return page
+        return article
 
     def comments(self) -> list[Line]:
         forms = self._within(box for box in self._boxes if box.tag == "form" and not self._headlines[box])
@@ -80,27 +84,28 @@ class Selection:
         return said if any(len(line.text) > _SENTENCE / 2 for line in said) else []
 
     def own_lines(self) -> list[Line]:
-        """The lines that speak of the page itself: not of comments, pictures or other pages."""
+        """Returns the lines that speak of the page itself, and not of comments, pictures or other pages."""
         return [line for line in self._lines if line not in self._foreign]
 
     def foreign_elements(self) -> set[int]:
-        """The `mem_id` of each element that has text, but none of the page's own lines."""
+        """Returns the `mem_id` of each element that has text, but none of the page's own lines."""
         own = self._sums((line, 1) for line in self.own_lines())
         return {box.node.mem_id for box in self._sums((line, 1) for line in self._foreign) if box not in own}
 
     def _page(self) -> list[Line]:
-        """All of the page's main part but its furniture."""
+        """Returns all of the page's main part but its furniture."""
         lines = [line for line in self._lines if line not in self._left_out]
         main = self._within(box for box in self._boxes if box.tag == "main" or box.names.endswith(" main "))
         if main and 2 * _size(main & self._extracted) >= _size(self._extracted - self._left_out):
             return [line for line in lines if line in main or line.block.tag == "h1"]
         first = next((n for n, line in enumerate(lines) if line in self._extracted and not line.is_link), 0)
-        return lines[max((n for n, line in enumerate(lines[: first + 1]) if line.block.tag == "h1"), default=first) :]
+        return lines[_headline_above(lines, first) :]
 
     def _posts(self, page: list[Line]) -> list[Line]:
-        """Without the buttons and counters that every post has, and without what follows the last post."""
+        """Returns a thread's posts, without their buttons and counters, and without what follows the last."""
         said = {line for line in page if not line.is_link and len(line.text) > _SENTENCE}
-        paths = {box.path for line in said if (box := line.block.parent if line.block.tag == "p" else line.block)}
+        holders = (line.block.parent if line.block.tag == "p" else line.block for line in said)
+        paths = {box.path for box in holders if box}
         signed = self._sums((line, 1) for line in page if line.names_a_writer or line.stamp)
         bodies = self._within(box for box in self._boxes if box.path in paths and box not in signed)
         shapes = {line: _NUMBER.sub("0", line.text) for line in page}
@@ -116,7 +121,7 @@ class Selection:
         ]
 
     def _article(self, page: list[Line]) -> list[Line]:
-        """What was extracted, with what the extractor dropped within it and after it."""
+        """Returns what the extractor found, with what it dropped within that and after it."""
         unwanted = self._left_out | {x for x in self._teasers if not (x.is_prose and x in self._extracted)}
         unwanted |= self._apart(box for box in self._boxes if box.tag == "figcaption" or "caption" in box.names)
         lines = [line for line in self._lines if line not in unwanted]
@@ -125,7 +130,7 @@ class Selection:
         continued = _continuation(found, plain - unwanted)
         found |= continued
         start, end = _span(lines, found, continued)
-        top = max((number for number, line in enumerate(lines[: start + 1]) if line.block.tag == "h1"), default=start)
+        top = _headline_above(lines, start)
         plain -= self._apart(box for box in self._boxes if box.tag == "form" or "gallery" in box.names)
         holders = {line.block.parent for line in found if line.is_prose}
         beside = self._within(box for box in holders if box and self._is_mostly_extracted(box))
@@ -149,16 +154,20 @@ class Selection:
     def _is_mostly_extracted(self, box: Box) -> bool:
         return 2 * self._extracted_sizes[box] > self._unlinked_sizes[box]
 
+    def _prose_size(self, lines: list[Line]) -> int:
+        return _size(line for line in lines if line.is_prose and line not in self._teasers)
+
     def _find_remarks(self) -> set[Line]:
-        """All that stands among the comments. On a thread whose posts are called so, they are the text."""
+        """Finds the lines among the readers' comments. A thread whose posts are called comments has none."""
         boxes = [box for box in self._boxes[1:] if _COMMENTS.search(box.names)]
         lines = self._within(box for box in boxes if not self._headlines[box])
         if self._kind is Kind.THREAD:
             return lines if 2 * _size(lines) < _size(set(self._lines) - self._furniture) else set()
-        return lines if _size(x for x in self._extracted - lines if x.is_prose) > _SHORTEST_TEXT else self._apart(boxes)
+        other_prose = _size(line for line in self._extracted - lines if line.is_prose)
+        return lines if other_prose > _SHORTEST_TEXT else self._apart(boxes)
 
     def _find_teasers(self) -> set[Line]:
-        """Three or more short boxes of one look, each with a heading that leads elsewhere."""
+        """Finds teasers: three or more short boxes of one look, each with a heading that leads elsewhere."""
         headings = self._sums((line, 1) for line in self._lines if line.block.in_heading)
         cards = []
         for line in self._lines:
@@ -173,7 +182,10 @@ class Selection:
         return self._within(card for card in cards if counts[card.path] >= 3)
 
     def _unseen(self) -> set[Line]:
-        """Hidden lines, apart from those that a click on the line before them unfolds and that are no copies."""
+        """Finds the hidden lines that are no part of the text.
+
+        A line that a click on the line before it unfolds is part of it, unless it is a copy.
+        """
         unseen, folded = set(), False
         for before, line in pairwise(self._lines):
             if line not in self._hidden:
@@ -188,7 +200,10 @@ class Selection:
         return unseen | _found_in(shown, [line for line in hidden if line.is_prose])
 
     def _apart(self, boxes: Iterable[Box]) -> set[Line]:
-        """The lines of these boxes, unless boxes of their look hold the page itself: names can mislead."""
+        """Returns the lines of these boxes.
+
+        Names can mislead, so boxes of a look that holds the page itself are passed over.
+        """
         alike = defaultdict(list)
         for box in boxes:
             if box.tag not in ("body", "main"):
@@ -199,7 +214,9 @@ class Selection:
                 sum(sums[box] for box in group) / max(1, sums[self._boxes[0]])
                 for sums in (self._extracted_sizes, self._unlinked_sizes, self._headlines)
             )
-            return max(extracted, unlinked) > 0.5 if headlines else extracted > 0.5 and unlinked > 0.25
+            if headlines:
+                return max(extracted, unlinked) > 0.5
+            return extracted > 0.5 and unlinked > 0.25
 
         return self._within(box for group in alike.values() if not holds_the_page(group) for box in group)
 
@@ -211,7 +228,7 @@ class Selection:
         return {line for line in self._lines if line.box in inside}
 
     def _sums(self, values: Iterable[tuple[Line, int]]) -> Counter[Box]:
-        """For each box, the sum over the lines within it."""
+        """Adds up, for each box, the values of the lines within it."""
         sums = Counter[Box]()
         for line, value in values:
             sums[line.box] += value
@@ -222,7 +239,7 @@ class Selection:
 
 
 def _found_in(text: str, lines: list[Line]) -> set[Line]:
-    """The lines that stand in a text, whatever was done to their spaces and marks."""
+    """Finds the lines that stand in a text, whatever was done to their spaces and marks."""
     words = _WORD.findall(text.lower()) if lines else []
     runs = set(zip(words, words[1:], words[2:], strict=False))
     whole = {tuple(_WORD.findall(line)) for line in text.lower().splitlines()} if lines else set()
@@ -235,8 +252,13 @@ def _found_in(text: str, lines: list[Line]) -> set[Line]:
     return set(filter(is_found, lines))
 
 
+def _headline_above(lines: list[Line], place: int) -> int:
+    """Returns the place of the last `h1` up to this place, or this place itself if there is none."""
+    return max((number for number, line in enumerate(lines[: place + 1]) if line.block.tag == "h1"), default=place)
+
+
 def _continuation(found: set[Line], candidates: set[Line]) -> set[Line]:
-    """An article goes on in other containers that look like those of much of its prose."""
+    """Finds where an article goes on: in containers that look like those that hold much of its prose."""
     sizes = Counter[int]()
     for line in found:
         sizes[line.block.path] += len(line.text) * line.is_prose
@@ -245,7 +267,10 @@ def _continuation(found: set[Line], candidates: set[Line]) -> set[Line]:
 
 
 def _span(lines: list[Line], found: set[Line], sure: set[Line]) -> tuple[int, int]:
-    """From the first sentence to the last, with the short lines that adjoin. Others matched by chance."""
+    """Returns where the text starts and ends: at its first and last sentence, with the short lines that adjoin them.
+
+    Short lines further off were found by chance.
+    """
     places = [n for n, line in enumerate(lines) if line in sure or (line in found and len(line.text) >= _SENTENCE)]
     start, end = (places[0], places[-1] + 1) if places else (0, 0)
     while start and (lines[start - 1] in found or lines[start - 1].block.in_heading):
@@ -256,7 +281,7 @@ def _span(lines: list[Line], found: set[Line], sure: set[Line]) -> tuple[int, in
 
 
 def _without_copies(lines: list[Line]) -> list[Line]:
-    """A sentence that returns in another part of the template is a copy, as for a smaller screen, or a quotation."""
+    """Drops each sentence that returns in another part of the template, as for a smaller screen or in a quotation."""
     paths: dict[str, int] = {}
     return [
         line
@@ -268,7 +293,7 @@ def _without_copies(lines: list[Line]) -> list[Line]:
 
 
 def _says_something(line: Line) -> bool:
-    """Unlike a label, such as that of an advert or a button."""
+    """Tells whether a line is more than a label, such as that of an advert or a button."""
     return line.is_prose or line.block.tag in ("li", "dd", "caption") or line.text.endswith(tuple(".:!。：！"))
 
 

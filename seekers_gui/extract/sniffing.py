@@ -8,6 +8,8 @@ from seekers_gui.extract.processors import media_type_of
 
 
 class Format(Enum):
+    """The kind of file that some bytes are."""
+
     HTML = auto()
     MHTML = auto()
     TEXT = auto()
@@ -56,15 +58,17 @@ _HEAD = 4096
 def sniff(data: bytes, content_type: str = "") -> Format:
     declared = media_type_of(content_type)
     start = data[:_HEAD].removeprefix(b"\xef\xbb\xbf").lstrip()
-    if signed := next((kind for signature, kind in _SIGNATURES if start.startswith(signature)), None):
-        return signed
+    for signature, kind in _SIGNATURES:
+        if start.startswith(signature):
+            return kind
     # A script's warning often comes before the PDF that it sends.
     if _LATE_PDF.search(data[:1024]) and b"%%EOF" in data[-64:]:
         return Format.PDF
     if declared == "application/gopher-menu":
         return Format.GOPHER_MENU
     head = decode_text(data[:_HEAD], content_type).lower()
-    root = match[1] if (match := _ROOT.match(head)) else ""
+    first_tag = _ROOT.match(head)
+    root = first_tag[1] if first_tag else ""
     if root in _ROOTS or head.lstrip().startswith(("<!doctype html", "<!doctype netscape")):
         return _ROOTS.get(root, Format.HTML)
     if is_binary(head):
@@ -77,4 +81,5 @@ def sniff(data: bytes, content_type: str = "") -> Format:
         declared != "text/plain" and _LIKELY_HTML.fullmatch(root)
     ):
         return Format.HTML
-    return Format.XML if root and (head.lstrip().startswith("<?xml") or "xml" in declared) else Format.TEXT
+    claims_xml = head.lstrip().startswith("<?xml") or "xml" in declared
+    return Format.XML if root and claims_xml else Format.TEXT

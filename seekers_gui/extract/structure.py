@@ -16,7 +16,7 @@ _TYPES = (
 
 
 def structure_of(markup: str) -> str:
-    """Words for its tags and how often they occur, for the words in its classes, and for the types that it claims."""
+    """Describes a page in words for its tags and their counts, for its classes, and for the types that it claims."""
     source = markup[:_CHARACTERS].encode(errors="replace").lower()
     counts = Counter(_TAG.findall(source)).most_common(_MOST_WORDS // 4)
     tags = [b"<%s%d" % (tag, step) for tag, count in counts for step in range((count.bit_length() + 1) // 2)]

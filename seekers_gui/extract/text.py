@@ -15,10 +15,7 @@ _Reading = TypeVar("_Reading", Document, MainText)
 
 
 def tidy(text: str) -> str:
-    """Returns a line for each paragraph, with no empty line and no invisible character, and with accents composed.
-
-    It stops a little past the limit of a text, so that `within_limit` can tell that there was more.
-    """
+    """Gives a text a line for each paragraph, drops empty lines and invisible characters, and composes accents."""
     most = limits.TEXT_CHARACTERS + _CHUNK
     chunks: list[str] = []
     start = length = 0
@@ -49,10 +46,13 @@ def one_line(text: str, most: int = limits.TITLE_CHARACTERS) -> str:
 
 
 def first_line(text: str) -> str:
-    """What stands in for the title of a tidy text that has none."""
+    """Returns what stands in for the title of a tidy text that has none."""
     return one_line(text.partition("\n")[0].lstrip("# "), 120)
 
 
 def with_plain_line_ends(text: str) -> str:
-    """Python's csv module, used carelessly on Windows, ends a line with two carriage returns."""
+    """Ends every line with a line feed alone.
+
+    Python's csv module, used carelessly on Windows, ends a line with two carriage returns.
+    """
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -18,9 +18,10 @@ _FOREIGN_REFERENCE = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|
 
 
 def elements(data: bytes, names: tuple[str, ...], content_type: str = "") -> Iterator[Element]:
-    """The elements of these local names, each as it ends, and emptied afterwards. Damage ends the stream.
+    """Yields the elements of these local names, each as it ends, and empties it afterwards.
 
-    No declared entity is ever expanded, and a bare ampersand, the usual fault of sitemaps, stays what it is.
+    Damage ends the stream. No declared entity is ever expanded, and a bare ampersand, the usual fault of sitemaps,
+    stays what it is.
     """
     if data.count(b"<") > limits.XML_TAGS:
         raise UnreadableError(f"the file is too large: it has more than {limits.XML_TAGS:,} tags", Fault.TOO_LARGE)
@@ -54,7 +55,7 @@ def text_of(element: Element | None) -> str:
 
 
 def child_text(element: Element, *paths: str) -> str:
-    """The first text at one of these paths of local names, such as `news/title`."""
+    """Returns the first text at one of these paths of local names, such as `news/title`."""
     for path in paths:
         for child in element.iterfind("/".join(f"{{*}}{name}" for name in path.split("/"))):
             if text := text_of(child):

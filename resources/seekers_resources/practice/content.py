@@ -17,7 +17,7 @@ _NOT_FOUND = dataclasses.replace(markup.page("Home", "Not found", "<p>There is n
 
 
 class Content:
-    """The same on every run, but for the port in its links."""
+    """Every resource of the practice web. It is the same on every run, but for the port in its links."""
 
     def __init__(self, port: int) -> None:
         self._port = port
@@ -71,7 +71,10 @@ class Content:
         self._served[site.name, "/"] = markup.page(site.title, site.title, content, menu, head)
 
     def _add_lists(self, site: Site, name: str, articles: list[PlannedArticle], menu: markup.Links) -> None:
-        """Honest pagination: each page lists other articles, and the last has no next."""
+        """Adds a section's list of articles.
+
+        Its pagination is no trap: each page lists other articles, and the last has no next.
+        """
         path = f"/{slug(name)}/"
         for number, start in enumerate(range(0, len(articles), _PER_LIST), 1):
             following = f"/{slug(name)}/page/{number + 1}"
@@ -88,7 +91,7 @@ class Content:
         return markup.page(site.title, article.prose.title, content, menu, head)
 
     def _add_atlas_extras(self, articles: list[PlannedArticle]) -> None:
-        """A robots.txt, a sitemap, a forbidden page, a redirect and a duplicate, all a click from the home page."""
+        """Adds a robots.txt, a sitemap, a forbidden page, a redirect and a duplicate, a click from the home page."""
         first, second = sorted(articles, key=lambda article: article.cited, reverse=True)[:2]
         rules = f"# {markup.NOTICE}\nUser-agent: *\nDisallow: /members/\n\nSitemap: {self.url(ATLAS, '/sitemap.xml')}\n"
         extras = [

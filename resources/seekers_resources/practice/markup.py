@@ -13,6 +13,8 @@ Links = Iterable[tuple[str, str]]
 
 @dataclass(frozen=True, slots=True)
 class Resource:
+    """What the practice web answers to one request."""
+
     body: str
     media_type: str = "text/html"
     status: int = 200

@@ -12,6 +12,8 @@ TARGET = "wild-bees"
 
 @dataclass(frozen=True, slots=True)
 class Site:
+    """A site of the practice web, with the topics that it writes on."""
+
     name: str
     title: str
     welcome: str
@@ -91,6 +93,8 @@ _NEIGHBOURS = {
 
 @dataclass(frozen=True, slots=True)
 class Prose:
+    """The title and paragraphs of one made-up text."""
+
     topic: str
     theme: str
     title: str
@@ -98,7 +102,7 @@ class Prose:
 
 
 class Writer:
-    """Draws from phrases.toml. No two of one writer's texts have the same title."""
+    """Makes up texts from the phrases in phrases.toml. No two of one writer's texts have the same title."""
 
     def __init__(self, chance: random.Random) -> None:
         phrases = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
@@ -123,7 +127,7 @@ class Writer:
         return Prose(topic, theme, title, paragraphs)
 
     def _new_title(self, patterns: list[str], words: dict[str, list[str]]) -> tuple[str, dict[str, str]]:
-        """The title, and the words that the text must keep to."""
+        """Returns an unused title, and the words in it that the text must keep to."""
         while True:
             pattern = self._chance.choice(patterns)
             chosen = {slot: self._chance.choice(words[slot]) for slot in ("subject", "place", *_SLOT.findall(pattern))}
@@ -138,6 +142,8 @@ class Writer:
 
 @dataclass(eq=False, slots=True)
 class PlannedArticle:
+    """An article of the practice web, with its site, its date and the articles that it links to."""
+
     site: str
     prose: Prose
     published: date
@@ -154,7 +160,7 @@ def slug(title: str) -> str:
 
 
 def plan_articles(writer: Writer, chance: random.Random) -> list[PlannedArticle]:
-    """Newest first."""
+    """Writes and links every site's articles, and returns them newest first."""
     articles = []
     for site in SITES:
         for topic, count in site.articles.items():
@@ -169,7 +175,10 @@ def plan_articles(writer: Writer, chance: random.Random) -> list[PlannedArticle]
 
 
 def _link(article: PlannedArticle, on_topic: dict[str, list[PlannedArticle]], chance: random.Random) -> None:
-    """Mostly within the site and the topic, and rather to what is already cited: so communities and hubs form."""
+    """Gives an article its links.
+
+    Most stay within the site and the topic, and go to what is already cited, so that communities and hubs form.
+    """
     kin = on_topic[article.prose.topic]
     at_home = [other for other in kin if other.site == article.site]
     elsewhere = [other for other in kin if other.site != article.site]

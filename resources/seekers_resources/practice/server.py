@@ -17,7 +17,10 @@ _POLL_SECONDS = 0.1
 
 
 class PracticeWeb(socketserver.ThreadingTCPServer):
-    """Serves while its `with` block lasts. Port 0 takes any free one; a port that is taken raises OSError."""
+    """The practice web's server, which runs while its `with` block lasts.
+
+    Port 0 takes any free port, and one that is taken raises `OSError`.
+    """
 
     daemon_threads = True
     request_queue_size = 128
@@ -48,7 +51,7 @@ class PracticeWeb(socketserver.ThreadingTCPServer):
         return paths
 
     def is_relevant(self, url: str) -> bool:
-        """Whether this is an article on the topic, or a copy of one."""
+        """Tells whether a URL is an article on the topic, or a copy of one."""
         parts = urlsplit(url)
         return self.content.is_relevant(_site(parts.netloc), parts.path)
 
@@ -75,7 +78,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def log_message(self, *_: object) -> None:
-        """The terminal belongs to the crawl."""
+        """Logs nothing, since the terminal belongs to the crawl."""
 
 
 def _site(authority: str) -> str:

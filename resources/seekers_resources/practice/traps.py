@@ -21,7 +21,7 @@ _BOARDS = ("Bee sightings", "Help with naming a bee", "Moths", "Garden ponds", "
 
 
 def _calendar(path: str, _query: str) -> Resource | None:
-    """Every month links to the next."""
+    """Serves a calendar in which every month links to the next."""
     month = _MONTH.fullmatch("/calendar/2025/06" if path == "/" else path)
     if month is None:
         return None
@@ -36,7 +36,7 @@ def _calendar(path: str, _query: str) -> Resource | None:
 
 
 def _shop(path: str, query: str) -> Resource | None:
-    """Every choice of filters, in every order, is another URL for the same goods."""
+    """Serves a shop in which every choice of filters, in every order, is another URL for the same goods."""
     if path not in ("/", "/seeds"):
         return None
     chosen = dict(parse_qsl(query))
@@ -54,7 +54,7 @@ def _shop(path: str, query: str) -> Resource | None:
 
 
 def _forum(path: str, query: str) -> Resource | None:
-    """Every page hands out a new session in its links."""
+    """Serves a forum in which every page hands out a new session in its links."""
     boards = {f"/board/{number}": name for number, name in enumerate(_BOARDS, 1)}
     if path != "/" and path not in boards:
         return None
