@@ -3,7 +3,6 @@
 import argparse
 import platform
 import shutil
-import sqlite3
 import subprocess
 import sys
 from pathlib import Path
@@ -16,19 +15,12 @@ from seekers_gui import __version__
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BUILD, DIST = ROOT / "build", ROOT / "dist"
-# Earlier ones can corrupt a database in WAL mode that several connections write to (sqlite.org/wal.html#walresetbug).
-OLDEST_SQLITE = (3, 51, 3)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder-only", action="store_true", help="stop at build/frozen/seekers")
     options = parser.parse_args()
-    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
-        sys.exit(
-            f"The app would carry this Python's SQLite {sqlite3.sqlite_version}, which can damage a project. "
-            "Delete .venv, and build with conda-forge's Python 3.13, as docs/install.md describes."
-        )
     DIST.mkdir(exist_ok=True)
     icons.write(BUILD / "icons")
     places = ["--workpath", BUILD / "work", "--distpath", BUILD / "frozen"]

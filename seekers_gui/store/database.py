@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -20,6 +20,13 @@ IDS = "(SELECT value FROM json_each(:ids))"
 """A list of any length in a query. `bind_ids` gives its parameter."""
 
 _BUSY_SECONDS = 60
+_LOG_BYTES = 32 << 20
+_PRAGMAS = (
+    "synchronous = NORMAL",
+    "cache_size = -32000",
+    "wal_autocheckpoint = 0",
+    f"journal_size_limit = {_LOG_BYTES}",
+)
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR_READ, sqlite3.SQLITE_IOERR_CORRUPTFS)
 _UNWRITABLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 
@@ -61,7 +68,7 @@ class Database:
 
     def expect_many_writes(self) -> None:
         """On this thread. Savepoints would otherwise write each changed page to a temporary file as well."""
-        for pragma in ("temp_store = MEMORY", "cache_size = -100000", "wal_autocheckpoint = 8000"):
+        for pragma in ("temp_store = MEMORY", "cache_size = -100000"):
             self.execute(f"PRAGMA {pragma}")
 
     def format(self) -> int:
@@ -131,6 +138,7 @@ class Database:
             connection.rollback()
             if durable:
                 connection.execute("PRAGMA synchronous = NORMAL")
+        self._checkpoint_if_due()
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
@@ -207,6 +215,21 @@ class Database:
             return WriteError(f"Another program keeps {self.path} locked; close it and try again.")
         return error
 
+    def _checkpoint_if_due(self) -> None:
+        """Copies a long write-ahead log into the file, while a second connection holds the write lock.
+
+        Before 3.51.3, SQLite loses commits if a writer restarts the log just as a checkpoint begins
+        (sqlite.org/wal.html#walresetbug). Its automatic checkpoints let writers in, so they are off. Readers go on
+        meanwhile. A checkpoint that cannot be made now is left to the next commit.
+        """
+        with suppress(OSError, sqlite3.Error):
+            # The first commit to a restarted log cuts its file back to this size.
+            if Path(f"{self.path}-wal").stat().st_size <= _LOG_BYTES:
+                return
+            with closing(connect(self.path, "mode=rw")) as lock_holder:
+                lock_holder.executescript("PRAGMA busy_timeout = 0; BEGIN IMMEDIATE")
+                self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
     @contextmanager
     def _translating(self) -> Iterator[None]:
         try:
@@ -252,7 +275,7 @@ def connect_to_read(path: Path) -> sqlite3.Connection:
 
 def _prepared(connection: sqlite3.Connection) -> sqlite3.Connection:
     try:
-        for pragma in ("synchronous = NORMAL", "cache_size = -32000", "journal_size_limit = 67108864"):
+        for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
     except sqlite3.Error:
         connection.close()

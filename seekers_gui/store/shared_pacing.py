@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
@@ -37,6 +38,7 @@ class SharedPacing:
         self._connection = sqlite3.connect(":memory:")
         with contextlib.suppress(OSError, sqlite3.Error):
             path = platformdirs.user_state_path("seekers", ensure_exists=True) / "pacing.sqlite"
+            _remove_if_damaged(path)
             self._connection = sqlite3.connect(path, timeout=1, isolation_level=None)
             self._connection.executescript(_SCHEMA)
             # A later time is from before a restart of the computer.
@@ -83,3 +85,15 @@ class SharedPacing:
         if owner == self._owner:
             return 0.0 if is_open else at + min(delay, their_delay) - now - _ROUNDING
         return min(at + _REQUEST_SECONDS - now, _POLL_SECONDS) if is_open else at + max(delay, their_delay) - now
+
+
+def _remove_if_damaged(path: Path) -> None:
+    """The file is written without care for power cuts, and a damaged one would end all sharing for good."""
+    try:
+        with contextlib.closing(sqlite3.connect(path, timeout=1)) as connection:
+            is_damaged = connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]
+    except sqlite3.DatabaseError as error:
+        is_damaged = error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    if is_damaged:
+        for ending in ("-wal", "-shm", ""):
+            Path(f"{path}{ending}").unlink(missing_ok=True)
