@@ -144,21 +144,24 @@ def _blocking_fetch(proxy: str) -> Iterator[_Fetch]:
 
 
 def _download(fetch: _Fetch, source: str, target: Path, file: ModelFile) -> Iterator[int]:
-    """In ranges, which go to a draft that outlives a failure. Yields the draft's size after each try."""
+    """In ranges, which go to a draft that outlives a failure. Yields the draft's size after each try.
+
+    Each range is asked of the hub, since the signed address that it redirects to may hold for that range alone.
+    """
     draft = target.with_name(f"{target.name}.part")
     draft.parent.mkdir(exist_ok=True)
-    url, failures, answered = source, 0, False
+    failures, answered = 0, False
     with draft.open("ab") as out:
         while out.tell() < file.size:
-            reply = _get_range(fetch, url, out.tell(), file.size)
+            reply = _get_range(fetch, source, out.tell(), file.size)
             # A computer that is offline is told so at once.
             answered |= isinstance(reply, Response) or reply.received > 0
             if isinstance(reply, Response) and (piece := _piece(reply, out.tell())):
                 out.write(piece)
-                url, failures = reply.url, 0
-            elif answered and failures < len(RETRY_PAUSES) and (url != source or _may_pass(reply)):
+                failures = 0
+            elif answered and failures < len(RETRY_PAUSES) and (reply.url != source or _may_pass(reply)):
                 time.sleep(RETRY_PAUSES[failures])
-                url, failures = source, failures + 1  # The address that the hub redirects to expires.
+                failures += 1
             elif isinstance(reply, Failure):
                 raise _failure(f"the model hub cannot be reached ({reply.detail})")
             else:

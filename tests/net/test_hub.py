@@ -80,6 +80,19 @@ def test_passing_trouble_is_retried_from_where_it_struck(site):
     assert starts == [0, 0, 200, 200, 400, 400, 600]
 
 
+def test_a_signed_address_may_hold_for_one_range(site, monkeypatch):
+    def sign(request):
+        signed = request.headers["range"]
+        first, last = map(int, signed.removeprefix("bytes=").split("-"))
+        piece = Reply(WEIGHTS[first : last + 1], status=206)
+        url = site.route(f"/signed/{first}", lambda ask: piece if ask.headers["range"] == signed else Reply(status=403))
+        return Reply(status=302, headers={"Location": url})
+
+    monkeypatch.setattr(hub, "RETRY_PAUSES", ())
+    site.route("/tiny/model/resolve/v1/onnx/model.onnx", sign)
+    assert (download() / "onnx/model.onnx").read_bytes() == WEIGHTS
+
+
 def test_a_later_download_resumes(site):
     starts = in_ranges(site, dict.fromkeys((3, 4, 5), Reply(raw=b"")))
     with pytest.raises(UserError, match="hung up"):
