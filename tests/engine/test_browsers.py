@@ -1,5 +1,6 @@
-"""Browsers that start, but render nothing. Each is this computer's Chromium behind a script of the test's."""
+"""Which browser renders, what it sends, and what it shows. A managed one is Chromium behind a script of ours."""
 
+import json
 import sys
 
 import pytest
@@ -8,6 +9,7 @@ from seekers_gui.core.events import Mode
 from seekers_gui.net.browser import installed
 from tests.engine.test_javascript import app, has_text, needs_browser, records, script, shell, showing
 from tests.support.projects import run
+from tests.support.prose import prose
 
 pytestmark = [needs_browser, pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")]
 
@@ -55,3 +57,19 @@ def test_scripts_requests_name_no_page(web, site, project_on):
     usual = {"host", "user-agent", "accept", "accept-encoding"}
     assert set(sent["/"]) == set(sent["/app.js"]) == set(sent["/own"]) == usual
     assert set(sent["/data"]) == usual | {"origin"}
+
+
+@pytest.mark.parametrize("mode", ["open", "closed"])
+def test_text_and_links_in_a_web_component_are_read(site, project_on, mode):
+    inner = json.dumps(
+        f"<article><p>{prose('first')}</p><slot></slot><p>{prose('last')}</p><a href=next>on</a></article>"
+    )
+    outer = json.dumps(f"<owl-page><p>{prose('slotted')}</p></owl-page>")
+    fill = f"super().attachShadow({{mode: '{mode}'}}).innerHTML = {inner}"
+    component = f"class extends HTMLElement {{ constructor() {{ {fill} }} }}"
+    home = site.route("/", shell(f"customElements.define('owl-page', {component}); root.innerHTML = {outer};"))
+    project = project_on(home)
+    run(project)
+    parts = [prose(name) for name in ("first", "slotted", "last")]
+    assert " ".join(" ".join(parts).split()) in " ".join(records(project)[home].text.split())
+    assert "/next" in site.paths

@@ -48,13 +48,31 @@ _TRACK_WAITS = """longest => {
         this.addEventListener("loadend", wait(this));
         send.call(this, body);
     };
+    // A component may close its shadow tree to all but itself.
+    const { attachShadow } = Element.prototype, trees = window.seekersShadowTrees = new WeakMap();
+    Element.prototype.attachShadow = function (options) {
+        trees.set(this, attachShadow.call(this, options));
+        return trees.get(this);
+    };
 }"""
 _LOOK = "[+document.body?.innerText.length || 0, document.readyState != 'complete' || window.seekersWaits?.size > 0]"
-# A router may have changed the address that links are relative to.
+# The copy has web components' shadow trees in their places, and is made where no component's code runs.
+# Its links are absolute, since a router may have changed the address that they are relative to.
 _DOCUMENT = """most => {
-    for (const one of document.querySelectorAll("noscript")) one.remove();
-    for (const link of document.links) if (!/^#(?![/!])/.test(link.getAttribute("href"))) link.href = link.href;
-    const markup = `<!doctype html>${document.documentElement.outerHTML}`;
+    const inert = document.implementation.createHTMLDocument(""), placed = new Set();
+    const copy = (node, parent) => {
+        if (placed.has(node) || node.localName == "noscript") return;
+        placed.add(node);
+        const twin = parent.appendChild(inert.importNode(node, node.localName == "template"));
+        const isLink = node instanceof HTMLAnchorElement || node instanceof HTMLAreaElement;
+        if (isLink && node.href && !/^#(?![/!])/.test(node.getAttribute("href"))) twin.href = node.href;
+        const tree = node.shadowRoot ?? window.seekersShadowTrees?.get(node);
+        const slotted = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+        const children = slotted.length ? slotted : [...tree?.childNodes ?? [], ...node.childNodes];
+        for (const child of children) copy(child, twin);
+    };
+    copy(document.documentElement, inert.body);
+    const markup = `<!doctype html>${inert.body.innerHTML}`;
     return markup.length <= most ? markup : "";
 }"""
 
