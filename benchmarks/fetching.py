@@ -18,7 +18,7 @@ import trustme
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.settings import Settings
 from seekers_gui.net.fetcher import Fetcher
-from seekers_gui.net.http.connections import client_context
+from seekers_gui.net.http.tls import client_context
 
 REPLY = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 20000\r\n\r\n" + b"x" * 20_000
 

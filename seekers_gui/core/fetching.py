@@ -108,11 +108,14 @@ class Failure:
     """A plain phrase for the user."""
     received: int = 0
     """Bytes that were downloaded all the same."""
+    address: str = ""
+    """The private address that was refused."""
 
 
 class FetchError(Exception):
     """Ends a transfer. The fetcher turns it into a Failure."""
 
-    def __init__(self, cause: Cause, detail: str) -> None:
+    def __init__(self, cause: Cause, detail: str, address: str = "") -> None:
         super().__init__(detail)
         self.cause = cause
+        self.address = address

@@ -12,6 +12,7 @@ from pathlib import PurePath
 from typing import Any
 
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.own_network import place_in
 
 STRATEGIES = (
     "learned",
@@ -48,7 +49,8 @@ class Effect(Enum):
 def _setting(group: str, default: Any, label: str, meaning: str, **rules: Any) -> Any:
     """The rules are all optional.
 
-    - `least`, `most` and `choices` limit the value.
+    - `least`, `most` and `choices` limit the value. `entries` pairs a reader of a list's entries, which gives None
+      for a wrong one, with words for what they must be.
     - `effect` is an `Effect`, and by default REFILTER.
     - `consent(value, default)` says whether a packed project's value waits for consent. That is for what decides where
       requests go and what is loaded, or rests on leave that was given to someone else.
@@ -216,8 +218,18 @@ class Settings:
         "While a crawl runs. A closed lid still sends it to sleep.",
         effect=Effect.RELOAD,
     )
+    allowed_private: tuple[str, ...] = _network(
+        (),
+        "Allowed private addresses",
+        "Sites or networks to crawl although their addresses are private (uni-bonn.de, 198.18.0.0/15).",
+        entries=(place_in, "a list of domains, addresses or networks, such as example.edu, 198.18.0.0/15"),
+        consent=operator.ne,
+        personal=True,
+        public=bool,
+        public_meaning="Whether some private sites or networks were allowed. They are not told.",
+    )
     allow_private: bool = _network(
-        False, "Crawl my own network", "Allow private, loopback and link-local addresses.", consent=operator.ne
+        False, "Crawl my own network", "Allow all private, loopback and link-local addresses.", consent=operator.ne
     )
 
     @property
@@ -317,7 +329,13 @@ def _words(name: str, value: object) -> tuple[str, ...]:
     items = value.replace("\n", ",").split(",") if isinstance(value, str) else value
     if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
         raise _refusal(name, value, "a list of words")
-    return tuple(dict.fromkeys(item.strip() for item in items if item.strip()))
+    words = tuple(dict.fromkeys(item.strip() for item in items if item.strip()))
+    if "entries" in FIELDS[name].metadata:
+        read, wanted = FIELDS[name].metadata["entries"]
+        for word in words:
+            if read(word) is None:
+                raise _refusal(name, word, wanted)
+    return words
 
 
 def _text(name: str, value: object) -> str:

@@ -41,7 +41,7 @@ LIFTED_BY_A_LINK = (Rule.NOFOLLOW, Rule.LANGUAGE, Rule.FRONTIER_CAP)
 
 RULE_WORDS = {
     Rule.ROBOTS: "the site's robots.txt forbids it",
-    Rule.PRIVATE: "it is a private address, and the project does not allow those",
+    Rule.PRIVATE: "it is a private address that the project does not allow",
     Rule.PROTOCOL: "the project does not use its protocol",
     Rule.DOMAIN: "its domain is blocked, or not among the allowed ones",
     Rule.PATTERN: "it matches a blocked pattern, or no allowed one",

@@ -58,7 +58,7 @@ class Message(Enum):
     NO_SEEDS = "There are no seeds to start from; add some."
     ALL_VISITED = "Every URL that was found has been visited; add seeds to go on."
     ALL_HELD = "No URL is left to fetch. {count:,} held back: {rule:rule}. {rule:remedy}"
-    SEEDS_HELD = "No seed was fetched. {count:,} held back: {rule:rule}. {rule:seeds_remedy}"
+    SEEDS_HELD = "No seed was fetched. {count:,} held back: {rule:rule}. {rule:remedy}"
     SEEDS_FAILED = "No seed could be fetched. {cause:cause}: {count:urls}. Check the addresses, or try them again."
     SURVEY_DONE = "The survey is finished."
     SITES_AWAY = "URLs still wait where a site does not answer, or refuses: {sites:sites}. A later crawl tries them."
@@ -96,6 +96,8 @@ _COMMAND_HINTS = {
     Message.SURVEY_DONE: "`seekers sites` shows what came of each site",
 }
 _REMEDIES = {
+    Rule.PRIVATE: "If you mean to crawl that site, name it under “Allowed private addresses” in the settings. "
+    "If a proxy or VPN gives every site such an address, name its network there, usually 198.18.0.0/15.",
     Rule.PUBLISHER: "Release its warning only if you have the publisher's leave.",
     Rule.SITE_BUDGET: "Give sites more budget to go on.",
     Rule.BLOCKED_HOST: "Resume the host, or add seeds, to go on.",
@@ -158,8 +160,6 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
     "sites": lambda values: _sites(*values),
     "rule": lambda rule: RULE_WORDS[Rule(rule)],
     "remedy": lambda rule: _REMEDIES.get(rule, "Add seeds to go on."),
-    # A private address that the user did not give is no reason to open their network.
-    "seeds_remedy": lambda rule: "Allow those to go on." if rule == Rule.PRIVATE else _FORMATS["remedy"](rule),
     "cause": cause_in_words,
     "forecast": lambda values: Forecast(**values).sentence,
 }

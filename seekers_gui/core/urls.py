@@ -85,6 +85,12 @@ def host_of(url: str) -> str:
     return authority[: authority.index("]") + 1] if authority.startswith("[") else authority.partition(":")[0]
 
 
+def typed_domain(typed: str) -> str:
+    """Returns the domain that a user means by `.de`, `*.example.org` or a whole URL."""
+    url = normalize(typed if "://" in typed else f"http://{typed.lstrip('*.')}")
+    return host_of(url) if url else typed
+
+
 def path_of(url: str) -> str:
     """Path, query and route of a normalized URL."""
     return url[len(origin_of(url)) :]

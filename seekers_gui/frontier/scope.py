@@ -10,7 +10,7 @@ from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import Rule
-from seekers_gui.core.urls import host_of, normalize, path_of, site_of, without_route
+from seekers_gui.core.urls import host_of, path_of, site_of, typed_domain, without_route
 
 _ACTION = re.compile(
     r"/(?:log[-_]?(?:in|out|on|off)|sign[-_]?(?:in|out|up)|wp-login|(?:shopping[-_]?)?cart|basket|checkout"
@@ -78,7 +78,7 @@ class Refusal:
 
 def within(host: str, domains: Iterable[str]) -> str:
     """The first of the domains, as the user typed them, that holds this host; or an empty text."""
-    return next((typed for typed in domains if f".{host}".endswith(f".{_domain(typed)}")), "")
+    return next((typed for typed in domains if f".{host}".endswith(f".{typed_domain(typed)}")), "")
 
 
 class Scope:
@@ -148,12 +148,6 @@ class Scope:
 
 
 @functools.lru_cache(maxsize=4096)
-def _domain(typed: str) -> str:
-    """People type `.de`, `*.example.org` or a whole URL."""
-    url = normalize(typed if "://" in typed else f"http://{typed.lstrip('*.')}")
-    return host_of(url) if url else typed
-
-
 def _contains(url: str, pattern: str) -> bool:
     """Plain searches, since a regular expression made of a user's stars could take for ever."""
     text, position = unquote(url).lower(), 0

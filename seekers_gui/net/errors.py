@@ -23,7 +23,7 @@ _CERTIFICATE_FAULTS = {
     10: "it has expired, or this computer's clock is ahead",
     18: "the server has signed it itself",
     19: "its issuer is not one that this computer trusts",
-    20: "its issuer is unknown to this computer, or the server leaves out an intermediate certificate",
+    20: "its issuer is unknown to this computer, or an intermediate certificate is nowhere to be had",
     62: "it is for another name",
     64: "it is for another address",
 }
@@ -42,7 +42,7 @@ _KINDS: tuple[tuple[type[BaseException] | tuple[type[BaseException], ...], Cause
 
 
 def diagnose(error: Exception) -> tuple[Cause, str]:
-    chain = list(_chain(error))
+    chain = list(causes_of(error))
     for link in chain:
         if found := _with_details(link):
             return found
@@ -78,7 +78,8 @@ def _with_details(error: BaseException) -> tuple[Cause, str] | None:
     return None
 
 
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
+def causes_of(error: BaseException | None) -> Iterator[BaseException]:
+    """Yields an error, and all that lie behind it."""
     while error is not None:
         yield error
         error = error.__cause__

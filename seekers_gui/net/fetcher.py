@@ -3,27 +3,38 @@
 import asyncio
 import contextlib
 import dataclasses
+import ssl
 import sys
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Protocol, Self
 
+from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.fetching import Cause, Failure, FetchError, Headers, Response
+from seekers_gui.core.inflate import inflate
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.urls import WEB_SCHEMES, host_of, site_of
+from seekers_gui.core.urls import WEB_SCHEMES, host_of, is_web_url, normalize, site_of
 from seekers_gui.net import guard, protocols
 from seekers_gui.net.dns import Addresses, Resolver, preferred, system_lookup
-from seekers_gui.net.errors import PROXY_LOGIN, diagnose
+from seekers_gui.net.errors import PROXY_LOGIN, causes_of, diagnose
+from seekers_gui.net.http import intermediates
 from seekers_gui.net.http.client import HttpClient
 from seekers_gui.net.http.connections import Transports
 from seekers_gui.net.http.proxies import Proxies
+from seekers_gui.net.http.tls import HostContexts, UnknownIssuerError
 from seekers_gui.net.limits import Bandwidth, TransferLimits
 from seekers_gui.net.outage import OutageDetector, has_route
 
 TOTAL_SECONDS = 110.0
 _OPEN_FILES = 4096
+_CERTIFICATE_SECONDS = 15.0
+_CERTIFICATE_HOPS = 3
+_HANDSHAKES = 3
 # A Wi-Fi login page shows as a wrong certificate on every site.
 _OUT_OF_REACH = (Cause.DNS, Cause.CONNECTION, Cause.TIMEOUT, Cause.PROXY, Cause.TLS)
+_host: ContextVar[str] = ContextVar("host")
+"""The host of this task's request, which the library does not pass on to the place where it connects."""
 
 
 class Fetches(Protocol):
@@ -44,7 +55,9 @@ class Fetcher:
     ) -> None:
         self._resolver = Resolver(lookup)
         self._outage = OutageDetector(routed)
-        self._transports = Transports(self._resolver, self._check)
+        self._tls = HostContexts(ssl.PROTOCOL_TLS_CLIENT)
+        self._intermediates = intermediates.Intermediates(self._download_certificate)
+        self._transports = Transports(self._resolver, self._check, self._tls)
         self._http = HttpClient(self._transports)
         self.configure(settings)
 
@@ -59,6 +72,7 @@ class Fetcher:
     def configure(self, settings: Settings) -> None:
         """Holds for the requests that start from now on."""
         self._settings = settings
+        self._guard = guard.Guard(settings)
         self._proxies = Proxies(settings.proxy)
         self._bandwidth = Bandwidth(settings.bandwidth_kb * 1000)
         wanted = [scheme.lower() for scheme in settings.protocols]
@@ -82,7 +96,7 @@ class Fetcher:
         try:
             async with limits.deadline:
                 host = host_of(url)
-                response = await self._exchange(url, host, headers, limits)
+                response = await self._exchange_as_browsers_do(url, host, headers, limits)
         except Exception as error:
             if limits.deadline.expired():
                 return Failure(url, Cause.TOO_SLOW, f"it took more than {TOTAL_SECONDS:g} seconds", limits.received)
@@ -109,41 +123,80 @@ class Fetcher:
             self._resolver.forget()  # Look-ups that were under way have failed since.
         return up
 
+    async def _exchange_as_browsers_do(self, url: str, host: str, headers: Headers, limits: TransferLimits) -> Response:
+        """Connects again once it has the certificates that a server leaves out. No request was sent until then."""
+        for _ in range(_HANDSHAKES - 1):
+            try:
+                return await self._exchange(url, host, headers, limits)
+            except Exception as error:
+                gap = next((cause for cause in causes_of(error) if isinstance(cause, UnknownIssuerError)), None)
+                if gap is None or not await self._tls.complete(gap, self._intermediates):
+                    raise
+        return await self._exchange(url, host, headers, limits)
+
+    async def _download_certificate(self, url: str) -> bytes:
+        """Returns the file, or nothing where it is refused or missing. Raises FetchError for trouble that may pass."""
+        try:
+            async with asyncio.timeout(_CERTIFICATE_SECONDS) as deadline:
+                for _ in range(_CERTIFICATE_HOPS):
+                    limits = TransferLimits(intermediates.MAX_BYTES, False, None, self._bandwidth, deadline)
+                    reply = await self._exchange_on_the_web(url, (("Accept", "*/*"),), limits)
+                    if reply.status >= 500 or reply.status == 429:
+                        raise FetchError(Cause.CONNECTION, f"status {reply.status}")
+                    target = normalize(reply.header("location"), url) or ""
+                    if not (300 <= reply.status < 400 and is_web_url(target)):
+                        return inflate(reply, intermediates.MAX_BYTES)
+                    url = target
+        except UnreadableError:
+            pass
+        except Exception as error:
+            cause, detail = diagnose(error)
+            if cause in _OUT_OF_REACH:
+                trouble = f"it leaves out a certificate, which could not be fetched from {host_of(url)} ({detail})"
+                raise FetchError(Cause.CONNECTION, trouble) from None
+        return b""
+
     async def _exchange(self, url: str, host: str, headers: Headers, limits: TransferLimits) -> Response:
         scheme = url.partition(":")[0]
         if scheme not in self.schemes:
             raise FetchError(Cause.UNWANTED_TYPE, f"{scheme} is not among this project's protocols")
+        if scheme in WEB_SCHEMES:
+            return await self._exchange_on_the_web(url, headers, limits)
         proxy = self._proxies.choose(scheme, host)
         addresses = await self._permitted(host, proxied=bool(proxy))
-        if scheme in WEB_SCHEMES:
-            response = await self._http.get(url, headers, proxy, self._settings, limits)
-            if proxy and response.status == 407:
-                raise FetchError(Cause.PROXY, PROXY_LOGIN)
-            return response
         if proxy:
             raise FetchError(Cause.UNWANTED_TYPE, f"{scheme} cannot go through the proxy; set proxy to none to use it")
         return await protocols.exchange(self._plugins[scheme], url, addresses, self._settings.timeout, limits)
+
+    async def _exchange_on_the_web(self, url: str, headers: Headers, limits: TransferLimits) -> Response:
+        host = host_of(url)
+        proxy = self._proxies.choose(url.partition(":")[0], host)
+        await self._permitted(host, proxied=bool(proxy))
+        _host.set(host)
+        response = await self._http.get(url, headers, proxy, self._settings, limits)
+        if proxy and response.status == 407:
+            raise FetchError(Cause.PROXY, PROXY_LOGIN)
+        return response
 
     async def _permitted(self, host: str, *, proxied: bool) -> Addresses:
         addresses = await self._resolver.addresses(host)
         if not addresses and not proxied:
             raise FetchError(Cause.DNS, f"the name {host} was not found")
         # One private address is enough, since we do not choose among them.
-        private = not all(map(guard.is_public, addresses)) if addresses else guard.is_local_name(host)
-        if private and not self._settings.allow_private:
-            raise guard.refusal(host)
+        for address in addresses or ("",):
+            self._guard.check(host, address)
         return addresses or (host,)
 
     def _check(self, address: str) -> None:
-        if not (self._settings.allow_private or guard.is_public(address)):
-            raise guard.refusal(address)
+        self._guard.check(_host.get(), address)
 
     def _failure(self, url: str, host: str, error: Exception, received: int = 0) -> Failure:
         cause, detail = diagnose(error)
         if cause in _OUT_OF_REACH and not guard.is_loopback(host) and self._outage.explains_failure(site_of(host)):
             self._resolver.forget()
             cause, detail = Cause.NO_NETWORK, "this computer has lost its network"
-        return Failure(url, cause, detail, received)
+        refused = (one.address for one in causes_of(error) if isinstance(one, FetchError))
+        return Failure(url, cause, detail, received, next(refused, ""))
 
 
 def _allow_open_files() -> None:

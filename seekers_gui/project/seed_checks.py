@@ -8,12 +8,17 @@ from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import Rule, UrlState
+from seekers_gui.core.urls import host_of
 from seekers_gui.frontier.scope import Scope
-from seekers_gui.net.guard import names_private_host
+from seekers_gui.net.guard import Guard
 
 # What one seed is, what several are, and the condition.
 _WORDS = {
-    Rule.PRIVATE: ("is a private address", "are private addresses", "you allow private addresses"),
+    Rule.PRIVATE: (
+        "is a private address",
+        "are private addresses",
+        "you name the site under “Allowed private addresses” in the settings",
+    ),
     Rule.PUBLISHER: (
         "is on a scholarly publisher's site",
         "are on scholarly publishers' sites",
@@ -45,10 +50,11 @@ class RefusedSeeds:
 
 def refused_seeds(urls: Iterable[str], settings: Settings) -> list[RefusedSeeds]:
     scope, refused = Scope(settings, (), lambda _: True), defaultdict[Rule, list[str]](list)
+    guard = Guard(settings)
     for url in urls:
         seed = KnownUrl(0, url, "", LinkKind.PAGE, UrlState.QUEUED, "", "", 0, None, 0, False, 0, None)
         if refusal := scope.refusal(seed):
             refused[refusal.rule].append(url)
-        elif not settings.allow_private and names_private_host(url):
+        elif not guard.permits(host_of(url), ""):
             refused[Rule.PRIVATE].append(url)
     return [RefusedSeeds(*group) for group in refused.items()]

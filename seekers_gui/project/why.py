@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from seekers_gui.core.records import KnownUrl, Page, Step
 from seekers_gui.core.states import RULE_WORDS, HostMode, Rule, UrlState
+from seekers_gui.core.urls import host_of
 from seekers_gui.core.wording import EXCLUSIONS
+from seekers_gui.net import guard
 from seekers_gui.project.project import Project
 from seekers_gui.project.reading import known_url, was_erased
 from seekers_gui.store import hosts, links, pages, urls
@@ -38,6 +40,10 @@ def fate_of(project: Project, typed: str) -> Fate:
 
 def _about_url(project: Project, known: KnownUrl) -> str:
     match known.state:
+        case UrlState.HELD if known.rule == Rule.PRIVATE:
+            address = f" ({known.detail})" if known.detail else ""
+            remedy = guard.remedy(host_of(known.url), known.detail)
+            return f"It is held because {RULE_WORDS[Rule.PRIVATE]}{address}; {remedy}."
         case UrlState.HELD:
             return f"It is held because {RULE_WORDS[Rule(known.rule)]}{f' ({known.detail})' if known.detail else ''}."
         case UrlState.FAILED:

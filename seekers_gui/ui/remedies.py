@@ -36,7 +36,7 @@ _BY_RULE = {
     Rule.LANGUAGE: Remedy("Change the scope…", "settings", "allow_languages"),
     Rule.DEPTH: Remedy("Raise the limit…", "settings", "max_depth"),
 }
-_BY_RULE_FOR_SEEDS = _BY_RULE | {Rule.PRIVATE: Remedy("Allow private addresses…", "settings", "allow_private")}
+_BY_RULE_FOR_SEEDS = _BY_RULE | {Rule.PRIVATE: Remedy("Allow the site…", "settings", "allowed_private")}
 
 
 def remedy_for(ending: Status) -> Remedy | None:

@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import random
 from collections import Counter
 
@@ -145,3 +146,16 @@ def test_hosts_are_shared_evenly_and_few_move(seed):
     assert all(abs(count * len(workers) / len(hosts) - 1) < 0.15 for count in Counter(before.values()).values())
     assert all(worker_for(host, workers[1:]) == before[host] for host in hosts if before[host] != workers[0])
     assert all(worker_for(host, [*workers, "new"]) in (before[host], "new") for host in hosts)
+
+
+def test_workers_reach_the_allowed_network_and_keep_a_sites_cookies_together(web, project_on, dask):
+    for _ in range(2):
+        dask.add_worker()
+    chain = [*(web.site(f"part{number}.birds") for number in range(16)), web.site(address="127.0.0.2")]
+    for part, following in itertools.pairwise(chain):
+        cookie = {"Set-Cookie": f"for={following.host}; Domain=birds.localhost"}
+        part.route("/", Reply(html("Part", prose(part.host), [following.url("/")]), headers=cookie))
+    run(project_on(chain[0].url("/"), allow_private=False, allowed_private="127.0.0.1"), cluster=dask.address)
+    # The site may move once, when the second worker joins.
+    assert sum(part.requests[-1].headers.get("cookie") != f"for={part.host}" for part in chain[1:-1]) <= 1
+    assert chain[-1].requests == []

@@ -7,7 +7,7 @@ import trustme
 
 from seekers_gui.core.settings import Settings
 from seekers_gui.net.fetcher import Fetcher
-from seekers_gui.net.http.connections import client_context
+from seekers_gui.net.http.tls import client_context
 
 
 @pytest.fixture(autouse=True)

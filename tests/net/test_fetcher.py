@@ -279,3 +279,9 @@ def test_a_lost_network_is_told_from_a_dead_host(site, names, run):
         assert await fetcher.address_of("back.test") == "127.0.0.1"
 
     run(scenario, routed=lambda: route[0])
+
+
+def test_a_page_may_come_with_hundreds_of_headers(site, fetch):
+    links = "".join(f"Link: </{number}.js>; rel=preload\r\n" for number in range(500))
+    reply = Reply(raw=f"HTTP/1.1 200 OK\r\n{links}Content-Length: 4\r\n\r\npage".encode())
+    assert fetch(site.route("/", reply)).body == b"page"

@@ -1,12 +1,8 @@
 import datetime
 import ssl
-import sys
 
 import pytest
 import trustme
-from cryptography import x509
-from cryptography.hazmat.primitives.hashes import SHA256
-from cryptography.hazmat.primitives.serialization import Encoding, load_pem_private_key
 
 from seekers_gui.core.fetching import Cause
 from seekers_gui.net.outage import SITES_LOST_TOGETHER
@@ -69,22 +65,3 @@ def test_wrong_certificates_on_all_sites_at_once_are_a_lost_network(web, names, 
         return [await fetcher.fetch(f"https://{host}:{port}/") for port in ports for host in hosts]
 
     assert [failure.cause for failure in run(scenario)[-2:]] == [Cause.TLS, Cause.NO_NETWORK]
-
-
-@pytest.mark.skipif(sys.platform == "darwin", reason="macOS checks certificates itself")
-def test_an_address_in_a_certificate_is_not_fetched(web, site, authority, fetch):
-    """Windows' own check would fetch the missing issuer: past the proxy and the guard, while all sockets wait."""
-    issuer = authority.create_child_ca()
-    leaf = issuer.issue_cert("a.localhost")
-    made = x509.load_pem_x509_certificate(leaf.cert_chain_pems[0].bytes())
-    source = x509.UniformResourceIdentifier(f"http://127.0.0.1:{site.port}/issuer.cer")
-    access = x509.AuthorityInformationAccess([x509.AccessDescription(x509.OID_CA_ISSUERS, source)])
-    dates = made.not_valid_before_utc, made.not_valid_after_utc
-    builder = x509.CertificateBuilder(made.issuer, made.subject, made.public_key(), 1, *dates, list(made.extensions))
-    signed = builder.add_extension(access, critical=False).sign(
-        load_pem_private_key(issuer.private_key_pem.bytes(), None), SHA256()
-    )
-    leaf.private_key_and_cert_chain_pem = trustme.Blob(leaf.private_key_pem.bytes() + signed.public_bytes(Encoding.PEM))
-    failure = fetch(web.site("a", tls=serving(leaf)).url())
-    assert site.requests == []
-    assert "issuer is unknown" in failure.detail

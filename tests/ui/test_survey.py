@@ -116,7 +116,7 @@ def test_refused_seeds_lead_to_their_setting(window, web, tmp_path, until):
     window.open_project(Project(project.path))
     until(window.workbench.bar.remedy.isVisible)
     window.workbench.bar.remedy.click()
-    assert window.findChild(SettingsDialog).editors["allow_private"].isVisible()
+    assert window.findChild(SettingsDialog).editors["allowed_private"].isVisible()
 
 
 def test_closing_during_a_crawl_asks_and_reopening_offers_the_rest(window, web, tmp_path, until, qtbot, monkeypatch):

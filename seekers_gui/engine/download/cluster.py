@@ -17,7 +17,7 @@ from seekers_gui import __version__
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.fetching import BrowserError, Cause, Failure
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.urls import host_of
+from seekers_gui.core.urls import host_of, site_of
 from seekers_gui.engine.download.dask_worker import seekers_exchange
 from seekers_gui.engine.download.worker_link import Call, LostError, WorkerLink, WorkerSetup
 from seekers_gui.engine.learning.embedding import EmbeddingModel
@@ -113,7 +113,9 @@ class ClusterDownloader:
     async def _ask(self, request: Request, among: list[WorkerLink]) -> Download:
         if not among:
             raise LostError
-        link, _ = self._links[worker_for(host_of(request.url), [link.address for link in among])]
+        # A site's hosts share cookies, which stay with the worker that got them.
+        site = site_of(host_of(request.url))
+        link, _ = self._links[worker_for(site, [link.address for link in among])]
         download: Download = await link.ask(request)
         if isinstance(page := download.parsed, ParsedPage):
             answer = dataclasses.replace(page.response.head, body=captures.body_of(page.response))

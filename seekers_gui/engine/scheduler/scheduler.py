@@ -311,9 +311,11 @@ class Scheduler:
 
     def _judge(self, request: Request, host: HostQueue, reply: Response | Failure) -> Result | None:
         known, purpose = request.known, request.purpose
-        private = isinstance(reply, Failure) and reply.cause == Cause.PRIVATE_ADDRESS
+        private = None
+        if isinstance(reply, Failure) and reply.cause == Cause.PRIVATE_ADDRESS:
+            private = Held(known, Refusal(Rule.PRIVATE, reply.address))
         if private and purpose is Purpose.ADDRESS:
-            return Held(known, Refusal(Rule.PRIVATE))
+            return private
         health = self._pacing.answered(host, purpose, reply)
         if purpose is not Purpose.PAGE:
             if health is not Health.UNKNOWN:
@@ -324,7 +326,7 @@ class Scheduler:
         if isinstance(reply, Response) and reply.status in REFUSING_STATUSES:
             self._pacing.refused(host, known.url)
         if private:
-            return Held(known, Refusal(Rule.PRIVATE))
+            return private
         away = health is Health.DOWN and isinstance(reply, Failure) and host.failures in FAILURES_THAT_SPARE_URLS
         if away or health is Health.UNKNOWN:
             return Postponed(known, trouble_of(reply).detail, known.attempts)

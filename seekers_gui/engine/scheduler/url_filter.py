@@ -9,7 +9,7 @@ from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import Gain, HostMode, Rule, UrlState, WarningKind, WarningState
-from seekers_gui.core.urls import is_web_url, origin_of, without_route
+from seekers_gui.core.urls import host_of, is_web_url, origin_of, without_route
 from seekers_gui.engine.background import BackgroundTasks
 from seekers_gui.engine.messages import Batch
 from seekers_gui.engine.scheduler import working_set
@@ -19,7 +19,7 @@ from seekers_gui.extract.processors import can_read
 from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.scope import Refusal, Scope
 from seekers_gui.frontier.traps.detectors import Sighting, Traps
-from seekers_gui.net.guard import names_private_host
+from seekers_gui.net.guard import Guard
 from seekers_gui.store import captures, fingerprints, hosts, links, pages, sites, urls, warnings
 from seekers_gui.store.database import Database
 from seekers_gui.store.fingerprints import PastVisit
@@ -62,6 +62,7 @@ class UrlFilter:
         self._settings = settings
         seeds = urls.seeds(self._db) + urls.get_many(self._db, sites.deep_seeds(self._db))
         self._scope = Scope(settings, seeds, can_read)
+        self._guard = Guard(settings)
         self.budgets.configure(settings)
         self.traps.decide(*(warnings.patterns(self._db, one) for one in (WarningState.RELEASED, WarningState.BLOCKED)))
 
@@ -141,8 +142,8 @@ class UrlFilter:
         """A hold whose cause does not show in the URL."""
         if known.rule == Rule.NOFOLLOW:
             return Refusal(Rule.NOFOLLOW)
-        if known.rule == Rule.PRIVATE and not self._settings.allow_private:
-            return Refusal(Rule.PRIVATE)
+        if known.rule == Rule.PRIVATE and not self._guard.permits(host_of(known.url), known.detail):
+            return Refusal(Rule.PRIVATE, known.detail)
         if known.rule and known.depth and not known.pinned and self._was_rightly_held(known):
             return Refusal(Rule(known.rule), known.detail)
         source = pages.get(self._db, known.parent_id or 0) if known.rule == Rule.LANGUAGE else None
@@ -156,7 +157,7 @@ class UrlFilter:
     def _host_refusal(self, known: KnownUrl) -> Refusal | None:
         if self._frontier.host(known.host).mode == HostMode.BLOCKED:
             return Refusal(Rule.BLOCKED_HOST)
-        if not self._settings.allow_private and names_private_host(known.url):
+        if not self._guard.permits(host_of(known.url), ""):
             return Refusal(Rule.PRIVATE)
         rules = self._robots.fresh(origin_of(known.url)) if is_web_url(known.url) else None
         return Refusal(Rule.ROBOTS) if rules and not rules.robots.allows(without_route(known.url)) else None

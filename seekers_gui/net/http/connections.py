@@ -1,20 +1,15 @@
 """httpx's transports, on aiohttp: one request costs the same with three connections as with hundreds."""
 
-import functools
 import socket
 import ssl
-import sys
 import time
 from collections import OrderedDict
 from collections.abc import Callable
 from contextvars import ContextVar
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import aiohttp
-import certifi
 import httpx
-import truststore
 from aiohttp.abc import AbstractResolver, ResolveResult
 from aiohttp.connector import Connection
 from httpx_aiohttp import AiohttpTransport
@@ -28,17 +23,7 @@ from seekers_gui.net.http.proxies import SocksConnector, proxy_url
 MAX_KEPT_ALIVE = 128
 _KEEP_ALIVE_SECONDS = 4.0  # Under Apache's five, so that we are the side that hangs up.
 _MAX_HEADER_BYTES = 65_536
-# A Python that was built for another Linux looks in that one's place.
-_BUNDLES = (
-    "/etc/ssl/certs/ca-certificates.crt",
-    "/etc/pki/tls/cert.pem",
-    "/etc/ssl/ca-bundle.pem",
-    "/etc/ssl/cert.pem",
-)
-# Python's choice, and what browsers still accept beside it: RSA key exchange, and CBC with HMAC-SHA1.
-_CIPHERS = "@SECLEVEL=2:ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES:DHE+AES:kRSA+AESGCM:kRSA+AES:!aNULL:!aDSS:!AESCCM:!PSK"
-# Browsers also talk to servers that lack RFC 5746. Python names this option from 3.12 on.
-_OP_LEGACY_SERVER_CONNECT = 0x4
+_MAX_HEADERS = 2000
 
 
 class Exchange(NamedTuple):
@@ -53,40 +38,13 @@ last_exchange: ContextVar[Exchange] = ContextVar("last_exchange")
 """That of this task's latest reply."""
 
 
-@functools.cache
-def client_context() -> ssl.SSLContext:
-    context = _trusting_the_system()
-    context.set_ciphers(_CIPHERS)
-    context.options |= _OP_LEGACY_SERVER_CONNECT
-    # Some firewalls refuse a client that names no protocol.
-    context.set_alpn_protocols(["http/1.1"])
-    return context
-
-
-def _trusting_the_system() -> ssl.SSLContext:
-    """Only macOS checks for us, since OpenSSL cannot read its keychain.
-
-    Windows' own check fetches what a certificate names, past the proxy and the guard, while all sockets wait.
-    """
-    if sys.platform == "darwin":
-        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.load_default_certs()
-    if sys.platform == "win32":
-        # Windows holds a public authority only once some program has asked it for that one.
-        context.load_verify_locations(certifi.where())
-    if not context.cert_store_stats()["x509"] and (bundle := next(filter(Path.is_file, map(Path, _BUNDLES)), None)):
-        context.load_verify_locations(bundle)
-    return context
-
-
 class Transports:
     """`check` is called with each address just before a socket connects to it, and raises to refuse."""
 
-    def __init__(self, resolver: Resolver, check: Callable[[str], None]) -> None:
+    def __init__(self, resolver: Resolver, check: Callable[[str], None], tls: ssl.SSLContext) -> None:
         self._resolver = resolver
         self._check = check
-        self._tls = client_context()
+        self._tls = tls
         self._made: dict[tuple[str, bool], AiohttpTransport] = {}
         self._kept_until: OrderedDict[str, float] = OrderedDict()
 
@@ -139,6 +97,7 @@ class Transports:
             response_class=_RecordingResponse,
             middlewares=(_with_usual_case, _without_retry),
             max_line_size=_MAX_HEADER_BYTES,
+            max_headers=_MAX_HEADERS,
             max_field_size=_MAX_HEADER_BYTES,
         )
 
