@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb, count
-from seekers_gui.core.audits import USUAL_SAMPLE, VERDICT_WORDS, Audit, AuditReport, CodedItem
+from seekers_gui.core.audits import CODE_WORDS, USUAL_SAMPLE, Audit, AuditReport, CodedItem
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
@@ -36,16 +36,16 @@ def register(verbs: Verbs) -> None:
     )
     parser = add_step("sheet", _sheet, "write the blind coding sheet")
     parser.add_argument("out", type=user_path, metavar="OUT", help="ends in .xlsx or .csv")
-    parser = add_step("code", _code, "store a coder's verdicts")
+    parser = add_step("code", _code, "store a coder's codes")
     parser.add_argument("--coder", required=True, metavar="NAME", help="who gave them")
     parser.add_argument("--file", type=user_path, metavar="SHEET", help="a coding sheet that has been filled in")
-    _add_verdicts(parser)
-    _add_verdicts(add_step("settle", _settle, "decide pages on which the coders disagree"))
-    parser = add_step("verdicts", _verdicts, "list each page's verdicts, or write them to a table")
+    _add_code_flags(parser)
+    _add_code_flags(add_step("settle", _settle, "decide pages on which the coders disagree"))
+    parser = add_step("verdicts", _list_codes, "list each page's codes, or write them to a table")
     parser.add_argument("out", nargs="?", type=user_path, metavar="OUT", help="ends in .xlsx or .csv")
 
 
-def _add_verdicts(parser: argparse.ArgumentParser) -> None:
+def _add_code_flags(parser: argparse.ArgumentParser) -> None:
     add_list(parser, "--relevant", "ITEM", "pages that are on the topic, by name (A1-017) or URL")
     add_list(parser, "--irrelevant", "ITEM", "pages that are not")
 
@@ -69,20 +69,20 @@ def _sheet(project: OpenProject, options: Options) -> None:
         say("The sheet names the topic, but has no criteria; `seekers topic PROJECT --criteria TEXT` sets them.")
 
 
-def _verdicts(project: OpenProject, options: Options) -> None:
+def _list_codes(project: OpenProject, options: Options) -> None:
     from seekers_gui.project import audits
 
     audit = audits.find_audit(project, options.number)
     if options.out:
-        written = audits.write_verdicts(project, audit, options.out)
-        say(f"Wrote the verdicts on {counted(written, 'page')} to {options.out}.")
+        written = audits.write_codes(project, audit, options.out)
+        say(f"Wrote the codes on {counted(written, 'page')} to {options.out}.")
         return
     sample = audits.report_on(project, audit).sample
     if options.json:
-        show_json([_as_dict(one) | {"stratum": one.stratum, "verdict": one.verdict} for one in sample])
+        show_json([_as_dict(one) | {"stratum": one.stratum, "verdict": one.code} for one in sample])
     else:
-        rows = ((one.item.name, VERDICT_WORDS[one.verdict], one.in_words, one.item.url) for one in sample)
-        show_table(("item", "verdict", "coders", "URL"), rows)
+        rows = ((one.item.name, CODE_WORDS[one.code], one.in_words, one.item.url) for one in sample)
+        show_table(("item", "code", "coders", "URL"), rows)
 
 
 def _code(project: OpenProject, options: Options) -> None:
@@ -93,8 +93,8 @@ def _code(project: OpenProject, options: Options) -> None:
     if options.file:
         audit = audits.code_from_sheet(project, options.file, options.coder)
     else:
-        audit, verdicts = _typed(project, options)
-        audits.code(project, audit, options.coder, verdicts)
+        audit, codes = _typed(project, options)
+        audits.code(project, audit, options.coder, codes)
     _show(audits.report_on(project, audit), options)
 
 
@@ -103,8 +103,8 @@ def _settle(project: OpenProject, options: Options) -> None:
 
     if not (options.relevant or options.irrelevant):
         raise UserError("Name pages with --relevant or --irrelevant; `seekers audit PROJECT` lists the disagreements.")
-    audit, verdicts = _typed(project, options)
-    audits.settle(project, audit, verdicts)
+    audit, codes = _typed(project, options)
+    audits.settle(project, audit, codes)
     _show(audits.report_on(project, audit), options)
 
 
@@ -148,6 +148,4 @@ def _show(report: AuditReport, options: Options) -> None:
         show(f"Note       {report.caveat}")
     if report.unsettled:
         show()
-        show_table(
-            ("item", "verdicts", "URL"), ((one.item.name, one.in_words, one.item.url) for one in report.unsettled)
-        )
+        show_table(("item", "codes", "URL"), ((one.item.name, one.in_words, one.item.url) for one in report.unsettled))

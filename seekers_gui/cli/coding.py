@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from seekers_gui.cli.terminal import say, show, show_json, show_table
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_project_verb
+from seekers_gui.core.annotations import undone_words
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.wording import counted
 
@@ -18,11 +19,13 @@ def register(verbs: Verbs) -> None:
     change.add_argument("--rename", metavar="NEW", help="rename the tag, or merge it into another")
     change.add_argument("--key", metavar="DIGIT", help='its key in the window, from 1 to 9, or "" for none')
     change.add_argument("--delete", action="store_true", help="take the tag off every page, and forget it")
+    change.add_argument("--undo", action="store_true", help="undo the last change of tags")
     add_json(parser)
 
     parser = add_project_verb(verbs, "note", _note, "show or write the note on a page")
-    parser.add_argument("url", metavar="URL", help="a fetched page")
+    parser.add_argument("url", nargs="?", metavar="URL", help="a fetched page")
     parser.add_argument("text", nargs="?", metavar="TEXT", help='takes the place of its note; "" takes the note off')
+    parser.add_argument("--undo", action="store_true", help="undo the last change of a note")
 
 
 def _tag(project: OpenProject, options: Options) -> None:
@@ -34,7 +37,11 @@ def _tag(project: OpenProject, options: Options) -> None:
         raise UserError("--rename, --key and --delete change the whole tag; leave out the URLs.")
     if (of_whole_tag and name is None) or (options.remove and not options.urls):
         raise UserError("Name the tag, and with --remove also the pages to take it off.")
-    if options.urls:
+    if options.undo and name is not None:
+        raise UserError("--undo takes back the last change of any tag; leave out the name.")
+    if options.undo:
+        say(undone_words(coding.undo_tags(project)))
+    elif options.urls:
         _tag_pages(project, options)
     elif options.delete:
         coding.delete_tag(project, name)
@@ -82,6 +89,11 @@ def _list(project: OpenProject, options: Options) -> None:
 def _note(project: OpenProject, options: Options) -> None:
     from seekers_gui.project import coding, reading
 
+    if options.undo == (options.url is not None):
+        raise UserError("Name a page, or give --undo alone.")
+    if options.undo:
+        say(undone_words(coding.undo_note(project)))
+        return
     page = reading.page_at(project, options.url)
     if options.text is not None:
         coding.set_note(project, page.id, options.text)

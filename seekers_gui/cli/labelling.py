@@ -3,8 +3,9 @@
 from contextlib import nullcontext
 
 from seekers_gui.cli.teaching import retrain, tell_effect
-from seekers_gui.cli.terminal import progress_bar, say, show
+from seekers_gui.cli.terminal import progress_bar, say, show, show_table
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_list, add_project_verb, add_verb, count
+from seekers_gui.core.annotations import Undone, undone_words
 from seekers_gui.core.coding import UNSURE, Label
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.paths import user_path
@@ -16,6 +17,7 @@ def register(verbs: Verbs) -> None:
     parser.add_argument("-n", type=count, default=10, metavar="K", help="how many (default 10)")
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--like", metavar="URL", help="list the unlabelled pages most like this one instead")
+    instead.add_argument("--changed", action="store_true", help="list labelled pages whose text has changed instead")
     instead.add_argument("--links", action="store_true", help="list the queued links most worth judging instead")
 
     parser = add_project_verb(verbs, "label", _label, "label pages and retrain", "It also works while a crawl runs.")
@@ -28,8 +30,10 @@ def register(verbs: Verbs) -> None:
         "--file", type=user_path, metavar="CSV", help="a table of url and label (relevant or irrelevant)"
     )
     parser.add_argument("--coder", default="", metavar="NAME", help="who gave these labels")
+    parser.add_argument("--settle", action="store_true", help="let these labels hold where coders disagree")
+    parser.add_argument("--disagreements", action="store_true", help="list the pages on whose labels coders disagree")
     parser.add_argument("--undo", action="store_true", help="undo the last labelling")
-    parser.add_argument("--links", action="store_true", help="judge queued links, which steers and labels no page")
+    parser.add_argument("--links", action="store_true", help="label queued links instead, which steers the crawl")
 
     parser = add_verb(verbs, "model", _model, "fetch the embedding model into your cache, or mend it")
     parser.add_argument("action", choices=["download"])
@@ -41,8 +45,12 @@ def _suggest(project: OpenProject, options: Options) -> None:
     if options.links:
         _suggest_links(project, options.n)
         return
-    from seekers_gui.project import learning, reading
+    from seekers_gui.project import labelling, learning, reading
 
+    if options.changed:
+        for page in labelling.due_another_look(project)[: options.n]:
+            show(page.url)
+        return
     with progress_bar() as report:
         if options.like:
             pages = learning.more_like(project, reading.page_at(project, options.like).id, options.n)
@@ -52,6 +60,8 @@ def _suggest(project: OpenProject, options: Options) -> None:
         say("No fetched page is left to label; crawl some more.")
     for page in pages:
         show(page.url)
+    if changed := labelling.due_another_look(project):
+        say(f"The text of {counted(len(changed), 'labelled page')} has changed since; --changed lists them.")
 
 
 def _suggest_links(project: OpenProject, wanted: int) -> None:
@@ -69,41 +79,71 @@ def _suggest_links(project: OpenProject, wanted: int) -> None:
 def _label(project: OpenProject, options: Options) -> None:
     from seekers_gui.project import labelling
 
-    given = {True: options.relevant, False: options.irrelevant, None: options.remove}
-    if options.undo == bool(options.file or options.unsure or any(given.values())):
-        raise UserError("Name pages with --relevant, --irrelevant, --unsure, --remove or --file, or give --undo alone.")
+    given: dict[Label, list[str]] = {
+        UNSURE: options.unsure,
+        True: options.relevant,
+        False: options.irrelevant,
+        None: options.remove,
+    }
+    _check_label_flags(options, names_pages=bool(options.file or any(given.values())))
+    if options.disagreements:
+        _list_disagreements(project, options)
+        return
+    if options.undo:
+        say(undone_words(_undo(project, options)))
+    else:
+        labels = labelling.labels_named(project, given, options.file, options.coder, links=options.links)
+        labelled = labelling.store_labels(project, labels, options.reason, settle=options.settle, links=options.links)
+        say(labelled.sentence)
+        if labelled.disputed:
+            say(f"`seekers label PROJECT{' --links' * options.links} --disagreements` lists them.")
+        if options.links:
+            _tell_of_links(project)
+    if options.links:
+        return
+    if version := retrain(project):
+        say(f"With model {version}, the corpus has {counted(project.counts().relevant, 'page')}.")
+        if options.undo or labelled.changed:
+            tell_effect(project)
+
+
+def _check_label_flags(options: Options, *, names_pages: bool) -> None:
+    if options.undo + options.disagreements + names_pages != 1:
+        raise UserError(
+            "Name pages with --relevant, --irrelevant, --unsure, --remove or --file, or give --undo or "
+            "--disagreements alone."
+        )
     if options.links and (options.unsure or options.reason):
         raise UserError(
             "A link takes neither --unsure nor --reason; leave them out, or label its page when it is fetched."
         )
     if options.reason and not (options.irrelevant or options.file):
         raise UserError("A reason says why pages are irrelevant; name them with --irrelevant or --file.")
-    if options.links:
-        _judge_links(project, options, given)
-        return
-    if options.undo:
-        say(f"Undid {counted(len(labelling.undo_labels(project)), 'label')}.")
-    else:
-        named: dict[Label, list[str]] = {UNSURE: options.unsure}
-        named.update(given.items())
-        verdicts = labelling.verdicts_for(project, named, options.file)
-        labelling.label_pages(project, verdicts, options.coder, options.reason)
-        say(f"Stored {counted(len(verdicts), 'label')}.")
-    if version := retrain(project):
-        say(f"With model {version}, the corpus has {counted(project.counts().relevant, 'page')}.")
-        tell_effect(project)
 
 
-def _judge_links(project: OpenProject, options: Options, given: dict[bool | None, list[str]]) -> None:
+def _undo(project: OpenProject, options: Options) -> Undone | None:
     from seekers_gui.project import labelling, queued_links
 
-    if options.undo:
-        say(queued_links.undone_words(len(queued_links.undo(project))))
+    if options.links:
+        return queued_links.undo(project)
+    return labelling.undo_labels(project)
+
+
+def _tell_of_links(project: OpenProject) -> None:
+    from seekers_gui.project import queued_links
+
+    say(f"They steer the crawl, and no page was labelled. {queued_links.label_counts(project).caveat}".strip())
+
+
+def _list_disagreements(project: OpenProject, options: Options) -> None:
+    from seekers_gui.project import labelling
+
+    disagreements = labelling.disagreements(project, links=options.links)
+    if not disagreements:
+        say("No disagreement is left to settle.")
         return
-    verdicts = labelling.verdicts_for(project, given, options.file, links=True)
-    queued_links.judge(project, verdicts, options.coder)
-    caveat = queued_links.verdict_counts(project).caveat
-    say(f"Stored {counted(len(verdicts), 'verdict')} on links. No page was labelled. {caveat}".strip())
+    show_table(("holds", "coders", "URL"), ((one.value, one.in_words, one.url) for one in disagreements))
+    say("To settle them, label them with --settle.")
 
 
 def _model(options: Options) -> None:

@@ -10,7 +10,7 @@ from seekers_gui.core.filters import PageFilter, iso_time
 from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
 
-_VERDICTS = {"relevant": True, "irrelevant": False, "none": None}
+_LABELS = {"relevant": True, "irrelevant": False, "none": None}
 
 
 def register(verbs: Verbs) -> None:
@@ -22,7 +22,7 @@ def register(verbs: Verbs) -> None:
     add_list(parser, "--url", "URL", "only these pages")
     parser.add_argument("--island", metavar="URL", help="only the pages on this one's island in the graph")
     action = parser.add_argument_group("actions").add_mutually_exclusive_group()
-    action.add_argument("--set-label", choices=_VERDICTS, help="label them all; `label --undo` undoes it")
+    action.add_argument("--set-label", choices=_LABELS, help="label them all; `label --undo` undoes it")
     action.add_argument("--add-tag", metavar="NAME", help="give them all this tag")
     action.add_argument("--remove-tag", metavar="NAME", help="take this tag off them")
     action.add_argument("--leave-out", metavar="NAME", help="leave them out of the corpus, by a rule of this name")
@@ -59,9 +59,11 @@ def _pages(project: OpenProject, options: Options) -> None:
     with progress_bar() as report:
         ids = sets.page_ids(project, choice, report)
     if options.set_label and ids:
-        labelling.label_pages(project, dict.fromkeys(ids, _VERDICTS[options.set_label]))
+        labels = dict.fromkeys(ids, _LABELS[options.set_label])
+        # Whoever labels all the disputed pages means to settle them.
+        labelled = labelling.label_pages(project, labels, settle=choice.label == "disputed")
         retrain(project)
-        say(f"Stored {counted(len(ids), 'label')}. {_size(project)}")
+        say(f"{labelled.sentence} {_size(project)}")
     elif options.add_tag is not None and ids:
         say(f"Tagged {counted(len(ids), 'page')} “{coding.tag_pages(project, options.add_tag, ids)}”.")
     elif options.remove_tag is not None and ids:

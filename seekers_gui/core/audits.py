@@ -8,7 +8,7 @@ from seekers_gui.core.filters import iso_time
 
 LEAST_SAMPLE = 20
 USUAL_SAMPLE = 200
-VERDICT_WORDS = {True: "relevant", False: "irrelevant", None: ""}
+CODE_WORDS = {True: "relevant", False: "irrelevant", None: ""}
 
 
 class Stratum(StrEnum):
@@ -48,6 +48,9 @@ class Audit:
     """A hash of which pages were in the corpus, and which were out."""
     strata: dict[str, int]
     """How many pages each stratum had."""
+    sample_id: int
+    snapshot: str
+    """The name of the snapshot that it was drawn from, if there was one and it still exists."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,19 +145,16 @@ class CodedItem:
     """None unless the coders disagree."""
     stratum: Stratum | None
     """None until every page is coded."""
+    code: bool | None
+    """The code that the estimates count."""
 
     @property
     def disputed(self) -> bool:
         return len(set(self.codes.values())) > 1
 
     @property
-    def verdict(self) -> bool | None:
-        """The one that the estimates count."""
-        return next(iter(self.codes.values()), None) if self.settled is None else self.settled
-
-    @property
     def in_words(self) -> str:
-        return ", ".join(f"{coder}: {VERDICT_WORDS[verdict]}" for coder, verdict in self.codes.items())
+        return ", ".join(f"{coder}: {CODE_WORDS[code]}" for coder, code in self.codes.items())
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,7 +163,7 @@ class AuditReport:
     items: int
     uncoded: int
     coders: dict[str, int]
-    """How many pages each has coded. The first one's verdict holds until a disagreement is settled."""
+    """How many pages each has coded. The first one's code holds until a disagreement is settled."""
     findings: AuditFindings | None
     """None until every page is coded: a running figure would give away each page's side, and tempt to stop early."""
     agreements: list[Agreement]
@@ -180,8 +180,9 @@ class AuditReport:
     @property
     def sentence(self) -> str:
         audit, kept = self.audit, self.audit.strata[Stratum.CORPUS]
+        source = f"the snapshot “{audit.snapshot}”, with a corpus" if audit.snapshot else "a corpus"
         return (
-            f"{self.items:,} pages, drawn on {iso_time(audit.drawn_at)[:10]} from a corpus of {kept:,} and "
+            f"{self.items:,} pages, drawn on {iso_time(audit.drawn_at)[:10]} from {source} of {kept:,} and "
             f"{sum(audit.strata.values()) - kept:,} left out (model {audit.model_version}, cut-off {audit.cutoff:.2f})."
         )
 
@@ -193,7 +194,7 @@ class AuditReport:
         if self.findings is None:
             return "So much of the sample has been erased that it gives no estimate; draw a new one."
         if self.unsettled:
-            return f"Disagreements to settle: {len(self.unsettled):,}. Until then the first coder's verdict counts."
+            return f"Disagreements to settle: {len(self.unsettled):,}. Until then the first coder's code counts."
         return ""
 
     def as_dict(self) -> dict[str, Any]:

@@ -59,6 +59,10 @@ def typed_reason(text: str) -> str:
     return _checked(" ".join(text.split()), "reason", LONGEST_REASON)
 
 
+def typed_coder(text: str) -> str:
+    return _checked(" ".join(text.split()), "coder", LONGEST_REASON)
+
+
 def typed_note(text: str) -> str:
     return _checked("\n".join(text.strip().splitlines()), "note", LONGEST_NOTE)
 

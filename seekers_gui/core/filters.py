@@ -12,7 +12,7 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.core.urls import host_of, normalize, site_of
 from seekers_gui.core.wording import EXCLUSIONS, counted
 
-LabelChoice = Literal["relevant", "irrelevant", "any", "none", "unsure"]
+LabelChoice = Literal["relevant", "irrelevant", "any", "none", "unsure", "disputed"]
 
 UNKNOWN = "unknown"
 REASONS = {
@@ -33,6 +33,7 @@ _LABEL_WORDS = {
     "any": "labelled",
     "none": "not labelled",
     "unsure": "marked as unsure",
+    "disputed": "on whose label coders disagree",
 }
 _DAY_SECONDS = 86_400
 _MOST_DIGITS = 15

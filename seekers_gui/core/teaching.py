@@ -27,6 +27,9 @@ class TeachingStep:
     """The training revision that it raised."""
     kind: StepKind
     labels: int
+    """How many labels it changed."""
+    annotation_step_id: int | None = None
+    """The step of the log that it was, if it changed labels."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +40,7 @@ class Effect:
     entered: tuple[int, ...]
     departed: tuple[int, ...]
     can_undo: bool = True
-    """Not after pages were marked as unsure, since an undo would take that back instead."""
+    """False after a labelling that taught nothing, since an undo would take that back instead."""
 
     @property
     def cause(self) -> str:

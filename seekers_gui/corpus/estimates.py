@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import signal, stats
 
+from seekers_gui.core.annotations import LABEL_VALUES, SETTLEMENT, Annotation, precedence
 from seekers_gui.core.audits import (
     Agreement,
     Audit,
@@ -19,6 +20,7 @@ from seekers_gui.core.audits import (
     AuditReport,
     CodedItem,
     Estimate,
+    Item,
     KnownPages,
     Stratum,
     Tally,
@@ -42,14 +44,19 @@ _NEAR_SHARE = 0.2
 
 def report_of(db: Database, audit: Audit) -> AuditReport:
     with db.reading():
-        items, strata = audits.items(db, audit.number), audits.strata(db, audit.number)
-        codes, settled = audits.codes(db, audit.number), audits.settlements(db, audit.number)
+        items, strata, by_coder = audits.items(db, audit), audits.strata(db, audit), audits.codes(db, audit)
+    settlements = by_coder.pop(SETTLEMENT, {})
+    people = {coder.name: own for coder, own in by_coder.items() if not coder.is_model}
+    codes = {
+        name: {item.place: _is_relevant(own[item.page_id]) for item in items if item.page_id in own}
+        for name, own in people.items()
+    }
     uncoded = sum(all(item.place not in own for own in codes.values()) for item in items)
     sample = []
     for item in items:
-        given = {coder: own[item.place] for coder, own in codes.items() if item.place in own}
-        decided = settled.get(item.place) if len(set(given.values())) > 1 else None
-        sample.append(CodedItem(item, given, decided, None if uncoded else Stratum(strata[item.place])))
+        given = {name: own[item.page_id] for name, own in people.items() if item.page_id in own}
+        stratum = None if uncoded else Stratum(strata[item.place])
+        sample.append(_coded_item(item, given, settlements.get(item.page_id), stratum))
     return AuditReport(
         audit=audit,
         items=len(items),
@@ -61,10 +68,27 @@ def report_of(db: Database, audit: Audit) -> AuditReport:
     )
 
 
+def _coded_item(
+    item: Item, given: Mapping[str, Annotation], settlement: Annotation | None, stratum: Stratum | None
+) -> CodedItem:
+    codes = {name: _is_relevant(code) for name, code in given.items()}
+    counted, settled = list(given.values()), None
+    # A settlement lapses once the coders have come to agree.
+    if settlement and len(set(codes.values())) > 1:
+        counted.append(settlement)
+        settled = _is_relevant(settlement)
+    holding = _is_relevant(min(counted, key=precedence)) if counted else None
+    return CodedItem(item, codes, settled, stratum, holding)
+
+
+def _is_relevant(code: Annotation) -> bool:
+    return code.value == LABEL_VALUES[True]
+
+
 def _tallies(audit: Audit, sample: Sequence[CodedItem]) -> list[Tally]:
     tallies = []
     for stratum in Stratum:
-        sampled = [bool(one.verdict) for one in sample if one.stratum == stratum]
+        sampled = [bool(one.code) for one in sample if one.stratum == stratum]
         tallies.append(Tally(stratum, audit.strata[stratum], len(sampled), sum(sampled)))
     return tallies
 
@@ -73,7 +97,7 @@ def _agreements(codes: Mapping[str, Mapping[int, bool]]) -> list[Agreement]:
     """From what each coder said, whatever was settled later."""
     agreements = []
     for one, other in itertools.combinations(codes, 2):
-        if pairs := [(verdict, codes[other][place]) for place, verdict in codes[one].items() if place in codes[other]]:
+        if pairs := [(code, codes[other][place]) for place, code in codes[one].items() if place in codes[other]]:
             agreed = sum(first == second for first, second in pairs)
             agreements.append(Agreement((one, other), len(pairs), agreed, kappa(pairs), *kappa_limits(pairs)))
     return agreements

@@ -13,7 +13,7 @@ from seekers_gui.importers.tables import TableRow, column_named, find_header, re
 ITEM, RELEVANT, URL = "item", "relevant (yes/no)", "url"
 """The headings that the sheet must keep."""
 
-_VERDICT_HEADERS = ("relevant yes no", "relevant", "label")
+_CODE_HEADERS = ("relevant yes no", "relevant", "label")
 _ITEM = re.compile(r"'?a(\d{1,9})\s?[-‐‑–]\s?(\d{1,9})", re.IGNORECASE)
 
 
@@ -34,15 +34,15 @@ def typed_item(text: str) -> tuple[int, int] | None:
 
 
 def read_coding_sheet(path: Path) -> list[Coded]:
-    """The rows that have a verdict. Any row in doubt raises UserError, so that no verdict is silently lost."""
+    """The rows that have a code. Any row in doubt raises UserError, so that no code is silently lost."""
     name = files.shown(path)
     rows, columns = _filled_rows(path)
     if not rows:
-        raise UserError(f"{name} has no verdict yet; write yes or no in its column '{RELEVANT}', and save it.")
+        raise UserError(f"{name} has no code yet; write yes or no in its column '{RELEVANT}', and save it.")
     return [_coded(row, *columns, f"Line {row.line} of {name}") for row in rows]
 
 
-def holds_verdicts(path: Path) -> bool:
+def holds_codes(path: Path) -> bool:
     try:
         return bool(_filled_rows(path)[0])
     except UserError:
@@ -50,22 +50,22 @@ def holds_verdicts(path: Path) -> bool:
 
 
 def _filled_rows(path: Path) -> tuple[list[TableRow], tuple[int, int, int | None]]:
-    """With the columns of the item, the verdict and the URL."""
+    """With the columns of the item, the code and the URL."""
     rows, name = read_table(path, lambda rows: find_header(rows, (ITEM,))), files.shown(path)
     found = find_header(rows, (ITEM,))
-    verdict_column = column_named(rows[found[0]], _VERDICT_HEADERS) if found else None
-    if found is None or verdict_column is None:
+    code_column = column_named(rows[found[0]], _CODE_HEADERS) if found else None
+    if found is None or code_column is None:
         raise UserError(f"{name} lacks the columns '{ITEM}' and '{RELEVANT}'; use the coding sheet that Seekers wrote.")
     header, item_column = rows[found[0]], found[1]
-    columns = (item_column, verdict_column, column_named(header, (URL,)))
+    columns = (item_column, code_column, column_named(header, (URL,)))
     body = [row for row in rows[found[0] + 1 :] if row.cells != header.cells and not row.cells[0].startswith("# ")]
-    return [row for row in body if row.cell(verdict_column)], columns
+    return [row for row in body if row.cell(code_column)], columns
 
 
-def _coded(row: TableRow, item_column: int, verdict_column: int, url_column: int | None, where: str) -> Coded:
-    item, relevant = typed_item(row.cell(item_column)), typed_label(row.cell(verdict_column))
+def _coded(row: TableRow, item_column: int, code_column: int, url_column: int | None, where: str) -> Coded:
+    item, relevant = typed_item(row.cell(item_column)), typed_label(row.cell(code_column))
     if item is None:
         raise UserError(f"{where}: {one_line(row.cell(item_column), 40)!r} is no item; restore its name, like A1-017.")
     if relevant is None:
-        raise UserError(f"{where}: {one_line(row.cell(verdict_column), 40)!r} is no verdict; write yes or no.")
+        raise UserError(f"{where}: {one_line(row.cell(code_column), 40)!r} is no code; write yes or no.")
     return Coded(where, *item, row.cell(url_column), relevant)

@@ -4,7 +4,8 @@ import random
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from seekers_gui.core.audits import LEAST_SAMPLE, VERDICT_WORDS, Audit, AuditReport, Item, Stratum
+from seekers_gui.core.annotations import SETTLEMENT, Coder
+from seekers_gui.core.audits import CODE_WORDS, LEAST_SAMPLE, Audit, AuditReport, Item, Stratum
 from seekers_gui.core.coding import topic_in_words
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
@@ -12,10 +13,11 @@ from seekers_gui.core.urls import normalize
 from seekers_gui.core.wording import tidy_name
 from seekers_gui.corpus import estimates
 from seekers_gui.corpus.export import tables
+from seekers_gui.project.labelling import person_named
 from seekers_gui.project.pages import ReadablePage
 from seekers_gui.project.project import Project
 from seekers_gui.project.reading import get_page, prepare_texts
-from seekers_gui.project.snapshots import viewing
+from seekers_gui.project.snapshots import snapshot_named, viewing
 from seekers_gui.project.tables import check_table, write_table
 from seekers_gui.store.corpus import audits, snapshots
 
@@ -31,7 +33,9 @@ def draw_audit(project: Project, size: int, snapshot: str = "") -> Audit:
     if not strata[Stratum.CORPUS]:
         raise UserError("The corpus is empty, so there is nothing to audit; crawl first.")
     sample = estimates.draw(strata, size, random.SystemRandom())
-    return find_audit(project, audits.add(db, frame, {name: len(pages) for name, pages in strata.items()}, sample))
+    sizes = {name: len(pages) for name, pages in strata.items()}
+    snapshot_id = snapshot_named(project, snapshot).id if snapshot else None
+    return find_audit(project, audits.add(db, frame, sizes, sample, snapshot_id))
 
 
 def all_audits(project: Project) -> list[Audit]:
@@ -55,7 +59,7 @@ def report_on(project: Project, audit: Audit) -> AuditReport:
 
 
 def items_of(project: Project, audit: Audit) -> list[Item]:
-    return audits.items(project.db, audit.number)
+    return audits.items(project.db, audit)
 
 
 def places_named(project: Project, audit: Audit, names: Sequence[str]) -> set[int]:
@@ -79,26 +83,27 @@ def read_item(project: Project, item: Item) -> ReadablePage | None:
 
 
 def codes_by(project: Project, audit: Audit, coder: str) -> dict[int, bool]:
-    """By place."""
-    return audits.codes(project.db, audit.number).get(_coder(project, audit, coder), {})
+    """Returns a coder's codes, by place."""
+    name = _coder(project, audit, coder).name
+    return {one.item.place: one.codes[name] for one in report_on(project, audit).sample if name in one.codes}
 
 
-def code(project: Project, audit: Audit, coder: str, verdicts: Mapping[int, bool]) -> None:
-    """By place. A coder's later verdict replaces their earlier one."""
-    audits.add_codes(project.db, audit.number, _coder(project, audit, coder), verdicts)
+def code(project: Project, audit: Audit, coder: str, codes: Mapping[int, bool]) -> None:
+    """Stores codes, which are given by place. A coder's later code replaces their earlier one."""
+    audits.add_codes(project.db, audit, _coder(project, audit, coder), codes)
 
 
-def settle(project: Project, audit: Audit, verdicts: Mapping[int, bool]) -> None:
-    """By place. It decides the findings, and leaves kappa as it is."""
+def settle(project: Project, audit: Audit, codes: Mapping[int, bool]) -> None:
+    """Settles disagreements, by place. That decides the findings, and leaves kappa as it is."""
     disputed = {disagreement.item.place for disagreement in report_on(project, audit).disagreements}
     for item in items_of(project, audit):
-        if item.place in verdicts and item.place not in disputed:
+        if item.place in codes and item.place not in disputed:
             raise UserError(f"The coders do not disagree on {item.name}, so nothing was settled; code it instead.")
-    audits.settle(project.db, audit.number, verdicts)
+    audits.add_codes(project.db, audit, SETTLEMENT, codes)
 
 
 def write_sheet(project: Project, audit: Audit, out: Path, report: Report = no_report) -> int:
-    """With the topic and its criteria, but neither scores nor anyone's verdicts. Returns the number of pages."""
+    """With the topic and its criteria, but neither scores nor anyone's codes. Returns the number of pages."""
     from seekers_gui.importers.coding_sheets import ITEM, RELEVANT, URL
 
     _check_sheet(project, out)
@@ -115,41 +120,41 @@ def write_sheet(project: Project, audit: Audit, out: Path, report: Report = no_r
     return len(items)
 
 
-def write_verdicts(project: Project, audit: Audit, out: Path) -> int:
+def write_codes(project: Project, audit: Audit, out: Path) -> int:
     """A row for each sampled page, with a column for each coder. Returns the number of pages."""
     _check_sheet(project, out)
     report = report_on(project, audit)
     header = ("item", "url", "title", "stratum", *(f"coder: {coder}" for coder in report.coders), "settled", "verdict")
     rows = []
     for one in report.sample:
-        verdicts = (*map(one.codes.get, report.coders), one.settled, one.verdict)
-        rows.append((one.item.name, one.item.url, one.item.title, one.stratum, *map(VERDICT_WORDS.get, verdicts)))
-    write_table(out, header, rows, tables.Aids(("url",), "Verdicts"))
+        codes = (*map(one.codes.get, report.coders), one.settled, one.code)
+        rows.append((one.item.name, one.item.url, one.item.title, one.stratum, *map(CODE_WORDS.get, codes)))
+    write_table(out, header, rows, tables.Aids(("url",), "Codes"))
     return len(rows)
 
 
 def code_from_sheet(project: Project, path: Path, coder: str) -> Audit:
-    """Returns the audit that the sheet belongs to. It changes no earlier verdict, in case the name is the wrong one."""
-    audit, verdicts = read_sheet(project, path)
+    """Returns the audit that the sheet belongs to. It changes no earlier code, in case the name is the wrong one."""
+    audit, codes = read_sheet(project, path)
     earlier = codes_by(project, audit, coder)
-    if changed := sum(earlier.get(place, verdict) != verdict for place, verdict in verdicts.items()):
+    if changed := sum(earlier.get(place, new) != new for place, new in codes.items()):
         raise UserError(
             f"{coder.strip()} has already coded {changed:,} of these pages otherwise, so nothing was stored. If the "
-            "sheet is another coder's, give their name; to correct a verdict, code that page by itself.",
+            "sheet is another coder's, give their name; to correct a code, code that page by itself.",
             "coder",
         )
-    code(project, audit, coder, verdicts)
+    code(project, audit, coder, codes)
     return audit
 
 
 def read_sheet(project: Project, path: Path) -> tuple[Audit, dict[int, bool]]:
-    """The audit that a filled sheet belongs to, and its verdicts by place. One mistake refuses them all."""
+    """The audit that a filled sheet belongs to, and its codes by place. One mistake refuses them all."""
     from seekers_gui.importers.coding_sheets import read_coding_sheet
 
     rows = read_coding_sheet(path)
     audit = find_audit(project, rows[0].audit)
     items = {(item.audit, item.place): item for item in items_of(project, audit)}
-    verdicts: dict[int, bool] = {}
+    codes: dict[int, bool] = {}
     for row in rows:
         item = items.get((row.audit, row.place))
         if item is None:
@@ -159,9 +164,9 @@ def read_sheet(project: Project, path: Path) -> tuple[Audit, dict[int, bool]]:
                 f"{row.where}: {item.name} is {item.url} in this project. The sheet is another project's, or one of "
                 "its columns was sorted without the others."
             )
-        if verdicts.setdefault(item.place, row.relevant) != row.relevant:
-            raise UserError(f"{row.where}: an earlier line gives {item.name} the other verdict; delete one of them.")
-    return audit, verdicts
+        if codes.setdefault(item.place, row.relevant) != row.relevant:
+            raise UserError(f"{row.where}: an earlier line gives {item.name} the other code; delete one of them.")
+    return audit, codes
 
 
 def _text(project: Project, item: Item) -> str:
@@ -170,18 +175,19 @@ def _text(project: Project, item: Item) -> str:
 
 
 def _check_sheet(project: Project, out: Path) -> None:
-    from seekers_gui.importers.coding_sheets import holds_verdicts
+    from seekers_gui.importers.coding_sheets import holds_codes
 
     check_table(project, out)
-    if holds_verdicts(out):
-        raise UserError(f"{out} holds a coder's verdicts, which would be lost; choose another name.", "out")
+    if holds_codes(out):
+        raise UserError(f"{out} holds a coder's codes, which would be lost; choose another name.", "out")
 
 
-def _coder(project: Project, audit: Audit, typed: str) -> str:
-    """Keeps to a name's first spelling, so that one person does not become two coders who agree."""
+def _coder(project: Project, audit: Audit, typed: str) -> Coder:
+    """Finds the coder of this name, in the spelling that the audit already has."""
     name = tidy_name(typed)
     if not name or not name.isprintable():
-        raise UserError("A verdict needs its coder; give a name or initials.", "coder")
-    return next(
-        (known for known in audits.codes(project.db, audit.number) if known.casefold() == name.casefold()), name
-    )
+        raise UserError("A code needs its coder; give a name or initials.", "coder")
+    for known in audits.codes(project.db, audit):
+        if known.name.casefold() == name.casefold() and not known.is_model:
+            return known
+    return person_named(project, name)

@@ -74,7 +74,10 @@ def erase(project: Project, typed: str, *, site: bool, report: Report = no_repor
         catch_up(project, report)
     finally:
         _purge(project)
-        backup.save_work(project.db)
+        # Another program may have added to the backup just before the erasure was committed.
+        with contextlib.suppress(OSError):
+            backup.drop(project.db)
+        backup.save_all(project.db)
     return erasure
 
 
@@ -132,9 +135,9 @@ def _clear_logs(project: Project, reach: Reach) -> None:
 
 
 def _drop_saved_work(project: Project) -> None:
-    """The commit saves it anew, but would keep the old copy if it could not."""
+    """Deletes the backup, which is made anew after the erasure. Saving alone would only add to it."""
     try:
-        project.folder.saved_work.unlink(missing_ok=True)
+        backup.drop(project.db)
     except OSError as error:
         raise UserError(f"Nothing was erased, since {error.filename} cannot be deleted ({error.strerror}).") from error
 

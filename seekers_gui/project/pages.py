@@ -8,7 +8,7 @@ from seekers_gui.core.coding import Coding
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.records import Page, Step
 from seekers_gui.core.wording import count_words
-from seekers_gui.project import reading
+from seekers_gui.project import labelling, reading
 from seekers_gui.project.project import Project
 from seekers_gui.store import captures, history, links, pages
 from seekers_gui.store.corpus import coding, listing
@@ -138,12 +138,18 @@ def explain_score(project: Project, page: Page) -> "ScoreExplanation":
 class ReviewItem:
     reading: ReadablePage
     reasons: "ScoreExplanation"
+    is_changed: bool = False
+    """Whether its text has been replaced since it was labelled."""
 
 
 def worth_labelling(project: Project, count: int, skip: Collection[int]) -> list[ReviewItem]:
+    """Returns the labelled pages whose text has been replaced, and then those whose labels would teach most."""
     from seekers_gui.project import learning
 
-    return review_items(project, learning.suggest(project, count, skip))
+    chosen = [page for page in labelling.due_another_look(project) if page.id not in skip][:count]
+    if len(chosen) < count:
+        chosen += learning.suggest(project, count - len(chosen), skip)
+    return review_items(project, chosen)
 
 
 def resembling(project: Project, page_id: int, count: int) -> list[ReviewItem]:
@@ -155,4 +161,5 @@ def resembling(project: Project, page_id: int, count: int) -> list[ReviewItem]:
 def review_items(project: Project, chosen: Sequence[Page]) -> list[ReviewItem]:
     reading.prepare_texts(project, [page.capture_id for page in chosen])
     readings = filter(None, (read_page(project, page.id) for page in chosen))
-    return [ReviewItem(one, explain_score(project, one.page)) for one in readings]
+    changed = {page.id for page in labelling.due_another_look(project)}
+    return [ReviewItem(one, explain_score(project, one.page), one.page.id in changed) for one in readings]

@@ -4,18 +4,19 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from seekers_gui.core.annotations import LINK, USER, Undone
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Command, QueuedUrl
 from seekers_gui.core.reasons import Reason
 from seekers_gui.core.states import UrlState
-from seekers_gui.core.wording import counted
+from seekers_gui.project.labelling import store_labels
 from seekers_gui.project.project import Project
-from seekers_gui.project.reading import known_url
 from seekers_gui.store import captures, links, pages, stats, urls
+from seekers_gui.store.annotations import log
 from seekers_gui.store.corpus import listing
-from seekers_gui.store.learning import link_labels
+from seekers_gui.store.learning import labels
 
-ENOUGH_VERDICTS = 20
+ENOUGH_LABELS = 20
 INVITATION = "The crawl is young. Judging twenty links now sets its course."
 MOST_FOUND = 200
 
@@ -39,55 +40,43 @@ class LinkInContext:
 
 
 @dataclass(frozen=True, slots=True)
-class VerdictCounts:
+class LinkLabelCounts:
+    """How many links are labelled, and whether more labels would help."""
+
     relevant: int
     irrelevant: int
     invited: bool
-    """Whether the crawl is young, with few verdicts, and has links to ask about."""
+    """Whether the crawl is young, with few labels, and has links to ask about."""
     caveat: str
-    """Empty where verdicts have their full effect."""
+    """Empty where labels have their full effect."""
 
 
-def id_of(project: Project, typed: str) -> int:
-    """A running crawl may fetch a link while it is being judged, so any known URL will do."""
-    known = known_url(project, typed)
-    if known is None:
-        raise UserError(f"{typed} is not a link that the crawl has found.", hint="`seekers frontier --add` adds a URL")
-    return known.id
+def judge(project: Project, given: Mapping[int, bool | None]) -> None:
+    """Labels links by their ids, in one step of the undo history. The user has the last word on them."""
+    store_labels(project, {USER: given}, settle=True, links=True)
 
 
-def judge(project: Project, verdicts: Mapping[int, bool | None], coder: str = "") -> None:
-    """One step of the undo history, by URL id. None takes a verdict off."""
-    if verdicts:
-        link_labels.add(project.db, verdicts, coder)
-        project.tell_crawl(Command.LINK_LABELS)
-
-
-def undo(project: Project) -> list[int]:
-    """Undoes the last step, and returns its URLs' ids."""
-    ids = link_labels.undo(project.db)
+def undo(project: Project) -> Undone | None:
+    """Undoes the last labelling of links, if there is one."""
+    undone = log.undo(project.db, [LINK])
     project.tell_crawl(Command.LINK_LABELS)
-    return ids
-
-
-def undone_words(count: int) -> str:
-    return f"Undid {counted(count, 'verdict')} on links." if count else "No verdict on a link is left to undo."
+    return undone
 
 
 def worth_judging(project: Project, count: int, skip: Collection[int] = ()) -> list[int]:
     """As the queues were last ranked, without the links that have been fetched or judged since."""
     ids = stats.links_to_judge(project.db)
-    waiting = listing.still_queued(project.db, ids).keys() - link_labels.current(project.db).keys() - set(skip)
+    waiting = listing.still_queued(project.db, ids).keys() - labels.of_links(project.db).keys() - set(skip)
     return [url_id for url_id in ids if url_id in waiting][:count]
 
 
-def verdict_counts(project: Project) -> VerdictCounts:
-    given = list(link_labels.current(project.db).values())
-    early = len(given) < ENOUGH_VERDICTS and captures.newest_visit(project.db) < _YOUNG_PAGES
+def label_counts(project: Project) -> LinkLabelCounts:
+    given = list(labels.of_links(project.db).values())
+    early = len(given) < ENOUGH_LABELS and captures.newest_visit(project.db) < _YOUNG_PAGES
     strategy = project.settings().strategy
-    caveat = "" if strategy == "learned" else f"With the strategy {strategy}, a verdict moves only its own link."
+    caveat = "" if strategy == "learned" else f"With the strategy {strategy}, a label moves only its own link."
     invited = early and not caveat and bool(worth_judging(project, 1))
-    return VerdictCounts(given.count(True), given.count(False), invited, caveat)
+    return LinkLabelCounts(given.count(True), given.count(False), invited, caveat)
 
 
 def search(project: Project, typed: str) -> tuple[list[QueuedUrl], list[QueuedUrl]]:
@@ -102,11 +91,11 @@ def search(project: Project, typed: str) -> tuple[list[QueuedUrl], list[QueuedUr
     matching = set(links.queued_matching(db, words, len(ranked), among=ranked))
     key_queue, url_queue = ([entry for entry in head if entry.id in matching] for head in heads)
     others = [url_id for url_id in links.queued_matching(db, words, MOST_FOUND) if url_id not in matching]
-    verdicts = link_labels.current(db)
+    given = labels.of_links(db)
     for known in urls.get_many(db, others[: MOST_FOUND - len(matching)]):
-        reason = Reason.JUDGED_IRRELEVANT if verdicts.get(known.id) is False else Reason.FURTHER_DOWN
+        reason = Reason.JUDGED_IRRELEVANT if given.get(known.id) is False else Reason.FURTHER_DOWN
         entry = QueuedUrl(known.id, known.url, None, *links.best_link(db, known.id), reason.name, bool(known.pinned))
-        (key_queue if known.pinned or not known.depth or verdicts.get(known.id) else url_queue).append(entry)
+        (key_queue if known.pinned or not known.depth or given.get(known.id) else url_queue).append(entry)
     return key_queue, url_queue
 
 

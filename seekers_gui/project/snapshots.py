@@ -17,7 +17,7 @@ from seekers_gui.project.reading import prepare_texts
 from seekers_gui.store import history, pages, sites, urls
 from seekers_gui.store.corpus import figures, snapshots
 from seekers_gui.store.database import Database
-from seekers_gui.store.learning import examples, labels, link_labels, topic_changes
+from seekers_gui.store.learning import examples, labels, topic_changes
 
 _LONGEST_NAME = 80
 _CORPUS = PageFilter(corpus=True)
@@ -58,7 +58,7 @@ def circumstances_of(project: Project, db: Database) -> dict[str, Any]:
     Examples and seeds are kept by id, so that erasing them reaches the copy too.
     """
     topic, settings, seeds = project.folder.config.topic(), project.settings(), sites.seeds(db)
-    links = list(link_labels.current(db).values())
+    links = list(labels.of_links(db).values())
     return {
         "description": topic.description,
         "criteria": topic.criteria,

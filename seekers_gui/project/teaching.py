@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from seekers_gui.core.annotations import RELEVANT
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.teaching import RECENT_LABELS, Effect, StepKind, Teaching, TeachingStep
 from seekers_gui.project.project import Project
 from seekers_gui.store import pages
+from seekers_gui.store.annotations import log
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import effects, labels, models
 
@@ -42,7 +44,7 @@ def _last_effect(db: Database, learnt: Sequence[TeachingStep]) -> Effect | None:
     start = effects.learnt_before(db, last)
     if not start or not pages.count(db, PageFilter()):
         return None
-    can_undo = learnt[-1].kind is StepKind.TOPIC or not labels.last_step_is_unsure(db)
+    can_undo = learnt[-1].kind is StepKind.TOPIC or learnt[-1].annotation_step_id == log.last_step(db, [RELEVANT])
     return Effect(tuple(step for step in learnt if step.revision > start), *effects.moved(db, start, last), can_undo)
 
 

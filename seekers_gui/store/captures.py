@@ -31,7 +31,7 @@ _SPARE = """
     WHERE NOT p.relevant AND p.label IS NULL AND length(c.body) > 0
         AND NOT EXISTS (SELECT 1 FROM checks WHERE url_id = p.id)
         AND c.id > (SELECT coalesce(max(last_capture), 0) FROM snapshots)
-        AND NOT EXISTS (SELECT 1 FROM audit_items WHERE page_id = p.id)
+        AND NOT EXISTS (SELECT 1 FROM sample_pages WHERE page_id = p.id)
 """
 
 

@@ -8,10 +8,10 @@ from seekers_gui.core.fetching import REFUSING_STATUSES
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.states import Gain
 from seekers_gui.store import urls
+from seekers_gui.store.annotations import resolution
 from seekers_gui.store.database import Database
-from seekers_gui.store.learning import labels
 
-_SELECT = """SELECT p.id, coalesce(p.duplicate_of, p.id), u.url, f.exact, f.sketch, f.phrases
+_SELECT = """SELECT p.id, p.original_id, u.url, f.exact, f.sketch, f.phrases
     FROM pages p JOIN fingerprints f ON f.id = p.id JOIN urls u ON u.id = p.id"""
 # Pages that share a band but are no duplicates can be very many.
 _CANDIDATES = 50
@@ -122,12 +122,12 @@ def merge(db: Database, page_id: int, original_ids: Iterable[int]) -> None:
     original_id, *others = original_ids
     query = "UPDATE pages SET duplicate_of = ?1 WHERE id = ?2 OR duplicate_of = ?2"
     db.execute_many(query, ((original_id, other) for other in (page_id, *others)))
-    labels.settle_group(db, original_id)
+    resolution.group_changed(db, original_id)
 
 
 def group_of(db: Database, page_id: int) -> list[KnownUrl]:
     """The page that stands for it comes first."""
-    original_id = db.value("SELECT coalesce(duplicate_of, id) FROM pages WHERE id = ?", (page_id,))
+    original_id = db.value("SELECT original_id FROM pages WHERE id = ?", (page_id,))
     copies = db.column("SELECT id FROM pages WHERE duplicate_of = ?", (original_id,))
     return [urls.get(db, original_id), *urls.get_many(db, copies)]
 
@@ -141,8 +141,8 @@ def withdraw(db: Database, page_id: int) -> None:
     db.execute("UPDATE pages SET duplicate_of = NULL WHERE id = ?", (page_id,))
     if original_id:
         db.execute("UPDATE pages SET duplicate_of = nullif(?, id) WHERE duplicate_of = ?", (original_id, page_id))
-        labels.settle_group(db, original_id)
-        labels.settle_group(db, page_id)
+        resolution.group_changed(db, original_id)
+        resolution.group_changed(db, page_id)
 
 
 def past_pages(db: Database, first_visit: int, last_visit: int) -> Iterator[PastPage]:

@@ -34,6 +34,7 @@ class Folder:
         self.db.before_durable_commit = functools.partial(backup.save_work, self.db)
         self.log_path = path / "seekers.log"
         self.saved_work = path / backup.FOLDER / backup.WORK
+        self.saved_annotations = path / backup.FOLDER / backup.ANNOTATIONS
         self.saved_config = Config(path / backup.FOLDER / CONFIG)
         # A crawl has one of these two empty files. A full disk still lets them be renamed and deleted.
         self._running, self._waiting = path / _LOCKS / "running", path / _LOCKS / "waiting"
@@ -53,8 +54,9 @@ class Folder:
         if stated < FORMAT or migrations.draft_of(folder.db).exists() or folder.db.format() != FORMAT:
             folder._migrate(report)
         backup.save_file(folder.config.path)
-        if not folder.saved_work.exists():
-            backup.save_work(folder.db)
+        # An earlier format's copy has no file of annotations, so an upgrade also leads here.
+        if not (folder.saved_work.exists() and folder.saved_annotations.exists()):
+            backup.save_all(folder.db)
         return folder
 
     def check_is_project(self) -> None:

@@ -12,6 +12,7 @@ from seekers_gui.core.records import Counts, Page
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import UrlState
 from seekers_gui.store import state, urls
+from seekers_gui.store.annotations import resolution
 from seekers_gui.store.corpus import search_syntax
 from seekers_gui.store.database import IDS, Database, bind_ids
 from seekers_gui.store.learning import labels
@@ -42,10 +43,10 @@ _LABELS = {
     "any": "p.label NOT NULL",
     "none": "p.label IS NULL",
     "unsure": "p.unsure",
+    "disputed": "p.id IN (SELECT url_id FROM resolved WHERE variable = 'relevant' AND disputed)",
 }
-_CODED = """coalesce(p.duplicate_of, p.id) IN (
-    SELECT coalesce(o.duplicate_of, o.id) FROM codings c CROSS JOIN pages o ON o.id = c.page_id WHERE {})"""
-_TAGGED = _CODED.format("kind = 'tag' AND value = :tag COLLATE NOCASE")
+_CODED = "p.id IN (SELECT page_id FROM codings WHERE {})"
+_TAGGED = _CODED.format("variable = 'tag' AND value = :tag COLLATE NOCASE")
 CODING_MATCHES = _CODED.format("value IN (SELECT value FROM search_codings WHERE search_codings MATCH :search)")
 """Whether the search finds a tag, the note or the reason of the page `p`."""
 _MATCHES = f"""(p.id IN (SELECT e.page_id FROM search_index CROSS JOIN search_entries e ON e.entry = search_index.rowid
@@ -99,15 +100,13 @@ class Verdict(NamedTuple):
 _OF_PAGE = ("id", "visit_id", "site", "flag", "score", "model_version", "canonical_id")
 _OF_VERSION = [name for name in NewPage.__match_args__ if name not in _OF_PAGE]
 _ADD_VERSION = f"INSERT INTO versions ({', '.join(_OF_VERSION)}) VALUES (:{', :'.join(_OF_VERSION)})"
-# A page that a repair has queued again comes back with its label.
-_LABEL = "(SELECT {} FROM labels WHERE page_id = :id AND NOT undone ORDER BY id DESC LIMIT 1)"
-_ADD_PAGE = f"""INSERT INTO pages ({", ".join(_OF_PAGE)}, version_id, excluded, label, unsure)
+_ADD_PAGE = f"""INSERT INTO pages ({", ".join(_OF_PAGE)}, version_id, excluded)
     VALUES (
         :{", :".join(_OF_PAGE)}, :version, (
             SELECT {_EXCLUDED} FROM versions,
                 (SELECT :flag AS flag, (SELECT rule_id FROM pages WHERE id = :id) AS rule_id)
             WHERE id = :version
-        ), {_LABEL.format("relevant")}, {_LABEL.format("unsure")} IS 1
+        )
     )
     ON CONFLICT (id) DO UPDATE
     SET {", ".join(f"{name} = excluded.{name}" for name in (*_OF_PAGE[1:], "version_id", "excluded"))}"""
@@ -117,6 +116,7 @@ def add(db: Database, page: NewPage, settings: Settings) -> None:
     """A new version of a page takes the old one's place, and keeps its label."""
     values = vars(page)
     db.execute(_ADD_PAGE, values | _exclusion_rules(settings) | {"version": db.insert(_ADD_VERSION, values)})
+    resolution.page_stored(db, page.id)
 
 
 def apply_exclusions(db: Database, settings: Settings) -> None:

@@ -6,6 +6,8 @@ import json
 from seekers_gui.core.privacy import shareable_headers, shareable_settings, shareable_status, source_without_folder
 from seekers_gui.core.status import Status
 from seekers_gui.store import stats
+from seekers_gui.store.annotations import forgetting
+from seekers_gui.store.corpus import search
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import examples
 
@@ -15,6 +17,9 @@ _CAPTURES_AT_ONCE = 1000
 def remove_private(copy: Database) -> None:
     """Changes the rows of a copy that is to be packed. Their old bytes stay in the file until it is copied again."""
     examples.delete_removed(copy)
+    forgetting.drop_history(copy)
+    # The next search indexes the tags and notes that are left.
+    search.forget_codings(copy)
     _clear_examples(copy)
     _clear_runs(copy)
     _clear_snapshots(copy)

@@ -6,23 +6,24 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
 from seekers_gui.core.settings import FIELDS, Settings
 from seekers_gui.core.urls import host_of, normalize
-from seekers_gui.store import erased, hosts, migrations, rules, state, urls
+from seekers_gui.store import backup, erased, hosts, migrations, rules, state, urls
+from seekers_gui.store.annotations import resolution
 from seekers_gui.store.captures import pack_text
 from seekers_gui.store.corpus import search
 from seekers_gui.store.database import Database
 from seekers_gui.store.files import drafting, replacing
 from seekers_gui.store.folder import Folder, check_format
-from seekers_gui.store.learning import labels
 from seekers_gui.store.salvage import DamagedFile, Row, copy_with_layout
 
 _TABLES = """SELECT name, iif(wr, (SELECT name FROM pragma_table_info(t.name) WHERE pk = 1), 'rowid')
     FROM pragma_table_list t WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'
-    AND name NOT LIKE 'search%' AND name NOT IN ('commands', 'url_tallies', 'last_tallied_url')"""
+    AND name NOT LIKE 'search%' AND name NOT IN ('commands', 'url_tallies', 'last_tallied_url', 'resolved')"""
 _COUNTERS = "SELECT seq, name FROM sqlite_sequence"
 _WHOLE = """id IN (SELECT id FROM urls) AND version_id IN (SELECT v.id FROM versions v JOIN texts USING (capture_id))"""
 _GONE = "NOT IN (SELECT id FROM pages)"
@@ -30,13 +31,13 @@ _UNKNOWN = "NOT IN (SELECT id FROM urls)"
 # A page that lacks its text is fetched again. One that lacks only its response, visit or features does without.
 _MENDS = {
     "snapshot pages": f"DELETE FROM snapshot_pages WHERE NOT ({_WHOLE})",
-    # The backup lacks the addresses of tagged pages, which can be all pages and would slow each label down.
-    "tags": f"DELETE FROM tags WHERE page_id {_UNKNOWN}",
+    # The backup of format 2 lacks the addresses of tagged pages.
+    "annotations": f"DELETE FROM annotations WHERE url_id {_UNKNOWN}",
     "responses": """INSERT OR IGNORE INTO captures (id, url_id, fetched_at, elapsed, address, protocol, status, reason,
             size, sha256, headers, request_headers, body)
         SELECT v.capture_id, p.id, v.fetched_at, 0, '', '', 200, '', 0, x'', '[]', '[]', x'' FROM versions v JOIN (
             SELECT id, version_id FROM pages UNION SELECT page_id, version_id FROM old_versions
-            UNION SELECT id, version_id FROM snapshot_pages UNION SELECT page_id, version_id FROM audit_items
+            UNION SELECT id, version_id FROM snapshot_pages UNION SELECT page_id, version_id FROM sample_pages
         ) p ON p.version_id = v.id""",
     "pages": f"""UPDATE urls SET state = 'queued' WHERE state = 'fetched' AND id {_GONE}
         AND id NOT IN (SELECT url_id FROM visits WHERE outcome = 'index')""",
@@ -51,7 +52,10 @@ _TIDYING = (
     f"DELETE FROM evidence WHERE id {_GONE} AND page NOT NULL",
     f"DELETE FROM old_versions WHERE page_id {_GONE} OR version_id NOT IN (SELECT id FROM versions)",
     f"UPDATE pages SET duplicate_of = NULL WHERE duplicate_of {_GONE}",
-    "INSERT OR IGNORE INTO tag_names (name) SELECT DISTINCT name FROM tags",
+    # The backup has a link's address as it was when the link was labelled.
+    "UPDATE urls SET state = 'fetched', rule = '' WHERE state IN ('queued', 'held') AND id IN (SELECT id FROM pages)",
+    """INSERT OR IGNORE INTO variable_values (variable, value)
+    SELECT DISTINCT variable, value FROM standing_annotations WHERE variable = 'tag'""",
     # Features have no checksum, so all are made again.
     "UPDATE evidence SET space = ''",
     "UPDATE examples SET space = ''",
@@ -73,8 +77,9 @@ def repair(old: Folder, new: Folder, report: Report) -> Losses:
     """`new` is claimed and empty."""
     db, losses = new.db, Losses(config=not _copy_config(old, new))
     with ExitStack() as stack:
-        source, saved = (stack.enter_context(closing(DamagedFile(path))) for path in (old.db.path, old.saved_work))
-        layout = saved.ask("SELECT * FROM layout")
+        paths = (old.db.path, old.saved_work, old.saved_annotations)
+        source, saved_work, saved_annotations = (stack.enter_context(closing(DamagedFile(path))) for path in paths)
+        layout = saved_work.ask("SELECT * FROM layout")
         if len(source.ask("SELECT 1 FROM sqlite_schema WHERE rootpage")) < len(layout) and old.db.path.exists():
             copy_with_layout(old.db.path, draft := stack.enter_context(drafting(new.path)), layout)
             source = stack.enter_context(closing(DamagedFile(draft)))
@@ -83,15 +88,16 @@ def repair(old: Folder, new: Folder, report: Report) -> Losses:
                 source.damaged |= {
                     name for (name,) in source.ask("SELECT name FROM sqlite_schema WHERE type = 'table'")
                 }
-        version = _create_like(source, db)
+        version = _create_like(source, db, layout)
         tables = db.rows(_TABLES)
         for done, (table, key) in enumerate(tables):
             report("Copying what can be read", done, len(tables))
             _insert(db, table, source.rows(table, key))
         losses.tables = set(source.damaged)
-        for table in losses.tables & {name for (name,) in saved.ask("SELECT name FROM sqlite_schema")}:
-            _insert(db, table, saved.rows(table))
-            losses.restored |= {table} - saved.damaged - {"urls", "versions"}
+        for saved in (saved_work, saved_annotations):
+            for table in losses.tables & {name for (name,) in saved.ask("SELECT name FROM sqlite_schema")}:
+                _insert(db, table, saved.rows(table))
+                losses.restored |= {table} - saved.damaged - backup.IN_PART
         if "urls" in losses.tables:
             _urls_from_index(source, db)
         with db.transaction():
@@ -103,6 +109,8 @@ def repair(old: Folder, new: Folder, report: Report) -> Losses:
         search.clear(db)
         if losses.tables:
             losses.counts = _mend(db)
+        else:
+            resolution.resolve_all(db)
         urls.tally(db)
     if losses.config:
         last = {name: value for name, value in state.last_run_settings(db).items() if name in FIELDS}
@@ -125,14 +133,16 @@ def _copy_config(old: Folder, new: Folder) -> bool:
     return False
 
 
-def _create_like(source: DamagedFile, db: Database) -> int:
+def _create_like(source: DamagedFile, db: Database, layout: list[Any]) -> int:
     """Makes the empty tables of the source's format, and returns its number."""
     definitions = source.ask("SELECT name, sql FROM sqlite_schema WHERE sql NOT NULL")
     [(version,)] = source.ask("PRAGMA user_version") or [(0,)]
     if version > migrations.FORMAT:
         raise UserError(f"The project was made by a newer Seekers (format {version}); update Seekers to repair it.")
     if version or not definitions or "versions" in dict(definitions):
-        version = version or migrations.FORMAT
+        # The number is lost with the file's first block. Format 2 is then known by its table of labels.
+        tables = dict(definitions).keys() or {name for _, name, *_ in layout}
+        version = version or (2 if "labels" in tables else migrations.FORMAT)
         db.create(migrations.schema_of(version))
         return int(version)
     # Format 1 noted no number, and its schema is known only by its digest.
@@ -178,11 +188,12 @@ def _mend(db: Database) -> dict[str, int]:
     for sql in _TIDYING:
         db.execute(sql)
     db.execute("INSERT OR IGNORE INTO evidence SELECT id, '', NULL, x'', x'', ? FROM pages", (pack_text("[]"),))
-    for original in db.column("SELECT coalesce(duplicate_of, id) FROM pages WHERE id IN (SELECT page_id FROM labels)"):
-        labels.settle_group(db, original)
+    resolution.resolve_all(db)
+    resolution.pick_best_copies(db, db.column("SELECT id FROM pages WHERE label NOT NULL"))
     rules.apply(db, db.column("SELECT id FROM pages"))
-    counts["labels"] = db.value(f"SELECT count(*) FROM current_labels WHERE page_id {_GONE}")
-    counts["codings"] = db.value(f"SELECT count(*) FROM codings WHERE kind != 'reason' AND page_id {_GONE}")
+    waiting = f"SELECT count(*) FROM resolved WHERE url_id {_GONE} AND NOT by_model AND variable"
+    counts["labels"] = db.value(f"{waiting} = 'relevant'")
+    counts["codings"] = db.value(f"{waiting} IN ('tag', 'note')")
     learnt = db.value("SELECT coalesce(max(training_revision), 0) FROM models")
     state.put(db, "training_revision", max(learnt, state.training_revision(db)) + 1)
     return counts

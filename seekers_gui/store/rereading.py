@@ -13,7 +13,7 @@ _READ = ("title", "headline", "author", "media_type", "language", "published", "
 
 def is_held(db: Database, page: Page) -> bool:
     """Whether a snapshot or an audit needs its present reading."""
-    audited = db.value("SELECT 1 FROM audit_items WHERE page_id = ? AND version_id = ?", (page.id, page.version_id))
+    audited = db.value("SELECT 1 FROM sample_pages WHERE page_id = ? AND version_id = ?", (page.id, page.version_id))
     return bool(audited) or captures.is_frozen(db, page.capture_id)
 
 

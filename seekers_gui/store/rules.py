@@ -105,12 +105,12 @@ def _cover(db: Database, rule_id: int, choice: PageFilter) -> None:
 
 
 def _originals(db: Database, ids: Iterable[int]) -> dict[str, str]:
-    query = f"SELECT json_group_array(DISTINCT coalesce(duplicate_of, id)) FROM pages WHERE id IN {IDS}"
+    query = f"SELECT json_group_array(DISTINCT original_id) FROM pages WHERE id IN {IDS}"
     return {"ids": db.value(query, bind_ids(ids))}
 
 
 def _settle(db: Database, ids: Iterable[int]) -> None:
-    """Shares the pages' rules with their duplicates, and brings the verdicts of all in line."""
+    """Shares the pages' rules with their duplicates, and brings the exclusion of each in line."""
     originals = _originals(db, ids)
     db.execute(_ADD_COPIES, originals)
     db.execute(

@@ -210,12 +210,13 @@ CREATE TABLE pages (
     excluded TEXT NOT NULL,
     score REAL NOT NULL,
     model_version INTEGER NOT NULL,
-    label INTEGER,
+    label INTEGER,  -- people's, as in `resolved`; only the resolution writes it and `unsure`
     duplicate_of INTEGER,
     canonical_id INTEGER,
     gone_at REAL,
     unsure INTEGER NOT NULL DEFAULT 0,  -- the user could not decide; it then has no label
-    rule_id INTEGER  -- the first rule that covers it; `excluded` is then 'rule', unless it has another reason
+    rule_id INTEGER,  -- the first rule that covers it; `excluded` is then 'rule', unless it has another reason
+    original_id INTEGER AS (coalesce(duplicate_of, id))  -- the page that stands for its group of duplicates
 );
 CREATE INDEX pages_by_rule ON pages (rule_id) WHERE rule_id IS NOT NULL;
 CREATE INDEX pages_by_visit ON pages (visit_id);
@@ -229,14 +230,14 @@ SELECT g.id AS original_id, (
     SELECT p.id FROM pages p CROSS JOIN urls u ON u.id = p.id CROSS JOIN versions v ON v.id = p.version_id
     WHERE p.id = g.id OR p.duplicate_of = g.id
     ORDER BY
-        (SELECT relevant FROM labels WHERE page_id = p.id AND NOT undone ORDER BY id DESC LIMIT 1) IS NOT 1,
+        NOT EXISTS (
+            SELECT 1 FROM resolved
+            WHERE url_id = p.id AND variable = 'relevant' AND value = 'relevant' AND NOT inherited AND NOT by_model
+        ),
         p.excluded != '',
         p.flag != '',
         p.canonical_id NOT NULL,
-        NOT EXISTS (
-            SELECT 1 FROM pages n
-            WHERE n.canonical_id = p.id AND coalesce(n.duplicate_of, n.id) = coalesce(p.duplicate_of, p.id)
-        ),
+        NOT EXISTS (SELECT 1 FROM pages n WHERE n.canonical_id = p.id AND n.original_id = p.original_id),
         instr(u.url, '?') > 0,
         (u.url LIKE '%print%') + (u.url LIKE '%raw%') + (u.url LIKE '%plain%') + (u.url LIKE '%diff%'),
         length(u.url) - (u.url GLOB 'https:*'),
@@ -247,9 +248,8 @@ SELECT g.id AS original_id, (
 ) AS best_id FROM pages g;
 CREATE TRIGGER new_best_copy AFTER UPDATE OF excluded ON pages
 WHEN (new.excluded = '') != (old.excluded = '') BEGIN
-    UPDATE pages SET duplicate_of = nullif(
-        (SELECT best_id FROM best_copies WHERE original_id = coalesce(new.duplicate_of, new.id)), id
-    ) WHERE id = coalesce(new.duplicate_of, new.id) OR duplicate_of = coalesce(new.duplicate_of, new.id);
+    UPDATE pages SET duplicate_of = nullif((SELECT best_id FROM best_copies WHERE original_id = new.original_id), id)
+    WHERE id = new.original_id OR duplicate_of = new.original_id;
 END;
 
 -- The one definition of `relevant`, and of `worth`, which the link model learns from: what it gained the user to fetch
@@ -292,35 +292,102 @@ CREATE TABLE evidence (
 );
 CREATE INDEX evidence_by_space ON evidence (space);
 
--- A log: a page's newest row that is not undone holds. `relevant` is NULL where a label was taken off, or is unsure.
-CREATE TABLE labels (
-    id INTEGER PRIMARY KEY,
-    batch INTEGER NOT NULL,
-    page_id INTEGER NOT NULL,
-    capture_id INTEGER NOT NULL,
-    relevant INTEGER,
-    coder TEXT NOT NULL,
-    at REAL NOT NULL,
-    undone INTEGER NOT NULL DEFAULT 0,
-    unsure INTEGER NOT NULL DEFAULT 0,
-    reason TEXT NOT NULL DEFAULT '',  -- why it is irrelevant, in the user's words
-    foreseen INTEGER  -- whether the page already stood on that side; NULL if it had a label
-);
-CREATE INDEX labels_by_page ON labels (page_id);
-CREATE VIEW current_labels AS
-SELECT * FROM labels
-WHERE id IN (SELECT max(id) FROM labels WHERE NOT undone GROUP BY page_id) AND relevant IS NOT NULL;
+-- The questions that coders answer. core/annotations.py describes the columns, and the variables that are built in.
+CREATE TABLE variables (
+    name TEXT PRIMARY KEY,
+    several INTEGER NOT NULL,
+    pooled INTEGER NOT NULL,
+    instructions TEXT NOT NULL
+) WITHOUT ROWID;
+INSERT INTO variables VALUES ('relevant', 0, 0, ''), ('link', 0, 0, ''), ('tag', 1, 1, ''), ('note', 0, 1, '');
 
--- Verdicts on queued URLs, in a log like that of `labels`. They steer the crawl, and label no page.
-CREATE TABLE link_labels (
+-- The values that a variable takes. One that has none takes any text.
+CREATE TABLE variable_values (
     id INTEGER PRIMARY KEY,
-    batch INTEGER NOT NULL,
-    url_id INTEGER NOT NULL,
-    relevant INTEGER,
-    coder TEXT NOT NULL,
-    at REAL NOT NULL,
-    undone INTEGER NOT NULL DEFAULT 0
+    variable TEXT NOT NULL,
+    value TEXT NOT NULL,
+    key TEXT,  -- the digit that gives it in the window
+    added_by INTEGER,  -- steps, which an undo takes back
+    removed_by INTEGER
 );
+CREATE UNIQUE INDEX listed_values ON variable_values (variable, value) WHERE removed_by IS NULL;
+INSERT INTO variable_values (variable, value)
+VALUES ('relevant', 'relevant'), ('relevant', 'irrelevant'), ('relevant', 'unsure'),
+    ('link', 'relevant'), ('link', 'irrelevant');
+
+CREATE TABLE coders (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,  -- empty for a user who gave none
+    kind TEXT NOT NULL,  -- settlement, person, file or model
+    prompt_hash TEXT NOT NULL DEFAULT '',
+    UNIQUE (name, kind, prompt_hash)
+);
+
+-- Pages that were drawn to be coded.
+CREATE TABLE samples (id INTEGER PRIMARY KEY AUTOINCREMENT, uid BLOB NOT NULL UNIQUE);
+CREATE TABLE sample_pages (
+    sample_id INTEGER NOT NULL,
+    place INTEGER NOT NULL,
+    page_id INTEGER NOT NULL,
+    version_id INTEGER NOT NULL,  -- the one that every coder reads
+    stratum TEXT NOT NULL,
+    PRIMARY KEY (sample_id, place)
+) WITHOUT ROWID;
+CREATE INDEX sample_pages_by_page ON sample_pages (page_id);
+
+-- What one undo takes back. The undo is itself a step.
+CREATE TABLE annotation_steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,  -- its variable, or a word in brackets
+    at REAL NOT NULL,
+    undoes INTEGER
+);
+CREATE INDEX annotation_steps_by_kind ON annotation_steps (kind);
+CREATE INDEX annotation_steps_undone ON annotation_steps (undoes) WHERE undoes NOT NULL;
+
+-- The log of all that coders have said about pages and links. Only an erasure changes or deletes a row.
+CREATE TABLE annotations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid BLOB NOT NULL UNIQUE,  -- the same in every copy of the project
+    step_id INTEGER NOT NULL,
+    at REAL NOT NULL,  -- 0 where an earlier format did not note it
+    url_id INTEGER NOT NULL,
+    variable TEXT NOT NULL,
+    coder_id INTEGER NOT NULL,
+    sample_id INTEGER,  -- set for an audit's codes, which the resolution leaves out so that no model learns from them
+    replaces INTEGER,  -- the same coder's earlier annotation
+    value TEXT,  -- NULL where it only takes that one off
+    reason TEXT NOT NULL DEFAULT '',
+    confidence REAL,  -- a model's, from 0 to 1
+    foreseen INTEGER,  -- whether the page already stood where a label put it; NULL if it had a label
+    capture_id INTEGER,  -- the response that the coder read; NULL for a link
+    text_hash BLOB  -- the SHA-256 of its fast text
+);
+CREATE INDEX annotations_by_url ON annotations (url_id, variable);
+CREATE INDEX annotations_by_step ON annotations (step_id);
+CREATE INDEX annotations_by_sample ON annotations (sample_id) WHERE sample_id NOT NULL;
+CREATE INDEX annotations_replaced ON annotations (replaces) WHERE replaces NOT NULL;
+CREATE VIEW standing_annotations AS
+SELECT * FROM annotations a
+WHERE value NOT NULL AND NOT EXISTS (SELECT 1 FROM annotation_steps WHERE undoes = a.step_id) AND NOT EXISTS (
+    SELECT 1 FROM annotations later
+    WHERE later.replaces = a.id AND NOT EXISTS (SELECT 1 FROM annotation_steps WHERE undoes = later.step_id)
+);
+
+-- The values that each URL has now. Only store/annotations/resolution.py writes it, and can make it anew from the log.
+CREATE TABLE resolved (
+    url_id INTEGER NOT NULL,
+    variable TEXT NOT NULL,
+    value TEXT NOT NULL,
+    annotation_id INTEGER NOT NULL,
+    inherited INTEGER NOT NULL,  -- whether it was given to a duplicate
+    by_model INTEGER NOT NULL,
+    disputed INTEGER NOT NULL,  -- whether people differ on it, and nobody has settled that
+    PRIMARY KEY (url_id, variable, value)
+) WITHOUT ROWID;
+CREATE INDEX resolved_by_variable ON resolved (variable);
+-- The values other than labels. A snapshot keeps a copy of them.
+CREATE VIEW codings AS SELECT url_id AS page_id, variable, value FROM resolved WHERE variable NOT IN ('relevant', 'link');
 
 -- The user's rules that leave pages out of the corpus. One that is undone stays, for the snapshots that name it.
 CREATE TABLE rules (
@@ -333,18 +400,6 @@ CREATE TABLE rules (
     undone INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE rule_pages (page_id INTEGER NOT NULL, rule_id INTEGER NOT NULL, PRIMARY KEY (page_id, rule_id)) WITHOUT ROWID;
-
-CREATE TABLE tags (page_id INTEGER NOT NULL, name TEXT NOT NULL COLLATE NOCASE, PRIMARY KEY (page_id, name)) WITHOUT ROWID;
-CREATE INDEX tags_by_name ON tags (name);
-CREATE TABLE tag_names (name TEXT PRIMARY KEY COLLATE NOCASE, key TEXT UNIQUE) WITHOUT ROWID;
-CREATE TABLE notes (page_id INTEGER PRIMARY KEY, note TEXT NOT NULL);
--- All that the user has written on each page. It holds for the page's duplicates too.
-CREATE VIEW codings AS
-SELECT page_id, 'tag' AS kind, name AS value FROM tags
-UNION ALL SELECT page_id, 'note', note FROM notes
-UNION ALL SELECT page_id, 'reason', reason FROM labels l
-WHERE reason != '' AND id = (SELECT max(id) FROM labels WHERE page_id = l.page_id AND NOT undone)
-    AND (SELECT label FROM pages WHERE id = (SELECT coalesce(duplicate_of, id) FROM pages WHERE id = l.page_id)) = 0;
 
 -- A theme is defined by its pages alone. Its terms are JSON, and the first ones are its name.
 CREATE TABLE themes (id INTEGER PRIMARY KEY AUTOINCREMENT, terms TEXT NOT NULL);
@@ -373,7 +428,12 @@ CREATE TABLE models (
 );
 
 -- Each labelling, change of topic or undoing, by the training revision that it raised.
-CREATE TABLE teaching_steps (revision INTEGER PRIMARY KEY, kind TEXT NOT NULL, labels INTEGER NOT NULL);
+CREATE TABLE teaching_steps (
+    revision INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    labels INTEGER NOT NULL,  -- how many it changed
+    annotation_step_id INTEGER
+);
 -- The pages that a step, and the retraining after it, moved into the corpus (1) or out of it (-1).
 CREATE TABLE moves (
     revision INTEGER NOT NULL,
@@ -482,9 +542,9 @@ CREATE UNIQUE INDEX snapshot_pages_by_visit ON snapshot_pages (snapshot_id, visi
 CREATE TABLE snapshot_codings (
     snapshot_id INTEGER NOT NULL,
     page_id INTEGER NOT NULL,
-    kind TEXT NOT NULL,
+    variable TEXT NOT NULL,
     value TEXT NOT NULL,
-    PRIMARY KEY (snapshot_id, page_id, kind, value)
+    PRIMARY KEY (snapshot_id, page_id, variable, value)
 ) WITHOUT ROWID;
 
 -- Only a later redirect or refresh changes what leads to a snapshot's pages, so it notes those and copies no links.
@@ -508,33 +568,17 @@ CREATE TRIGGER late_redirect AFTER UPDATE OF redirect_id ON urls BEGIN
     FROM snapshots s CROSS JOIN snapshot_pages p ON p.snapshot_id = s.id AND p.id = new.redirect_id;
 END;
 
--- An audit's verdicts are kept apart from `labels`, so that no model learns from them.
+-- An audit's codes are the annotations that name its sample.
 CREATE TABLE audits (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
+    sample_id INTEGER NOT NULL,
+    snapshot_id INTEGER,  -- the one that it was drawn from
     drawn_at REAL NOT NULL,
     model_version INTEGER NOT NULL,
     cutoff REAL NOT NULL,
     membership TEXT NOT NULL,  -- a hash of which pages were in the corpus, and which were out
     strata TEXT NOT NULL,  -- how many pages each had, as JSON
     last_text INTEGER NOT NULL  -- as for a snapshot
-);
-CREATE TABLE audit_items (
-    audit INTEGER NOT NULL,
-    place INTEGER NOT NULL,
-    page_id INTEGER NOT NULL,
-    version_id INTEGER NOT NULL,  -- the one that every coder reads
-    stratum TEXT NOT NULL,
-    PRIMARY KEY (audit, place)
-) WITHOUT ROWID;
-CREATE INDEX audit_items_by_page ON audit_items (page_id);
--- A log: a coder's newest row for an item holds.
-CREATE TABLE audit_codes (
-    id INTEGER PRIMARY KEY,
-    audit INTEGER NOT NULL,
-    place INTEGER NOT NULL,
-    coder TEXT,  -- NULL where it settles a disagreement
-    relevant INTEGER NOT NULL,
-    at REAL NOT NULL
 );
 
 -- Pages that the user knows to be relevant, and holds back. The crawl never reads this.

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from seekers_gui import __version__
-from seekers_gui.core.wording import counted
+from seekers_gui.core.annotations import Labelled
 from seekers_gui.project import labelling, topic
 from seekers_gui.ui import catalogue
 from seekers_gui.ui.help.window import guide, help_for
@@ -53,7 +53,7 @@ class Menus:
         self.named["Topic"].addSeparator()
         self.add_for_project("Topic", "import-labels", "&Import labels…", functools.partial(_import_labels, window))
         self.add_for_project("Topic", "save-topic", "&Save the topic…", functools.partial(_save_topic, window))
-        self.add_for_project("Topic", "undo", "&Undo the last labels", Session.undo, "Ctrl+Z")
+        self.add_for_project("Topic", "undo", "&Undo the last label, tag or note", Session.undo_last, "Ctrl+Z")
         self.add_for_project("Topic", "undo-topic", "Undo the last &change of topic", Session.undo_topic)
         for number, entry in enumerate(catalogue.VIEWS, 1):
             self.add_for_project("View", entry.name, entry.title, methodcaller("show", entry.name), f"Ctrl+{number}")
@@ -90,13 +90,11 @@ def _open_guide(place: str) -> None:
 
 
 def _import_labels(parent: QWidget, session: Session) -> None:
-    def store() -> int:
-        verdicts = labelling.verdicts_for(session.project, {}, path)
-        labelling.label_pages(session.project, verdicts)
-        return len(verdicts)
+    def store() -> Labelled:
+        return labelling.store_labels(session.project, labelling.labels_named(session.project, {}, path))
 
     if path := choose_file(parent, "Import a table of URLs and labels"):
-        session.change(store, lambda count: session.tell(f"Stored {counted(count, 'label')}."))
+        session.change(store, session.tell_labelled)
 
 
 def _save_topic(parent: QWidget, session: Session) -> None:

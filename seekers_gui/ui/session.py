@@ -9,14 +9,14 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from seekers_gui.core import annotations
+from seekers_gui.core.annotations import Labelled, Undone
 from seekers_gui.core.coding import Label
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Phase, Progress, Report, RunOptions
 from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.records import Page
 from seekers_gui.core.status import Message
 from seekers_gui.core.topic_changes import undone_words
-from seekers_gui.core.wording import counted
 from seekers_gui.project import crawling, dashboard, labelling, topic
 from seekers_gui.project.crawling import CrawlProcess
 from seekers_gui.project.dashboard import ProjectState
@@ -114,17 +114,28 @@ class Session(QObject):
         self.changed.emit()
         self._poll()
 
-    def label(self, verdicts: Mapping[int, Label], reason: str = "") -> None:
-        self.change(lambda: labelling.label_pages(self.project, verdicts, reason=reason))
+    def label(self, labels: Mapping[int, Label], reason: str = "") -> None:
+        """Labels pages whose present labels the user has in sight, which settles any disagreement on them."""
+        self.change(lambda: labelling.label_pages(self.project, labels, reason=reason, settle=True))
 
-    def undo(self, done: Callable[[list[Page]], object] | None = None) -> None:
+    def undo(self, done: Callable[[Undone | None], object] | None = None) -> None:
         self.change(lambda: labelling.undo_labels(self.project), done or self.tell_undone)
+
+    def undo_last(self) -> None:
+        """Undoes the last change to labels, tags or notes."""
+        self.change(lambda: labelling.undo_last(self.project), self.tell_undone)
 
     def undo_topic(self) -> None:
         self.change(lambda: topic.undo_change(self.project), lambda change: self.tell(undone_words(change)))
 
-    def tell_undone(self, pages: list[Page]) -> None:
-        self.tell(f"Undid {counted(len(pages), 'label')}." if pages else "No label to undo.")
+    def tell_undone(self, undone: Undone | None) -> None:
+        self.tell(annotations.undone_words(undone))
+
+    def tell_labelled(self, labelled: Labelled) -> None:
+        """Says what came of many labels, and lists the disagreements if they have left any."""
+        self.tell(f"{labelled.sentence} Ctrl+Z undoes it.")
+        if labelled.disputed:
+            self.show_pages(PageFilter(label="disputed"))
 
     def start(self, options: RunOptions) -> None:
         if self.running:

@@ -50,7 +50,7 @@ def test_two_coders_audit_a_snapshot(seekers, tmp_path):
     assert "to settle" not in seekers("audit", "settle", "--irrelevant", dispute["url"])
     assert "A1-002  irrelevant  Ana: relevant, Ben: irrelevant" in seekers("audit", "verdicts")
     assert [one["verdict"] for one in json.loads(seekers("audit", "--json", "verdicts"))] == [True, False] + [True] * 18
-    assert "holds a coder's verdicts" in seekers("audit", "verdicts", "sheet.csv", code=2)
+    assert "holds a coder's codes" in seekers("audit", "verdicts", "sheet.csv", code=2)
     assert "20 pages" in seekers("audit", "verdicts", "verdicts.xlsx")
 
     seekers("datasheet", "sheet.html", "sheet.json", "--snapshot", "paper")

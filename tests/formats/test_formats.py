@@ -8,6 +8,17 @@ from seekers_gui import open_project
 from tests.engine.helpers import hub, leaves
 from tests.formats.make import HERE, rows_by_table, seekers
 
+_ANNOTATIONS = ("labels", "link_labels", "audit_codes", "tags", "notes")
+
+
+def as_in_format_3(counts):
+    """Gives the numbers of rows by table under the names that they have since the log of annotations."""
+    if "annotations" in counts:
+        return counts
+    kept = {table: count for table, count in counts.items() if table not in (*_ANNOTATIONS, "audit_items", "tag_names")}
+    annotations = sum(counts.get(table, 0) for table in _ANNOTATIONS)
+    return kept | {"annotations": annotations, "sample_pages": counts["audit_items"]}
+
 
 @pytest.mark.parametrize("packed", [True, False], ids=["packed", "folder"])
 @pytest.mark.parametrize("version", sorted(int(path.stem) for path in HERE.glob("*.seekers")))
@@ -23,6 +34,7 @@ def test_a_stored_project_opens_whole_and_goes_on(version, packed, web, tmp_path
     del expected["rows"]["sqlite_sequence"]
     if version == 1:
         expected["rows"]["saved_priorities"] = expected["rows"].pop("promises")
+    expected["rows"] = as_in_format_3(expected["rows"])
     assert rows_by_table(Path("Bees")).items() >= expected["rows"].items()
     pages = [page.as_dict() for page in open_project("Bees").pages(corpus=False)]
     assert len(pages) > 30

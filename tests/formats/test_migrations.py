@@ -19,6 +19,7 @@ from seekers_gui.store import migrations, state
 from seekers_gui.store.corpus import figures
 from seekers_gui.store.folder import FORMAT, Folder
 from tests.formats.make import HERE, seekers
+from tests.formats.test_formats import as_in_format_3
 from tests.support.projects import corpus_ids
 
 PAGES = json.loads((HERE / "1.json").read_text(encoding="utf-8"))["pages"]
@@ -82,7 +83,8 @@ def test_it_ends_with_a_fresh_projects_definitions_and_loses_no_row(old):
         assert project.db.value("PRAGMA integrity_check") == "ok"
     before["saved_priorities"] = before.pop("promises")
     assert set(before.pop("sqlite_sequence")) <= set(after["sqlite_sequence"])
-    assert {table: len(after[table]) for table in before} == {table: len(before[table]) for table in before}
+    expected = as_in_format_3({table: len(found) for table, found in before.items()})
+    assert {table: len(after[table]) for table in expected} == expected
     assert len(after["versions"]) == len(before["pages"]) + len(before["old_versions"])
 
 

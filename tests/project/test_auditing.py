@@ -21,8 +21,8 @@ def audit(crawled):
     return audits.draw_audit(crawled, 24)
 
 
-def everything(project, audit, verdict):
-    return {item.place: verdict for item in audits.items_of(project, audit)}
+def everything(project, audit, code):
+    return {item.place: code for item in audits.items_of(project, audit)}
 
 
 def sheet_rows(project, audit, path):
@@ -44,8 +44,8 @@ def test_it_measures_the_corpus_as_it_stood(crawled, practice_web):
     )
     audit = audits.draw_audit(crawled, 1000)
     labelling.label_pages(crawled, {page.id: not page.relevant for page in originals[:40]})
-    verdicts = {item.place: practice_web.is_relevant(item.url) for item in audits.items_of(crawled, audit)}
-    audits.code(crawled, audit, "A", verdicts)
+    codes = {item.place: practice_web.is_relevant(item.url) for item in audits.items_of(crawled, audit)}
+    audits.code(crawled, audit, "A", codes)
     findings = audits.report_on(crawled, audit).findings
     assert findings.precision.value == pytest.approx(sum(kept) / len(kept))
     assert findings.left_out.value == pytest.approx(sum(missed))
@@ -60,7 +60,7 @@ def test_it_can_be_of_a_snapshot(crawled, audit):
     assert now.membership != audit.membership
 
 
-def test_its_verdicts_reach_neither_the_model_nor_the_corpus(crawled, audit):
+def test_its_codes_reach_neither_the_model_nor_the_corpus(crawled, audit):
     model, corpus = learning.catch_up(crawled), corpus_ids(crawled)
     audits.code(crawled, audit, "A", everything(crawled, audit, False))
     assert (learning.catch_up(crawled), corpus_ids(crawled), labels.current(crawled.db)) == (model, corpus, {})
@@ -100,7 +100,7 @@ def test_a_sheet_is_blind_and_comes_back_from_excel(crawled, audit, tmp_path):
     rows[0][1].value, rows[1][1].value, rows[5][1].value = "Yes", 0, True
     book.save(path)
     assert audits.read_sheet(crawled, path) == (audit, {1: True, 2: False, 6: True})
-    with pytest.raises(UserError, match="holds a coder's verdicts"):
+    with pytest.raises(UserError, match="holds a coder's codes"):
         audits.write_sheet(crawled, audit, path)
 
 
@@ -117,15 +117,15 @@ def test_a_sheet_in_doubt_is_refused_with_its_line(crawled, audit, tmp_path):
     header, first, second, *_ = (row[:4] for row in sheet_rows(crawled, audit, tmp_path / "blank.csv"))
     good = [first[0], "yes", *first[2:]]
     for row, cause in (
-        ([second[0], "maybe", *second[2:]], "'maybe' is no verdict"),
+        ([second[0], "maybe", *second[2:]], "'maybe' is no code"),
         (["", "no", *second[2:]], "is no item"),
         (["A1-999", "no", *second[2:]], "not in audit 1"),
         ([second[0], "no", *first[2:]], "sorted without the others"),
-        ([first[0], "no", *first[2:]], "the other verdict"),
+        ([first[0], "no", *first[2:]], "the other code"),
     ):
         with pytest.raises(UserError, match=f"Line 3 of .*{cause}"):
             audits.read_sheet(crawled, saved(tmp_path / "back.csv", [header, good, row]))
-    with pytest.raises(UserError, match="no verdict yet"):
+    with pytest.raises(UserError, match="no code yet"):
         audits.read_sheet(crawled, tmp_path / "blank.csv")
     with pytest.raises(UserError, match="lacks the columns"):
         audits.read_sheet(crawled, saved(tmp_path / "back.csv", [["url", "label"], [first[3], "yes"]]))

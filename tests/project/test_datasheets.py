@@ -8,12 +8,11 @@ from selectolax.lexbor import LexborHTMLParser
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import audits, labelling, rules, snapshots, topic
+from seekers_gui.project import audits, labelling, queued_links, rules, snapshots, topic
 from seekers_gui.project.datasheets import datasheet_of, write_datasheet
 from seekers_gui.project.exporting import Target, export
 from seekers_gui.project.project import Project
 from seekers_gui.project.records import prepare
-from seekers_gui.store.learning import link_labels
 from tests.support.projects import corpus_ids, new_project
 
 HOSTILE = '</style><script>alert(1)</script><img src="http://x.localhost/">'
@@ -95,7 +94,7 @@ def test_it_tells_how_the_topic_and_the_corpus_were_shaped(crawled, tmp_path):
     rule = rules.leave_out(crawled, "A few", PageFilter(corpus=True, sample=3))
     crawled.change_settings({"max_depth": 2})
     labelling.label_pages(crawled, {min(corpus_ids(crawled)): False}, reason="A shop")
-    link_labels.add(crawled.db, {crawled.db.value("SELECT id FROM urls WHERE state = 'queued'"): True}, "")
+    queued_links.judge(crawled, {crawled.db.value("SELECT id FROM urls WHERE state = 'queued'"): True})
     page, facts = written(crawled, tmp_path)
     for claim in (
         "We described the topic as “Wild bees”.",

@@ -86,7 +86,7 @@ def test_a_database_with_a_trigger_of_its_own_is_refused(packed, tmp_path):
     def with_trigger(members):
         (tmp_path / "altered").write_bytes(members["crawl.sqlite"])
         with contextlib.closing(sqlite3.connect(tmp_path / "altered")) as db:
-            db.execute("CREATE TRIGGER extra AFTER INSERT ON labels BEGIN DELETE FROM pages; END")
+            db.execute("CREATE TRIGGER extra AFTER INSERT ON annotations BEGIN DELETE FROM pages; END")
         return members | {"crawl.sqlite": (tmp_path / "altered").read_bytes()}
 
     repack(packed, with_trigger)

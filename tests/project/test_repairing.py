@@ -82,11 +82,12 @@ def test_a_sound_project_is_copied_whole(path, tmp_path):
     "table",
     [
         "",
-        "labels",
-        "tags",
-        "notes",
+        "annotations",
+        "annotation_steps",
+        "coders",
+        "variable_values",
         "rule_pages",
-        "audit_codes",
+        "sample_pages",
         "examples",
         "urls",
         "hosts",
@@ -157,9 +158,9 @@ def test_a_project_of_the_first_format_is_repaired_without_its_settings(tmp_path
 def test_erasing_cleans_the_automatic_copy(crawled):
     page = reading.best_pages(crawled, 1)[0]
     labelling.label_pages(crawled, {page.id: True})
-    assert page.url.encode() in crawled.folder.saved_work.read_bytes()
+    assert page.url.encode() in crawled.folder.saved_annotations.read_bytes()
     erasing.erase(crawled, page.url, site=False)
-    assert page.url.encode() not in crawled.folder.saved_work.read_bytes()
+    assert page.url.encode() not in crawled.folder.saved_annotations.read_bytes()
 
 
 def test_a_project_that_takes_no_writes_is_named_so_and_exports_the_same(crawled, tmp_path, monkeypatch, capsys):

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
+from seekers_gui.project import labelling
 from seekers_gui.store import fingerprints, pages, urls
-from seekers_gui.store.learning import labels
 from tests.support.projects import new_project
 
 CANONICAL = "https://a.test/2024/05/owls-at-night?v=2"
@@ -53,9 +53,9 @@ def test_the_best_copy_stands_whatever_the_order_and_whatever_changes(tmp_path, 
         assert originals(project) == [CANONICAL]
 
         chosen = draw.choice(list(ids))
-        labels.add(db, {ids[chosen]: True}, "")
+        labelling.label_pages(project, {ids[chosen]: True})
         assert originals(project) == [chosen]
-        labels.undo(db)
+        labelling.undo_labels(project)
         assert originals(project) == [CANONICAL]
 
         # As when it is read again, and then as when it changes in a refresh.

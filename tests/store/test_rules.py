@@ -8,10 +8,9 @@ from seekers_gui.core.documents import MainText
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import rules
+from seekers_gui.project import labelling, rules
 from seekers_gui.store import captures, fingerprints, pages, state, urls
 from seekers_gui.store import rules as stored_rules
-from seekers_gui.store.learning import labels
 from tests.support.projects import corpus_ids, new_project
 
 
@@ -57,7 +56,7 @@ def test_chosen_pages_go_with_their_copies_until_one_is_labelled_relevant(projec
     add(project, "a.test/1")
     project.change_settings({"keep_listings": True})
     assert corpus_ids(project) == {other}
-    labels.add(project.db, {later: True}, "")
+    labelling.label_pages(project, {later: True})
     assert corpus_ids(project) == {other, later}
     assert [(rule.pages, rule.removed, rule.kept) for rule in rules.all_rules(project)] == [(3, 0, 1)]
     for name, choice, cause in (
@@ -136,7 +135,7 @@ def test_the_corpus_is_what_the_rules_in_force_say_whatever_the_order(project, s
         elif action == "undo" and in_force:
             del in_force[rules.undo_rule(project, draw.choice(list(in_force))).name]
         elif action == "label":
-            labels.add(db, {some: True}, "")
+            labelling.label_pages(project, {some: True})
             wanted.add(groups[some])
         else:
             pages.apply_exclusions(db, project.settings())

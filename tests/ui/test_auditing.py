@@ -11,7 +11,7 @@ from seekers_gui.core.filters import PageFilter
 from seekers_gui.project import audits, snapshots
 from seekers_gui.store import captures, pages
 from seekers_gui.store.learning import labels
-from seekers_gui.ui.dialogs.audit import CodingDialog, VerdictsDialog
+from seekers_gui.ui.dialogs.audit import CodesDialog, CodingDialog
 from seekers_gui.ui.dialogs.export import ExportDialog
 
 
@@ -79,9 +79,9 @@ def test_one_coder_in_the_window_and_one_on_a_sheet(crawled, opened, press, choo
     assert sum(tally.relevant for tally in dialog.report.findings.tallies) == 19
     assert labels.current(crawled.db) == {}
 
-    dialog.verdicts.click()
-    listing = dialog.findChild(VerdictsDialog)
-    assert [one.verdict for one in listing.table.rows] == [False] + [True] * 19
+    dialog.codes.click()
+    listing = dialog.findChild(CodesDialog)
+    assert [one.code for one in listing.table.rows] == [False] + [True] * 19
     out = choose(tmp_path / "verdicts.csv")
     press(listing.export)
     header, first, second, *_ = csv.reader(out.read_text(encoding="utf-8-sig").splitlines())

@@ -2,15 +2,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from seekers_gui.project import queued_links
-from seekers_gui.store.learning import labels, link_labels
+from seekers_gui.store.learning import labels
 
 
 def test_review_and_frontier_judge_links_by_key(bench, crawled, qtbot, until):
     def press(key):
         qtbot.keyClick(QApplication.focusWidget(), key)
 
-    def verdicts():
-        return link_labels.current(crawled.db)
+    def labelled():
+        return labels.of_links(crawled.db)
 
     overview = bench.show_view("overview")
     until(lambda: overview.judge.isVisible() and overview.advice.text())
@@ -26,12 +26,12 @@ def test_review_and_frontier_judge_links_by_key(bench, crawled, qtbot, until):
         assert links.link.anchor in links.card.passage.toPlainText()
         given[links.link.id] = relevant
         press(key)
-    until(lambda: verdicts() == given)
+    until(lambda: labelled() == given)
     assert not review.content.isVisible()
     qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     undone, _ = given.popitem()
     until(lambda: links.link and links.link.id == undone)
-    assert verdicts() == given
+    assert labelled() == given
 
     frontier = bench.show_view("frontier")
     table = frontier.url_queue.table
@@ -47,5 +47,5 @@ def test_review_and_frontier_judge_links_by_key(bench, crawled, qtbot, until):
     press(Qt.Key.Key_R)
     until(lambda: (chosen.id, "JUDGED_RELEVANT") in [(row.id, row.reason) for row in frontier.key_queue.table.rows])
     press(Qt.Key.Key_U)
-    until(lambda: verdicts() == given)
+    until(lambda: labelled() == given)
     assert not labels.current(crawled.db)

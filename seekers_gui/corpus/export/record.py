@@ -162,12 +162,12 @@ class RecordMaker:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._codings = coding.of_originals(db)
+        self._codings = coding.of_all_pages(db)
         self._step = functools.lru_cache(maxsize=20_000)(functools.partial(exports.url_and_parent, db))
 
     def record(self, page: Page, main: MainText) -> Record:
         original = self._step(page.duplicate_of) if page.duplicate_of else None
-        coded = self._codings.get(page.duplicate_of or page.id, Coding())
+        coded = self._codings.get(page.id, Coding())
         source = _Source(self._db, page, main, self._path(page.id), original[0] if original else None, coded)
         return Record(**{name: field.get(source) for name, field in FIELDS.items()})
 

@@ -38,7 +38,7 @@ from seekers_gui.frontier.slots import Ids, Slots, as_ids
 from seekers_gui.frontier.traps import shapes
 from seekers_gui.store import captures, links, spill, urls, warnings
 from seekers_gui.store.database import Database
-from seekers_gui.store.learning import evidence, link_labels
+from seekers_gui.store.learning import evidence, labels
 
 _log = logging.getLogger(__name__)
 _REPLAY_BATCH = 256
@@ -310,7 +310,7 @@ class LinkQueue:
 
     def _read_verdicts(self) -> bool:
         """Returns whether they have changed."""
-        stored = link_labels.current(self._db)
+        stored = labels.of_links(self._db)
         self._review(self._recall(stored))
         before, self._verdicts = self._verdicts, {self.slots.of(url_id): stored[url_id] for url_id in stored}
         if changed := self._verdicts != before:

@@ -1,16 +1,17 @@
-"""Audits with their samples and codes, and the known pages that the user holds back to test the crawl."""
+"""Audits with their samples, and the known pages that the user holds back to test the crawl."""
 
 import json
 import time
+import uuid
 from collections.abc import Iterable, Mapping, Sequence
 
+from seekers_gui.core.annotations import LABEL_VALUES, RELEVANT, Annotation, Answer, Coder
 from seekers_gui.core.audits import Audit, Item, Stratum, Whereabouts
 from seekers_gui.store import erased
+from seekers_gui.store.annotations import log, resolution
 from seekers_gui.store.captures import unpack_text
 from seekers_gui.store.corpus.snapshots import Frame
 from seekers_gui.store.database import Database
-
-_SETTLED = None
 
 
 def add(
@@ -18,38 +19,44 @@ def add(
     frame: Frame,
     strata: Mapping[Stratum, int],
     sample: Sequence[tuple[Stratum, tuple[int, int]]],
+    snapshot_id: int | None = None,
 ) -> int:
-    """The sample has each page's id and version. Returns the audit's number."""
+    """Stores an audit and returns its number. The sample has each page's id and version."""
     with db.transaction(durable=True):
-        number = db.insert(
-            """INSERT INTO audits (drawn_at, model_version, cutoff, membership, last_text, strata)
-            VALUES (?, ?, ?, ?, ?, ?)""",
-            (time.time(), frame.model_version, frame.cutoff, frame.membership, frame.last_text, json.dumps(strata)),
-        )
+        sample_id = db.insert("INSERT INTO samples (uid) VALUES (?)", (uuid.uuid4().bytes,))
         db.execute_many(
             # A page may have been erased since the sample was drawn.
-            "INSERT INTO audit_items SELECT ?, ?, id, ?, ? FROM pages WHERE id = ?",
-            ((number, place, version, stratum, page) for place, (stratum, (page, version)) in enumerate(sample, 1)),
+            "INSERT INTO sample_pages SELECT ?, ?, id, ?, ? FROM pages WHERE id = ?",
+            ((sample_id, place, version, stratum, page) for place, (stratum, (page, version)) in enumerate(sample, 1)),
         )
-    return number
+        drawn_from = (frame.model_version, frame.cutoff, frame.membership, frame.last_text, json.dumps(strata))
+        return db.insert(
+            """INSERT INTO audits (sample_id, snapshot_id, drawn_at, model_version, cutoff, membership, last_text,
+            strata) VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+            (sample_id, snapshot_id, time.time(), *drawn_from),
+        )
 
 
 def every(db: Database) -> list[Audit]:
-    """Oldest first."""
-    rows = db.rows("SELECT number, drawn_at, model_version, cutoff, membership, strata FROM audits ORDER BY number")
+    """Returns the audits, oldest first."""
+    rows = db.rows(
+        """SELECT number, drawn_at, a.model_version, a.cutoff, a.membership, strata, sample_id, coalesce(s.name, '')
+        FROM audits a LEFT JOIN snapshots s ON s.id = a.snapshot_id ORDER BY number"""
+    )
     return [
-        Audit(number, at, version, cutoff, hashed, json.loads(strata))
-        for number, at, version, cutoff, hashed, strata in rows
+        Audit(number, at, version, cutoff, hashed, json.loads(strata), sample_id, snapshot)
+        for number, at, version, cutoff, hashed, strata, sample_id, snapshot in rows
     ]
 
 
-def items(db: Database, number: int) -> list[Item]:
+def items(db: Database, audit: Audit) -> list[Item]:
     rows = db.rows(
-        """SELECT i.audit, i.place, u.url, v.title, i.page_id, v.capture_id FROM audit_items i
-        JOIN urls u ON u.id = i.page_id JOIN versions v ON v.id = i.version_id WHERE i.audit = ? ORDER BY i.place""",
-        (number,),
+        """SELECT i.place, u.url, v.title, i.page_id, v.capture_id FROM sample_pages i
+        JOIN urls u ON u.id = i.page_id JOIN versions v ON v.id = i.version_id
+        WHERE i.sample_id = ? ORDER BY i.place""",
+        (audit.sample_id,),
     )
-    return [Item(*row) for row in rows]
+    return [Item(audit.number, *row) for row in rows]
 
 
 def text_of(db: Database, item: Item) -> str:
@@ -59,41 +66,25 @@ def text_of(db: Database, item: Item) -> str:
     return unpack_text(db.value(query, (item.capture_id, item.audit)))
 
 
-def strata(db: Database, number: int) -> dict[int, str]:
-    """By place."""
-    return dict(db.rows("SELECT place, stratum FROM audit_items WHERE audit = ?", (number,)))
+def strata(db: Database, audit: Audit) -> dict[int, str]:
+    """Returns each sampled page's stratum, by its place."""
+    return dict(db.rows("SELECT place, stratum FROM sample_pages WHERE sample_id = ?", (audit.sample_id,)))
 
 
-def add_codes(db: Database, number: int, coder: str | None, verdicts: Mapping[int, bool]) -> None:
-    """By place."""
-    with db.transaction(durable=True):
-        db.execute_many(
-            """INSERT INTO audit_codes (audit, place, coder, relevant, at)
-            SELECT audit, place, ?, ?, ? FROM audit_items WHERE audit = ? AND place = ?""",
-            ((coder, relevant, time.time(), number, place) for place, relevant in verdicts.items()),
-        )
+def add_codes(db: Database, audit: Audit, coder: Coder, codes: Mapping[int, bool]) -> None:
+    """Stores a coder's codes, which are given by place."""
+    with log.step(db, log.AUDIT) as step:
+        coded = (item for item in items(db, audit) if item.place in codes)
+        answers = [Answer(one.page_id, LABEL_VALUES[codes[one.place]], capture_id=one.capture_id) for one in coded]
+        step.add(RELEVANT, coder, answers, audit.sample_id)
 
 
-def settle(db: Database, number: int, verdicts: Mapping[int, bool]) -> None:
-    add_codes(db, number, _SETTLED, verdicts)
-
-
-def codes(db: Database, number: int) -> dict[str, dict[int, bool]]:
-    """By coder and place, the first coder first."""
-    return {coder: given for coder, given in _latest(db, number).items() if coder is not _SETTLED}
-
-
-def settlements(db: Database, number: int) -> dict[int, bool]:
-    return _latest(db, number).get(_SETTLED, {})
-
-
-def _latest(db: Database, number: int) -> dict[str | None, dict[int, bool]]:
-    latest: dict[str | None, dict[int, bool]] = {}
-    for coder, place, relevant in db.rows(
-        "SELECT coder, place, relevant FROM audit_codes WHERE audit = ? ORDER BY id", (number,)
-    ):
-        latest.setdefault(coder, {})[place] = bool(relevant)
-    return latest
+def codes(db: Database, audit: Audit) -> dict[Coder, dict[int, Annotation]]:
+    """Returns the codes by coder and by the page's id, with the first coder's first."""
+    by_coder: dict[Coder, dict[int, Annotation]] = {}
+    for code in resolution.standing(db, RELEVANT, sample_id=audit.sample_id):
+        by_coder.setdefault(code.coder, {})[code.url_id] = code
+    return by_coder
 
 
 def replace_known_pages(db: Database, urls: Iterable[str]) -> None:
@@ -120,7 +111,7 @@ def _find(db: Database, url: str) -> Whereabouts:
     given, relevant, fetched, seen = db.row(
         f"""SELECT max(t.depth = 0 OR t.pinned), max(o.relevant), count(p.id), count(*)
         FROM urls u JOIN urls t ON t.id = coalesce(u.redirect_id, u.id)
-        LEFT JOIN pages p ON p.id = t.id LEFT JOIN judged o ON o.id = coalesce(p.duplicate_of, p.id)
+        LEFT JOIN pages p ON p.id = t.id LEFT JOIN judged o ON o.id IN (p.id, p.duplicate_of) AND o.duplicate_of IS NULL
         WHERE u.url IN (?{", ?" * len(spellings)})""",
         (url, *spellings),
     )

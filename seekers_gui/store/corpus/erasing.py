@@ -12,9 +12,10 @@ from seekers_gui.core.events import Phase
 from seekers_gui.core.status import Message
 from seekers_gui.core.urls import host_of, normalize
 from seekers_gui.store import erased, pages, state, stats, urls, warnings
+from seekers_gui.store.annotations import forgetting, resolution
 from seekers_gui.store.corpus import search
 from seekers_gui.store.database import IDS, Database, bind_ids
-from seekers_gui.store.learning import evidence, labels, themes
+from seekers_gui.store.learning import evidence, themes
 
 UNMET = 0
 """In place of the id of a URL that the crawl has not met, but that is an example or a known page."""
@@ -23,17 +24,9 @@ _DELETIONS = (
     f"texts WHERE capture_id IN (SELECT id FROM captures WHERE url_id IN {IDS})",
     f"versions WHERE capture_id IN (SELECT id FROM captures WHERE url_id IN {IDS})",
     f"captures WHERE url_id IN {IDS}",
-    f"audit_codes WHERE (audit, place) IN (SELECT audit, place FROM audit_items WHERE page_id IN {IDS})",
-    f"audit_items WHERE page_id IN {IDS}",
+    f"sample_pages WHERE page_id IN {IDS}",
     f"snapshot_pages WHERE id IN {IDS}",
-    f"labels WHERE page_id IN {IDS}",
-    f"link_labels WHERE url_id IN {IDS}",
     f"rule_pages WHERE page_id IN {IDS}",
-    f"""tag_names WHERE name IN (SELECT name FROM tags WHERE page_id IN {IDS}
-        EXCEPT SELECT name FROM tags WHERE page_id NOT IN {IDS})""",
-    f"tags WHERE page_id IN {IDS}",
-    f"notes WHERE page_id IN {IDS}",
-    f"snapshot_codings WHERE page_id IN {IDS}",
     f"page_themes WHERE page_id IN {IDS}",
     f"links WHERE source_id IN {IDS} OR target_id IN {IDS}",
     f"moves WHERE page_id IN {IDS}",
@@ -81,7 +74,7 @@ def page_reach(db: Database, url: str) -> Reach:
     """The URL over either scheme, where it leads, the copies of that page, and whatever redirects to one of these."""
     spellings = (url, *(f"{scheme}://{erased.key_of(url)}" for scheme in ("http", "https")))
     ids = db.column("SELECT coalesce(redirect_id, id) FROM urls WHERE url IN (?, ?, ?)", spellings)
-    originals = db.column(f"SELECT coalesce(duplicate_of, id) FROM pages WHERE id IN {IDS}", bind_ids(ids))
+    originals = db.column(f"SELECT original_id FROM pages WHERE id IN {IDS}", bind_ids(ids))
     copies = db.column(f"SELECT id FROM pages WHERE duplicate_of IN {IDS}", bind_ids(originals))
     return Reach(_with_redirects(db, ids + originals + copies))
 
@@ -123,6 +116,7 @@ def erase(db: Database, reach: Reach, example_ids: Iterable[int]) -> None:
             WHERE snapshot_id = snapshots.id AND id IN {IDS} AND {pages.IN_CORPUS})""",
         ids,
     )
+    forgetting.erase(db, reach.urls)
     for deletion in _DELETIONS:
         db.execute(f"DELETE FROM {deletion}", ids)
     db.execute(f"DELETE FROM examples WHERE id IN {IDS}", bind_ids(example_ids))
@@ -163,7 +157,7 @@ def _unlink(db: Database, reach: Reach) -> None:
 
 def _regroup_copies(db: Database, ids: dict[str, str]) -> None:
     """A site's page may have copies on other sites. Those stay a group, for which the best of them stands."""
-    groups = db.column(f"SELECT DISTINCT coalesce(duplicate_of, id) FROM pages WHERE id IN {IDS}", ids)
+    groups = db.column(f"SELECT DISTINCT original_id FROM pages WHERE id IN {IDS}", ids)
     for original_id in groups:
         left = db.column(
             f"""SELECT id FROM pages WHERE (id = :id OR duplicate_of = :id) AND id NOT IN {IDS}
@@ -173,7 +167,7 @@ def _regroup_copies(db: Database, ids: dict[str, str]) -> None:
         if left:
             db.execute("UPDATE pages SET duplicate_of = NULL WHERE duplicate_of = ?", (original_id,))
             db.execute_many("UPDATE pages SET duplicate_of = ? WHERE id = ?", ((left[0], copy) for copy in left[1:]))
-            labels.settle_group(db, left[0])
+            resolution.group_changed(db, left[0])
 
 
 def _leave_stand_ins(db: Database, reach: Reach) -> None:

@@ -35,7 +35,7 @@ def clear(db: Database) -> None:
         later = age(db) + 1
         db.execute("INSERT INTO search_index (search_index) VALUES ('delete-all')")
         db.execute("DELETE FROM search_entries")
-        _replace_codings(db, [])
+        forget_codings(db)
         db.execute_many("DELETE FROM state WHERE name = ?", zip(_STATE))
         state.put(db, "search_age", later)
 
@@ -45,6 +45,10 @@ def update_codings(db: Database) -> None:
     if set(db.column(query)) != set(db.column("SELECT value FROM search_codings")):
         with db.transaction():
             _replace_codings(db, db.column(query))
+
+
+def forget_codings(db: Database) -> None:
+    _replace_codings(db, [])
 
 
 def _replace_codings(db: Database, values: Iterable[str]) -> None:

@@ -32,7 +32,7 @@ _PAGES = f"SELECT {_COLUMNS} FROM snapshot_pages WHERE snapshot_id = {{id}}"
 _AS_IT_STOOD = _EARLY | {
     "pages": _PAGES,
     "judged": _PAGES,
-    "codings": "SELECT page_id, kind, value FROM snapshot_codings WHERE snapshot_id = {id}",
+    "codings": "SELECT page_id, variable, value FROM snapshot_codings WHERE snapshot_id = {id}",
     "links": """SELECT * FROM main.links l WHERE NOT EXISTS (SELECT 1 FROM late_links
         WHERE snapshot_id = {id} AND source_id = l.source_id AND target_id = l.target_id)""",
     "captures": _EARLY["captures"]
@@ -56,7 +56,7 @@ def add(db: Database, name: str, circumstances: dict[str, Any]) -> None:
         (name, time.time(), frame.model_version, frame.cutoff, frame.membership, json.dumps(circumstances)),
     )
     db.execute(f"INSERT INTO snapshot_pages (snapshot_id, {_COLUMNS}) SELECT ?, {_COLUMNS} FROM judged", (snapshot_id,))
-    db.execute("INSERT INTO snapshot_codings SELECT ?, page_id, kind, value FROM codings", (snapshot_id,))
+    db.execute("INSERT INTO snapshot_codings SELECT ?, page_id, variable, value FROM codings", (snapshot_id,))
 
 
 def every(db: Database) -> list[Snapshot]:

@@ -1,47 +1,43 @@
 """Which pages each labelling or change of topic moved into and out of the corpus."""
 
-import json
 from collections.abc import Collection, Iterator, Set
 from contextlib import contextmanager
 
 from seekers_gui.core.teaching import StepKind, TeachingStep
 from seekers_gui.store import state
-from seekers_gui.store.database import Database
+from seekers_gui.store.database import IDS, Database, bind_ids
 from seekers_gui.store.pages import IN_CORPUS
 
-_WITH_COPIES = """WITH originals AS (
-        SELECT coalesce(duplicate_of, id) FROM pages WHERE id IN (SELECT value FROM json_each(?))
-    ) SELECT id FROM pages WHERE id IN originals UNION SELECT id FROM pages WHERE duplicate_of IN originals"""
+_WITH_COPIES = f"""WITH originals AS (SELECT original_id FROM pages WHERE id IN {IDS})
+    SELECT id FROM pages WHERE id IN originals UNION SELECT id FROM pages WHERE duplicate_of IN originals"""
 
 
-def add_step(db: Database, kind: StepKind, labels: int = 0) -> None:
-    """Call it in the transaction that raised the training revision."""
-    db.execute("REPLACE INTO teaching_steps VALUES (?, ?, ?)", (state.training_revision(db), kind, labels))
+def add_step(db: Database, kind: StepKind, labels: int = 0, annotation_step_id: int | None = None) -> None:
+    """Notes what has raised the training revision. Call it in the same transaction."""
+    values = (state.training_revision(db), kind, labels, annotation_step_id)
+    db.execute("REPLACE INTO teaching_steps VALUES (?, ?, ?, ?)", values)
 
 
 @contextmanager
 def labelling(db: Database, kind: StepKind, page_ids: Collection[int]) -> Iterator[None]:
-    """A transaction in which these pages' labels change. It notes the step, and which labels the model foresaw."""
-    with db.transaction(durable=True):
-        ids = json.dumps(list(page_ids))
-        last_label = db.value("SELECT coalesce(max(id), 0) FROM labels")
-        guesses = db.rows(
-            "SELECT relevant, id FROM judged WHERE label IS NULL AND id IN (SELECT value FROM json_each(?))", (ids,)
-        )
-        before, revision = _corpus_around(db, ids), state.training_revision(db)
-        yield
-        # Marking pages as unsure teaches nothing, and is no step.
-        if state.training_revision(db) > revision:
-            db.execute_many(
-                "UPDATE labels SET foreseen = (relevant = ?) WHERE page_id = ? AND id > ?",
-                ((*guess, last_label) for guess in guesses),
-            )
-            add_step(db, kind, len(page_ids))
-            add_moves(db, state.training_revision(db), before, _corpus_around(db, ids))
+    """Surrounds a change of these pages' labels, within its transaction, and has the model learn from it.
+
+    Only a label that differs from the page's earlier one counts. Repeating one, or being unsure, teaches nothing.
+    """
+    labels_before, corpus_before = _standing_around(db, page_ids)
+    yield
+    labels_after, corpus_after = _standing_around(db, page_ids)
+    if labels_after != labels_before:
+        changed = sum(labels_before.get(page_id) != labels_after.get(page_id) for page_id in page_ids)
+        state.advance_training_revision(db)
+        add_step(db, kind, changed, db.value("SELECT max(id) FROM annotation_steps"))
+        add_moves(db, state.training_revision(db), corpus_before, corpus_after)
 
 
-def _corpus_around(db: Database, ids: str) -> set[int]:
-    return set(db.column(f"SELECT id FROM judged p WHERE id IN ({_WITH_COPIES}) AND {IN_CORPUS}", (ids,)))
+def _standing_around(db: Database, page_ids: Collection[int]) -> tuple[dict[int, int | None], set[int]]:
+    """Returns the labels of these pages and their duplicates, and which of them are in the corpus."""
+    rows = db.rows(f"SELECT id, label, {IN_CORPUS} FROM judged p WHERE id IN ({_WITH_COPIES})", bind_ids(page_ids))
+    return {page_id: label for page_id, label, _ in rows}, {page_id for page_id, _, in_corpus in rows if in_corpus}
 
 
 def add_moves(db: Database, revision: int, before: Set[int], after: Set[int]) -> None:
@@ -60,8 +56,8 @@ def newest_unlearnt_step(db: Database, up_to: int) -> int | None:
 
 def steps(db: Database) -> list[TeachingStep]:
     """Oldest first."""
-    rows = db.rows("SELECT revision, kind, labels FROM teaching_steps ORDER BY revision")
-    return [TeachingStep(revision, StepKind(kind), labels) for revision, kind, labels in rows]
+    rows = db.rows("SELECT revision, kind, labels, annotation_step_id FROM teaching_steps ORDER BY revision")
+    return [TeachingStep(revision, StepKind(kind), *rest) for revision, kind, *rest in rows]
 
 
 def learnt_before(db: Database, revision: int) -> int:
@@ -79,6 +75,7 @@ def moved(db: Database, after: int, up_to: int) -> tuple[tuple[int, ...], tuple[
 
 
 def foreseen(db: Database, count: int) -> list[bool]:
-    """For the latest labels that still hold, oldest first."""
-    query = "SELECT foreseen FROM current_labels WHERE foreseen NOT NULL ORDER BY id DESC LIMIT ?"
+    """Tells for each of the latest labels that still hold whether the classifier foresaw it, oldest first."""
+    query = """SELECT foreseen FROM resolved r CROSS JOIN annotations a ON a.id = r.annotation_id
+        WHERE r.variable = 'relevant' AND NOT inherited AND foreseen NOT NULL ORDER BY a.id DESC LIMIT ?"""
     return [bool(one) for one in reversed(db.column(query, (count,)))]

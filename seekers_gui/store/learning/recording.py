@@ -69,7 +69,7 @@ def _visits(db: Database, most: int, ends: dict[int, int]) -> dict[int, Recorded
             (SELECT title FROM versions WHERE id = p.version_id), o.id, p.excluded,
             iif(o.relevant OR o.excluded = '', o.worth, 0), o.relevant, p.fixed_worth
         FROM visits v CROSS JOIN urls u ON u.id = v.url_id LEFT JOIN evidence e ON e.id = v.url_id
-        LEFT JOIN judged p ON p.id = v.url_id LEFT JOIN judged o ON o.id = coalesce(p.duplicate_of, p.id)
+        LEFT JOIN judged p ON p.id = v.url_id LEFT JOIN judged o ON o.id = p.original_id
         WHERE u.state IN ('fetched', 'failed') AND v.id = (SELECT min(id) FROM visits WHERE url_id = v.url_id
             AND outcome != 'redirect')
         ORDER BY v.id LIMIT ?""",

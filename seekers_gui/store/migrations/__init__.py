@@ -15,8 +15,13 @@ from contextlib import closing, contextmanager
 from importlib import resources
 from pathlib import Path
 
+from zstandard import ZstdError
+
+from seekers_gui.core.annotations import hash_of_text
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
+from seekers_gui.store.annotations import resolution
+from seekers_gui.store.captures import unpack_text
 from seekers_gui.store.config import Config
 from seekers_gui.store.database import Database
 from seekers_gui.store.files import rename
@@ -120,14 +125,43 @@ def _fill(connection: sqlite3.Connection, version: int, draft: Path, old: Path, 
         return bool(stopped)
 
     connection.executescript(f"BEGIN; {schema_of(version)}; COMMIT")
+    connection.create_function("uid_of", -1, _uid_of, deterministic=True)
+    connection.create_function("text_hash", 1, _text_hash, deterministic=True)
     script = _script_for(version)
     copies = "".join(_copies(connection, skip=set(re.findall(r"^INSERT INTO (\w+)", script, re.MULTILINE))))
     connection.set_progress_handler(progress, _STEPS_A_REPORT)
     try:
-        connection.executescript(f"BEGIN; {copies} {script}; COMMIT; PRAGMA main.journal_mode = WAL")
+        connection.executescript(f"BEGIN; {copies} {script}")
+        if version == FORMAT:
+            resolution.resolve_all(_Draft(draft, connection))
+        connection.execute("COMMIT")
+        connection.executescript("PRAGMA main.journal_mode = WAL")
     finally:
         if stopped:
             raise stopped[0] from None
+
+
+class _Draft(Database):
+    """The new database, through the connection that fills it. Errors are left for the migration to put in words."""
+
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        super().__init__(path)
+        self._local.connection = connection
+
+    def translated(self, error: Exception) -> Exception:
+        return error
+
+
+def _uid_of(*parts: object) -> bytes:
+    """Makes a unique id for a row of an earlier format, the same in every copy of the project."""
+    return hashlib.sha256(repr(parts).encode()).digest()[:16]
+
+
+def _text_hash(packed: bytes | None) -> bytes | None:
+    try:
+        return hash_of_text(unpack_text(packed)) if packed else None
+    except (ZstdError, UnicodeDecodeError):
+        return None  # A damaged text must not keep the project from opening.
 
 
 def _copies(connection: sqlite3.Connection, skip: set[str]) -> Iterator[str]:
@@ -141,7 +175,8 @@ def _copies(connection: sqlite3.Connection, skip: set[str]) -> Iterator[str]:
         )
         columns = ", ".join(name for name in new if name in old)
         # With a star, SQLite copies the rows and their indexes as they are, which is several times as quick.
-        source = "SELECT *" if new == old else f"({columns}) SELECT {columns}"
+        is_plain = not connection.execute("SELECT 1 FROM pragma_table_xinfo(?) WHERE hidden", (table,)).fetchone()
+        source = "SELECT *" if new == old and is_plain else f"({columns}) SELECT {columns}"
         yield f"DELETE FROM main.{table}; INSERT INTO main.{table} {source} FROM old.{table};"
 
 

@@ -13,6 +13,7 @@ from seekers_gui.core.audits import (
     AuditReport,
     CodedItem,
     Item,
+    Snapshot,
 )
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
@@ -32,7 +33,7 @@ from seekers_gui.ui.widgets.preview import PageReader
 from seekers_gui.ui.widgets.table import Table, TableColumn, pill_column
 
 _INTRO = "Judge a random sample blind, to measure the corpus. No model learns from it."
-_QUESTION = "Does this page belong to the topic, as it is set out beside it? Each verdict is kept at once."
+_QUESTION = "Does this page belong to the topic, as it is set out beside it? Each code is kept at once."
 _MOST_PAGES = 5000
 
 
@@ -49,8 +50,13 @@ class AuditDialog(ProjectDialog):
         self.results = OrEmpty(self._results(), "yes", "No audit yet", advice)
         self.body.addLayout(row(self.source, self.sample, self.draw, grow=self.source))
         self.stack(rule(), self.results, grow=self.results)
-        Reader(self.jobs, self).ask(lambda: snapshots.all_snapshots(self.project), self.source.offer)
+        Reader(self.jobs, self).ask(lambda: snapshots.all_snapshots(self.project), self._offer_snapshots)
         self._load("Reading the audits")
+
+    def _offer_snapshots(self, taken: list[Snapshot]) -> None:
+        self.source.offer(taken)
+        if self.report:
+            self.source.choose(self.report.audit.snapshot)
 
     def _results(self) -> QWidget:
         self.audits, self.summary = QComboBox(), label(role="small", wrap=True)
@@ -64,8 +70,8 @@ class AuditDialog(ProjectDialog):
         cards = row(self.precision, self.left_out, self.recall, gap=10, grow=(1, 1, 1))
         self.standing = explained(label(wrap=True), "Kappa")
         self.settle = button("Settle…", self._settle)
-        self.verdicts = button("Verdicts…", self._list, hint="List and export what each coder said")
-        self.note = frame(row(self.standing, self.settle, self.verdicts, margin=12, grow=self.standing), "note")
+        self.codes = button("Codes…", self._list, hint="List and export what each coder said")
+        self.note = frame(row(self.standing, self.settle, self.codes, margin=12, grow=self.standing), "note")
         self.coder = explained(QLineEdit(placeholderText="Name or initials"), "Coder")
         self.code = button("Code here…", self._code, "primary")
         self.save_sheet = button("Save a blank sheet…", self._save)
@@ -97,6 +103,7 @@ class AuditDialog(ProjectDialog):
             self.audits.addItem(f"Audit {audit.number}", audit.number)
         self.audits.setCurrentIndex(self.audits.findData(report.audit.number))
         self.summary.setText(report.sentence)
+        self.source.choose(report.audit.snapshot)
         findings = report.findings
         self.precision.show_estimate(findings.precision if findings else None)
         self.left_out.show_estimate(findings.left_out if findings else None, ",.0f")
@@ -105,7 +112,7 @@ class AuditDialog(ProjectDialog):
         agreements = [agreement.sentence for agreement in report.agreements] or [coded and f"Coded by {coded}."]
         say(self.standing, "\n".join(filter(None, (*agreements, report.caveat))))
         self.settle.setVisible(bool(report.disagreements))
-        self.verdicts.setVisible(bool(report.coders))
+        self.codes.setVisible(bool(report.coders))
 
     @property
     def _audit(self) -> Audit:
@@ -151,7 +158,7 @@ class AuditDialog(ProjectDialog):
 
     def _list(self) -> None:
         if self.report:
-            VerdictsDialog(self.session, self, self.report).open()
+            CodesDialog(self.session, self, self.report).open()
 
     def _save(self) -> None:
         project, audit = self.project, self._audit
@@ -172,10 +179,10 @@ class AuditDialog(ProjectDialog):
             self._load("Reading the sheet", lambda: audits.code_from_sheet(project, path, coder))
 
 
-class VerdictsDialog(ProjectDialog):
+class CodesDialog(ProjectDialog):
     def __init__(self, session: Session, parent: QWidget, report: AuditReport) -> None:
         intro = "Keep this list from a coder who has yet to finish, or the audit is no longer blind."
-        super().__init__(session, parent, f"Verdicts of audit {report.audit.number}", intro, 900, "Close")
+        super().__init__(session, parent, f"Codes of audit {report.audit.number}", intro, 900, "Close")
         self._audit = report.audit
         columns: list[TableColumn[CodedItem]] = [
             TableColumn("Item", lambda one: one.item.name, 80, order=lambda one: one.item.place),
@@ -183,27 +190,27 @@ class VerdictsDialog(ProjectDialog):
                 "Page", lambda one: one.item.title or "No title", below=lambda one: words.address(one.item.url)
             ),
             TableColumn("Coders", lambda one: one.in_words, 230, order=lambda one: not one.disputed),
-            pill_column("Verdict", _verdict_pill, 110, _verdict_pill),
+            pill_column("Code", _code_pill, 110, _code_pill),
         ]
         if report.findings:
             columns.insert(2, TableColumn("Drawn from", _side, 190, order=_side))
-        self.table = Table("Verdicts", columns, lambda one: one.item.place)
+        self.table = Table("Codes", columns, lambda one: one.item.place)
         self.table.set_rows(report.sample)
         self.stack(self.table, grow=self.table)
         self.export = self.add_button("Export…", self._export)
         self.resize(980, 600)
 
     def _export(self) -> None:
-        if path := choose_table(self, "Export the verdicts", self.project, f"verdicts-{self._audit.number}"):
+        if path := choose_table(self, "Export the codes", self.project, f"codes-{self._audit.number}"):
             self.work(
-                "Writing the verdicts",
-                lambda _: audits.write_verdicts(self.project, self._audit, path),
-                lambda pages: self.session.tell(f"Saved the verdicts on {counted(pages, 'page')} in {path.name}."),
+                "Writing the codes",
+                lambda _: audits.write_codes(self.project, self._audit, path),
+                lambda pages: self.session.tell(f"Saved the codes on {counted(pages, 'page')} in {path.name}."),
             )
 
 
-def _verdict_pill(one: CodedItem) -> tuple[str, str]:
-    return {True: ("Relevant", "accent"), False: ("Irrelevant", "against"), None: ("Not coded", "")}[one.verdict]
+def _code_pill(one: CodedItem) -> tuple[str, str]:
+    return {True: ("Relevant", "accent"), False: ("Irrelevant", "against"), None: ("Not coded", "")}[one.code]
 
 
 def _side(one: CodedItem) -> str:
@@ -211,7 +218,7 @@ def _side(one: CodedItem) -> str:
 
 
 class CodingDialog(ProjectDialog):
-    """`given` has the verdicts so far, and `notes` what to say beside a page, both by place."""
+    """`given` has the codes so far, and `notes` what to say beside a page, both by place."""
 
     def __init__(
         self,
@@ -271,10 +278,10 @@ class CodingDialog(ProjectDialog):
         self._allow(True)
 
     def _judge(self, relevant: bool) -> None:
-        verdict = {self.item.place: relevant}
+        code = {self.item.place: relevant}
 
         def stored(_: None) -> None:
-            self._given |= verdict
+            self._given |= code
             self._go(self._at + 1)
 
         def failed(error: UserError) -> None:
@@ -283,7 +290,7 @@ class CodingDialog(ProjectDialog):
 
         self.clear_mistakes()
         self._allow(False)
-        self.jobs.run(self, lambda _: self._store(verdict), stored, failed, lane=Lane.WRITE)
+        self.jobs.run(self, lambda _: self._store(code), stored, failed, lane=Lane.WRITE)
 
     def _allow(self, ready: bool) -> None:
         """A key that is pressed twice must not judge a page that has not been seen."""

@@ -28,7 +28,7 @@ class TagsDialog(ProjectDialog):
         self.key = combo("Key", ("No key", *(f"Key {key}" for key in TAG_KEYS)))
         self.key.activated.connect(self._set_key)
         self.pages, self.rename = button("Show its pages", self._show_pages), button("Rename…", self._rename)
-        self.delete, self.confirm = button("Delete…", self._ask), button("Delete for good", self._delete)
+        self.delete, self.confirm = button("Delete…", self._ask), button("Delete the tag", self._delete)
         self.table.act_on_selection(self.pages, self.rename, self.delete)
         self.question = label(wrap=True)
         self._asking = frame(row(self.question, self.confirm, margin=10, grow=self.question), "note", "against")
@@ -77,7 +77,8 @@ class TagsDialog(ProjectDialog):
         dialog.ask("Rename", lambda new_name: coding.rename_tag(self.project, name, new_name))
 
     def _ask(self) -> None:
-        self.question.setText(f"“{self._tag.name}” comes off {counted(self._tag.pages, 'page')}. Snapshots keep it.")
+        pages = counted(self._tag.pages, "page")
+        self.question.setText(f"“{self._tag.name}” comes off {pages}. Snapshots keep it, and Ctrl+Z brings it back.")
         self._asking.show()
 
     def _delete(self) -> None:

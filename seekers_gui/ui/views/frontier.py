@@ -10,7 +10,7 @@ from seekers_gui.core.reasons import Reason, reason_words
 from seekers_gui.core.wording import counted
 from seekers_gui.project import dashboard, queued_links, steering
 from seekers_gui.project.dashboard import QueueHeads
-from seekers_gui.project.queued_links import INVITATION, LinkInContext, VerdictCounts
+from seekers_gui.project.queued_links import INVITATION, LinkInContext, LinkLabelCounts
 from seekers_gui.ui import words
 from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.jobs import Reader
@@ -132,15 +132,15 @@ class FrontierView(View):
         self.session.rank_queues()
         project, search = self.project, self.search.text().strip()
         self.reader.ask(
-            lambda: (dashboard.queues(project, search), queued_links.verdict_counts(project)),
+            lambda: (dashboard.queues(project, search), queued_links.label_counts(project)),
             lambda news: self._show(*news, search),
         )
 
-    def _show(self, queues: QueueHeads, verdicts: VerdictCounts, search: str) -> None:
+    def _show(self, queues: QueueHeads, labels: LinkLabelCounts, search: str) -> None:
         waiting, shown = queues.key_queue + queues.url_queue > 0, len(queues.key_head) + len(queues.url_head)
         cut = search and shown >= queued_links.MOST_FOUND
         self._hint.setText(
-            f"The first {shown} are shown; more words narrow the search." if cut else INVITATION * verdicts.invited
+            f"The first {shown} are shown; more words narrow the search." if cut else INVITATION * labels.invited
         )
         if waiting and not (shown or search or self._ranked_once):
             self._ranked_once = True
@@ -176,16 +176,14 @@ class FrontierView(View):
     def _judge(self, relevant: bool) -> None:
         """The selection moves on, so that one key judges each link of a list."""
         if chosen := self._selected():
-            verdicts = dict.fromkeys((entry.id for entry in chosen), relevant)
+            labels = dict.fromkeys((entry.id for entry in chosen), relevant)
             said = f"Judged {counted(len(chosen), 'link')} {'relevant' if relevant else 'irrelevant'}. U undoes it."
-            self.session.change(lambda: queued_links.judge(self.project, verdicts), lambda _: self.session.tell(said))
+            self.session.change(lambda: queued_links.judge(self.project, labels), lambda _: self.session.tell(said))
             table = next(table for table in self._tables if table.selected())
             table.selectRow(table.rows.index(chosen[-1]) + 1)
 
     def _undo(self) -> None:
-        self.session.change(
-            lambda: queued_links.undo(self.project), lambda ids: self.session.tell(queued_links.undone_words(len(ids)))
-        )
+        self.session.change(lambda: queued_links.undo(self.project), self.session.tell_undone)
 
     def _pin(self) -> None:
         if chosen := self._selected():

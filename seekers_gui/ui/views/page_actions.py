@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCompleter, QLineEdit, QMenu, QWidget
 
+from seekers_gui.core.annotations import Labelled
 from seekers_gui.core.events import Report
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.wording import counted
@@ -27,7 +28,7 @@ class SetMenu(QMenu):
         self.sample = self.addAction("Draw a random sample…", lambda: SampleDialog(session, view, chosen()).open())
         self.export = self.addAction("Export…", lambda: session.show("export"))
         self.addSeparator()
-        self.labels = {verdict: self.addAction("", functools.partial(self._label, verdict)) for verdict in _LABELS}
+        self.labels = {label: self.addAction("", functools.partial(self._label, label)) for label in _LABELS}
         self.addSeparator()
         self.leave_out = self.addAction(
             "Leave out of the corpus…", lambda: LeaveOutDialog(session, view, chosen()).open()
@@ -37,18 +38,20 @@ class SetMenu(QMenu):
 
     def name_pages(self, count: int) -> None:
         """A label is given without asking, so its command says how many pages get it."""
-        for verdict, title in _LABELS.items():
-            self.labels[verdict].setText(title.format(counted(count, "page")))
+        for label, title in _LABELS.items():
+            self.labels[label].setText(title.format(counted(count, "page")))
 
-    def _label(self, verdict: bool | None) -> None:
-        def label() -> int:
+    def _label(self, label: bool | None) -> None:
+        def store() -> Labelled:
             ids = sets.page_ids(session.project, choice)
-            labelling.label_pages(session.project, dict.fromkeys(ids, verdict))
-            return len(ids)
+            # Whoever labels all the disputed pages means to settle them.
+            return labelling.label_pages(session.project, dict.fromkeys(ids, label), settle=choice.label == "disputed")
+
+        def tell_cleared(labelled: Labelled) -> None:
+            session.tell(f"Cleared the labels of {counted(labelled.given, 'page')}. Ctrl+Z undoes it.")
 
         session, choice = self._session, self._chosen()
-        did = "Cleared the labels of" if verdict is None else "Labelled"
-        session.change(label, lambda count: session.tell(f"{did} {counted(count, 'page')}. Ctrl+Z undoes it."))
+        session.change(store, tell_cleared if label is None else session.tell_labelled)
 
 
 class _SetDialog(ProjectDialog):

@@ -27,6 +27,7 @@ _SCOPES = {
     "Labelled relevant": PageFilter(label="relevant"),
     "Labelled irrelevant": PageFilter(label="irrelevant"),
     "Unsure": PageFilter(label="unsure"),
+    "Disagreements": PageFilter(label="disputed"),
 }
 
 

@@ -4,6 +4,7 @@ from collections import deque
 
 from PySide6.QtWidgets import QWidget
 
+from seekers_gui.core.annotations import Undone
 from seekers_gui.core.coding import UNSURE, Label
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.records import Page, Step
@@ -41,6 +42,7 @@ _BATCH = 6
 _IN_HAND = 5
 _SIMILAR = 5
 _CHOOSING = "Choosing pages…", "Seekers looks for the pages whose labels would teach it most."
+_CHANGED = "This page's text has changed since it was labelled. Label it again, or its label stays as it is."
 _NOTHING = (
     "Nothing to review",
     "No fetched page is waiting for a label. Crawl, and the most telling pages will appear here.",
@@ -115,7 +117,9 @@ class ReviewView(View):
         shortcut(self, "Ctrl+F", self.article.finder.begin)
         self.teaching = TeachingCard(session)
         self.again = button("Review the skipped pages", self._start_over)
-        subject = frame(column(self.article, self.coding, gap=10, grow=self.article))
+        self.changed_note = frame(row(label(_CHANGED, wrap=True), margin=10), "note")
+        self.changed_note.hide()
+        subject = frame(column(self.changed_note, self.article, self.coding, gap=10, grow=self.article))
         keys = (self.undo, self.relevant, row(self.irrelevant, self.reason, gap=2), self.unsure, self.skip)
         self.panels = ReviewLayout(session, subject, keys, self.explanation, self.teaching)
         self.content = OrEmpty(self.panels, "review", "", "", self.again)
@@ -133,7 +137,7 @@ class ReviewView(View):
     def _update(self, news: tuple[list[int], list[Page]]) -> None:
         asked, pages = news
         spent = set(asked) - {page.id for page in pages if page.label is None and not page.unsure}
-        self._coming = deque(case for case in self._coming if case.reading.page.id not in spent)
+        self._coming = deque(case for case in self._coming if case.is_changed or case.reading.page.id not in spent)
         if self.case and self.case.reading.page.id in asked:
             if shown := [page for page in pages if page.id == self.case.reading.page.id]:
                 self.article.show_facts(shown[0])
@@ -163,6 +167,7 @@ class ReviewView(View):
             self._say_empty(searching=True)
         else:
             self.article.show_reading(case.reading)
+            self.changed_note.setVisible(case.is_changed)
             self.article.text.mark_terms(case.reasons.terms)
             self.explanation.show_case(case)
             if self.hasFocus() and self.content.isVisible():
@@ -177,12 +182,12 @@ class ReviewView(View):
             self._seen |= ids
             self._advance()
 
-    def _decide(self, verdict: Label, reason: str = "") -> None:
-        """None skips the page."""
+    def _decide(self, choice: Label, reason: str = "") -> None:
+        """Labels the page, or skips it if the choice is None."""
         if self.case:
-            if verdict is not None:
-                self.session.label({self.case.reading.page.id: verdict}, reason)
-            self._past.append(self.case if verdict is None else None)
+            if choice is not None:
+                self.session.label({self.case.reading.page.id: choice}, reason)
+            self._past.append(self.case if choice is None else None)
             self._advance()
 
     def _ask_reason(self) -> None:
@@ -195,11 +200,13 @@ class ReviewView(View):
         else:
             self.session.undo(self._bring_back)
 
-    def _bring_back(self, pages: list[Page]) -> None:
-        if len(pages) == 1:
-            self.session.jobs.run(self, lambda _: review_items(self.project, pages), self._put_first)
+    def _bring_back(self, undone: Undone | None) -> None:
+        project = self.project
+        if undone and len(undone.url_ids) == 1:
+            ids = undone.url_ids
+            self.session.jobs.run(self, lambda _: review_items(project, pages_by_id(project, ids)), self._put_first)
         else:
-            self.session.tell_undone(pages)
+            self.session.tell_undone(undone)
 
     def _find_similar(self) -> None:
         def receive(cases: list[ReviewItem]) -> None:

@@ -7,8 +7,9 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from seekers_gui.core.annotations import undone_words
 from seekers_gui.project import queued_links
-from seekers_gui.project.queued_links import ENOUGH_VERDICTS, INVITATION, LinkInContext, VerdictCounts
+from seekers_gui.project.queued_links import ENOUGH_LABELS, INVITATION, LinkInContext, LinkLabelCounts
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.views.base import MARGIN, View
 from seekers_gui.ui.views.review_layout import ReviewLayout
@@ -20,13 +21,13 @@ _IN_HAND = 4
 _GUIDE = (
     "Would the page behind this link belong in your corpus? Go by what you see here, and skip a link that does not "
     "tell.\n\nA relevant link is fetched next, and links like it move up. An irrelevant one moves down with its like, "
-    "but is not thrown away, so a slip does little harm.\n\nVerdicts steer the crawl. They label no page."
+    "but is not thrown away, so a slip does little harm.\n\nA link's label only steers the crawl."
 )
 _NOTHING = "No link to judge", "Links appear here as the crawl finds and ranks them."
 
 
 class UndoKey(QObject):
-    """Within `owner`, Ctrl+Z undoes a verdict. The menu's would take a label off a page that is not in sight."""
+    """Within `owner`, Ctrl+Z undoes a label. The menu's would take a label off a page that is not in sight."""
 
     def __init__(self, owner: QWidget, undo: Callable[[], object]) -> None:
         super().__init__(owner)
@@ -48,7 +49,7 @@ class LinkReview(View):
         self.link: LinkInContext | None = None
         self._coming: deque[LinkInContext] = deque()
         self._past: list[LinkInContext | None] = []
-        """For each step so far, the link that was skipped, or None for a verdict."""
+        """For each step so far, the link that was skipped, or None for a label."""
         self._seen: set[int] = set()
         self._ranked_once = False
         self.card = LinkCard(large=True)
@@ -65,24 +66,24 @@ class LinkReview(View):
         self.set_content(OrEmpty(self.panels, "frontier", *_NOTHING))
 
     def refresh(self) -> None:
-        def read() -> tuple[VerdictCounts, list[LinkInContext]]:
+        def read() -> tuple[LinkLabelCounts, list[LinkInContext]]:
             ids = queued_links.worth_judging(project, _IN_HAND, seen)
-            return queued_links.verdict_counts(project), queued_links.in_context(project, ids)
+            return queued_links.label_counts(project), queued_links.in_context(project, ids)
 
         project, seen = self.project, frozenset(self._seen)
         self.session.rank_queues()
         self.panels.refresh()
         self.reader.ask(read, self._update)
 
-    def _update(self, news: tuple[VerdictCounts, list[LinkInContext]]) -> None:
+    def _update(self, news: tuple[LinkLabelCounts, list[LinkInContext]]) -> None:
         counts, offered = news
         self.tally.setText(f"{counts.relevant:,} relevant, {counts.irrelevant:,} irrelevant")
-        enough = counts.relevant + counts.irrelevant >= ENOUGH_VERDICTS
+        enough = counts.relevant + counts.irrelevant >= ENOUGH_LABELS
         advice = "That is a good start. Let the crawl run, and judge a few more if it strays."
         self.advice.setText(
-            counts.caveat or (advice if enough else "About twenty verdicts help, most of all early in a crawl.")
+            counts.caveat or (advice if enough else "About twenty labels help, most of all early in a crawl.")
         )
-        # Each verdict changes what is worth asking, so the newest choice replaces the links in hand.
+        # Each label changes what is worth asking, so the newest choice replaces the links in hand.
         self._coming = deque(link for link in offered if link.id not in self._seen)
         if not (offered or self._ranked_once):
             self._ranked_once = True
@@ -111,16 +112,19 @@ class LinkReview(View):
         if skipped := self._past.pop() if self._past else None:
             self._bring_back([skipped])
         else:
-            project = self.project
-            self.session.change(lambda: queued_links.in_context(project, queued_links.undo(project)), self._bring_back)
+            self.session.change(self._undo_labels, lambda news: self._bring_back(*news))
 
-    def _bring_back(self, links: list[LinkInContext]) -> None:
+    def _undo_labels(self) -> tuple[list[LinkInContext], str]:
+        undone = queued_links.undo(self.project)
+        return queued_links.in_context(self.project, undone.url_ids if undone else ()), undone_words(undone)
+
+    def _bring_back(self, links: list[LinkInContext], said: str = "") -> None:
         self._seen -= {link.id for link in (self.link, *links) if link}
         if len(links) == 1:
             self._coming.extendleft(filter(None, (self.link, links[0])))
             self._advance()
         else:
-            self.session.tell(queued_links.undone_words(len(links)))
+            self.session.tell(said)
 
 
 class ReviewModes(View):
@@ -148,7 +152,7 @@ class ReviewModes(View):
 
     def refresh(self) -> None:
         self.reader.ask(
-            lambda: queued_links.verdict_counts(self.project),
+            lambda: queued_links.label_counts(self.project),
             lambda counts: self.invitation.setVisible(counts.invited and not self.tabs.currentIndex()),
         )
 

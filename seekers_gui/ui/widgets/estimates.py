@@ -41,6 +41,9 @@ class CorpusChoice(QComboBox):
     def snapshot(self) -> str:
         return str(self.currentData())
 
+    def choose(self, snapshot: str) -> None:
+        self.setCurrentIndex(max(self.findData(snapshot), 0))
+
     def offer(self, snapshots: list[Snapshot]) -> None:
         for snapshot in reversed(snapshots):
             self.addItem(f"The snapshot “{snapshot.name}”", snapshot.name)

@@ -1,4 +1,4 @@
-"""Verdicts on queued links, and what else moves a link in its queue."""
+"""Labels on queued links, and what else moves a link in its queue."""
 
 import sqlite3
 from contextlib import closing
@@ -10,7 +10,8 @@ from seekers_gui.cli.main import main
 from seekers_gui.core.states import HostMode
 from seekers_gui.project import dashboard, queued_links, steering
 from seekers_gui.project.crawling import queue_heads, rerank
-from seekers_gui.store.learning import link_labels
+from seekers_gui.store import urls
+from seekers_gui.store.learning import labels
 from tests.engine.helpers import crawling, fetched, wait_until
 from tests.support.projects import run
 from tests.support.prose import prose
@@ -43,7 +44,7 @@ def order(project):
     return [entry for queue in queue_heads(project) for entry in queue]
 
 
-def test_verdicts_move_like_links_in_a_running_crawl_and_can_be_undone(project, site):
+def test_labels_move_like_links_in_a_running_crawl_and_can_be_undone(project, site):
     steering.set_host_mode(project, [f"{site.host}:{site.port}"], HostMode.PAUSED)
     rerank(project)
     before = [entry.url for entry in order(project)]
@@ -55,7 +56,7 @@ def test_verdicts_move_like_links_in_a_running_crawl_and_can_be_undone(project, 
             reasons = [entry.reason for entry in order(project)]
             assert (reasons[:3], reasons[-3:]) == (["JUDGED_RELEVANT"] * 3, ["JUDGED_IRRELEVANT"] * 3)
         for _ in SUBJECTS:
-            assert len(queued_links.undo(project)) == 6
+            assert len(queued_links.undo(project).url_ids) == 6
         wait_until(lambda: [entry.url for entry in order(project)] == before)
 
 
@@ -66,33 +67,33 @@ def test_the_command_line_judges_links_between_crawls_and_labels_no_page(project
     project.change_settings({"allow_private": True})
     wanted, unwanted = order(project)[-1].url, order(project)[0].url
     (tmp_path / "links.csv").write_text(f"url,label\n{wanted},relevant\n{unwanted},irrelevant\n")
-    assert "2 verdicts" in seekers("label", "--links", "--file", tmp_path / "links.csv").err
+    assert "2 labels" in seekers("label", "--links", "--file", tmp_path / "links.csv").err
     assert set(seekers("suggest", "-n", 16, "--links").out.split()) == set(offered) - {wanted, unwanted}
     refusal = seekers("label", "--links", "--relevant", unwanted, f"{wanted}x", code=2).err
     assert "not a link that the crawl has found" in refusal
-    assert list(link_labels.current(project.db).values()) == [True, False]
+    assert list(labels.of_links(project.db).values()) == [True, False]
 
     site_pages = len(fetched(project))
     run(project, 1)
-    assert queued_links.id_of(project, wanted) not in [entry.id for entry in order(project)]
+    assert wanted not in [entry.url for entry in order(project)]
     assert (project.counts().labelled_relevant, project.counts().visited) == (0, site_pages + 1)
     seekers("label", "--links", "--remove", unwanted)
-    assert len(link_labels.current(project.db)) == 1
+    assert len(labels.of_links(project.db)) == 1
     seekers("label", "--links", "--undo")
-    assert len(link_labels.current(project.db)) == 2
+    assert len(labels.of_links(project.db)) == 2
 
 
-def test_verdicts_are_backed_up_and_erased_with_their_url(project, seekers):
+def test_labels_are_backed_up_and_erased_with_their_url(project, seekers):
     def saved():
-        with closing(sqlite3.connect(project.folder.saved_work)) as copy:
-            return {url for (url,) in copy.execute("SELECT url FROM link_labels l LEFT JOIN urls u ON u.id = url_id")}
+        with closing(sqlite3.connect(project.folder.saved_annotations)) as copy:
+            return {url for (url,) in copy.execute("SELECT url FROM annotations l LEFT JOIN urls u ON u.id = url_id")}
 
     erased, kept = seekers("suggest", "-n", 2, "--links").out.split()
     seekers("label", "--links", "--irrelevant", erased, kept)
     assert saved() == {erased, kept}
     seekers("erase", "--page", erased, "--yes")
     assert saved() == {kept}
-    assert list(link_labels.current(project.db)) == [queued_links.id_of(project, kept)]
+    assert list(labels.of_links(project.db)) == [urls.find(project.db, kept).id]
 
 
 @pytest.mark.parametrize("term", ["flour", "cakes", "hull"])
