@@ -54,7 +54,7 @@ def _in_words(losses: repairing.Losses) -> Iterator[str]:
     if losses.config:
         yield (
             "The settings and your description, criteria and keywords were lost. The terms were drawn from the "
-            "examples again, and the settings are the last run's, with the usual delay and no proxy; check both "
+            "examples again, and the settings are the last run's, but for those that need consent; check both "
             "before you crawl."
         )
 

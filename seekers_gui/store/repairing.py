@@ -114,8 +114,8 @@ def repair(old: Folder, new: Folder, report: Report) -> Losses:
         urls.tally(db)
     if losses.config:
         last = {name: value for name, value in state.last_run_settings(db).items() if name in FIELDS}
-        # These may have come from the flags of that one run.
-        usual = {name: getattr(Settings(), name) for name in ("proxy", "delay", "allow_private", "cluster")}
+        # These may have come from the flags of that one run, or unasked with a packed project.
+        usual = {name: field.default for name, field in FIELDS.items() if "consent" in field.metadata}
         new.config.write_settings(Settings().changed(last | usual))
     return losses
 

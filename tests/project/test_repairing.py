@@ -155,6 +155,17 @@ def test_a_project_of_the_first_format_is_repaired_without_its_settings(tmp_path
         assert project.folder.config.topic().terms
 
 
+def test_lost_settings_bring_back_nothing_that_needs_consent(tmp_path):
+    with zipfile.ZipFile(HERE / "1.seekers") as archive:
+        archive.extractall(tmp_path / "old")
+    with closing(sqlite3.connect(tmp_path / "old" / "crawl.sqlite")) as db, db:
+        db.execute("UPDATE runs SET settings = json_set(settings, '$.allowed_private', '10.0.0.0/8', '$.timeout', 7)")
+    (tmp_path / "old" / "project.json").write_bytes(b"")
+    repair(tmp_path / "old", tmp_path / "new")
+    with Project(tmp_path / "new") as project:
+        assert (project.settings().allowed_private, project.settings().timeout) == ((), 7)
+
+
 def test_erasing_cleans_the_automatic_copy(crawled):
     page = reading.best_pages(crawled, 1)[0]
     labelling.label_pages(crawled, {page.id: True})
