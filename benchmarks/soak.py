@@ -115,9 +115,9 @@ class Soak:
 
     def work_on(self, project):
         if ids := project.db.column("SELECT id FROM pages"):
-            verdict = {self.chance.choice(ids): self.chance.random() < 0.6}
-            labelling.label_pages(project, verdict)
-            self.given |= verdict
+            label = {self.chance.choice(ids): self.chance.random() < 0.6}
+            labelling.label_pages(project, label)
+            self.given |= label
         if project.counts().relevant and self.chance.random() < 0.04:
             name = snapshots.take_snapshot(project, f"number {len(self.frozen)}").name
             self.frozen[name] = self.exported(project, name)

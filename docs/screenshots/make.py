@@ -135,8 +135,8 @@ def audit(window: MainWindow, web: PracticeWeb) -> None:
     """The practice web's own list of its relevant pages stands in for the coder."""
     project = window.session.project
     drawn = audits.draw_audit(project, SAMPLE)
-    verdicts = {item.place: web.is_relevant(item.url) for item in audits.items_of(project, drawn)}
-    audits.code(project, drawn, "Demo", verdicts)
+    codes = {item.place: web.is_relevant(item.url) for item in audits.items_of(project, drawn)}
+    audits.code(project, drawn, "Demo", codes)
     take(window, "audit", window.workbench.open_dialog("audit"))
 
 

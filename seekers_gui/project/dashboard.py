@@ -45,7 +45,7 @@ class Overview:
     failures: dict[str, int]
     held: dict[str, int]
     label_counts: LabelCounts
-    invites_verdicts: bool
+    invites_link_labels: bool
     forecast: Forecast | None
     advice: list[str]
 
@@ -114,7 +114,7 @@ def overview(project: Project) -> Overview:
         failures=urls.failed_by_cause(db),
         held=urls.held_by_rule(db),
         label_counts=LabelCounts(*labels.counts(db)),
-        invites_verdicts=queued_links.label_counts(project).invited,
+        invites_link_labels=queued_links.label_counts(project).invited,
         forecast=forecast.next_fetches(project),
         advice=[] if fetched else status.advice_for(project, hints=False),
     )

@@ -192,10 +192,10 @@ def save_topic(project: Project, path: Path) -> None:
     """Writes the description, the criteria, the terms, the examples and the labelled pages with their text."""
     check_place(path, project.folder)
     db = project.db
-    verdicts = labels.current(db)
+    given = labels.current(db)
     entries = examples_of(project) + [
-        TopicExample(Example(page.url, page.title, captures.fast_text(db, page.capture_id)), verdicts[page.id], True)
-        for page in pages.get_many(db, verdicts)
+        TopicExample(Example(page.url, page.title, captures.fast_text(db, page.capture_id)), given[page.id], True)
+        for page in pages.get_many(db, given)
     ]
     topic = topic_of(project)
     saved = {

@@ -4,9 +4,7 @@ The log of annotations can be long, and only grows, so its copy is added to. The
 """
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from contextvars import ContextVar
+from contextlib import closing, suppress
 from pathlib import Path
 
 from seekers_gui.core.errors import UserError
@@ -46,26 +44,8 @@ _LOG_LISTS = ("variables", "variable_values", "coders")
 _UNREADABLE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-_annotating = ContextVar("annotating", default=False)
-
-
-@contextmanager
-def of_annotations_alone(db: Database) -> Iterator[None]:
-    """Surrounds a transaction that changes only the log, so that only the log is copied, and after the commit."""
-    is_outermost = not db.execute("SELECT 1").connection.in_transaction
-    token = _annotating.set(True)
-    try:
-        yield
-    finally:
-        _annotating.reset(token)
-    if is_outermost:
-        save_annotations(db)
-
-
 def save_work(db: Database) -> None:
     """Copies all but the annotations. The last copy stays if this one cannot be read or written."""
-    if _annotating.get():
-        return
     with suppress(UserError), db.reading(), closing(sqlite3.connect(":memory:")) as copy:
         for table, chosen in _WORK_ROWS.items():
             _copy_rows(db.execute(f"SELECT * FROM {table} WHERE {chosen}"), copy, table)

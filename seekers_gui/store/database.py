@@ -116,9 +116,17 @@ class Database:
         except sqlite3.DatabaseError as error:
             raise self.translated(error) from error
 
+    @property
+    def in_transaction(self) -> bool:
+        """Whether this thread has one open."""
+        return self._connection.in_transaction
+
     @contextmanager
-    def transaction(self, *, durable: bool = False) -> Iterator[None]:
-        """All or nothing. Every commit outlives a kill; a durable one, for the user's own work, also a power cut."""
+    def transaction(self, *, durable: bool = False, backed_up: bool = True) -> Iterator[None]:
+        """All or nothing. Every commit outlives a kill; a durable one, for the user's own work, also a power cut.
+
+        A durable one also renews the backup, unless the caller says that it is not to be `backed_up` here.
+        """
         connection = self._connection
         if connection.in_transaction:
             yield
@@ -131,7 +139,7 @@ class Database:
                     connection.execute("PRAGMA synchronous = FULL")
                 connection.execute("BEGIN IMMEDIATE")
                 yield
-                if durable:
+                if durable and backed_up:
                     self.before_durable_commit()
                 connection.execute("COMMIT")
         finally:

@@ -39,7 +39,7 @@ def title_of(page: Page) -> str:
     return page.headline or address(page.url)
 
 
-def verdict(page: Page) -> tuple[str, str]:
+def status(page: Page) -> tuple[str, str]:
     """Returns the word for where a page stands, and the tone to show it in."""
     if page.label is not None:
         return ("✓ Relevant", "accent") if page.label else ("✗ Irrelevant", "against")

@@ -152,7 +152,7 @@ def test_tags_are_listed_merged_and_given_keys(seekers, coded):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_they_follow_whichever_copy_stands_for_the_page(tmp_path, seed):
-    draw, ids, tags, verdict = random.Random(seed), [], set(), None
+    draw, ids, tags, label = random.Random(seed), [], set(), None
     with new_project(tmp_path / "owls", []) as project:
         for url, flag, _ in draw.sample(COPIES, len(COPIES)):
             ids.append(add(project, url, flag, None))
@@ -163,11 +163,11 @@ def test_they_follow_whichever_copy_stands_for_the_page(tmp_path, seed):
             [best] = [page for page in pages.each(project.db, PageFilter()) if not page.duplicate_of]
             coded = coding.codings_of(project, [best.id])[best.id]
             assert (set(coded.tags), coded.note) == (tags, "On the first copy")
-            assert (best.unsure, coded.reason) == (verdict == UNSURE, "Why" if verdict is False else "")
+            assert (best.unsure, coded.reason) == (label == UNSURE, "Why" if label is False else "")
             assert all(pages.count(project.db, PageFilter(tag=tag)) == len(ids) for tag in tags)
 
             tag = draw.choice("ab")
             (coding.untag_pages if tag in tags else coding.tag_pages)(project, tag, [draw.choice(ids)])
             tags ^= {tag}
-            verdict = draw.choice([False, UNSURE, None])
-            labelling.label_pages(project, {draw.choice(ids): verdict}, reason="Why")
+            label = draw.choice([False, UNSURE, None])
+            labelling.label_pages(project, {draw.choice(ids): label}, reason="Why")

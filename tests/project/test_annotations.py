@@ -12,7 +12,7 @@ from seekers_gui.project.pages import worth_labelling
 from seekers_gui.project.project import Project
 from seekers_gui.project.teaching import teaching_of
 from seekers_gui.store import pages, state
-from seekers_gui.store.learning import labels
+from seekers_gui.store.learning import labels, models
 from tests.support.projects import OWLS, corpus_ids, new_project, run
 
 
@@ -100,6 +100,23 @@ def test_an_import_counts_only_what_it_changes_and_its_undo_restores_the_corpus(
     assert standing() != before
     seekers("label", "--undo")
     assert standing() == before
+
+
+def test_an_undo_restores_the_scores_of_a_model_that_had_not_seen_the_last_pages(crawled, some):
+    def scores():
+        learning.catch_up(crawled)
+        return crawled.db.rows("SELECT id, score, relevant FROM judged")
+
+    run(crawled, max_pages=2)
+    assert models.latest(crawled.db).pages < crawled.counts().fetched
+    past = []
+    for page in some[30:32]:
+        past.append(scores())
+        labelling.label_pages(crawled, {page.id: not page.relevant})
+        assert scores() != past[-1]
+    while past:
+        labelling.undo_labels(crawled)
+        assert scores() == [pytest.approx(row, abs=1e-6) for row in past.pop()]
 
 
 def test_an_overwritten_note_and_a_deleted_tag_come_back(crawled, seekers, some):

@@ -101,7 +101,7 @@ def test_it_tells_how_the_topic_and_the_corpus_were_shaped(crawled, tmp_path):
         f"After {fetched} pages had been fetched, we wrote the description; wrote the inclusion criteria",
         f"The rule “A few” took out {rule.removed} pages",
         "Our reasons for excluding pages were “A shop” (1).",
-        "our verdicts on 1 link.",
+        "our labels on 1 link.",
         "The scope was changed after the last run began",
     ):
         assert claim in facts["methods"]

@@ -70,9 +70,9 @@ def _label_for(project, seconds, chance, given):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         if ids := project.db.column("SELECT id FROM pages"):
-            verdict = {chance.choice(ids): chance.random() < 0.5}
-            label_pages(project, verdict)
-            given |= verdict
+            label = {chance.choice(ids): chance.random() < 0.5}
+            label_pages(project, label)
+            given |= label
         time.sleep(max(0, min(0.2, deadline - time.monotonic())))
 
 

@@ -16,7 +16,7 @@ def view(bench, until):
 
 def test_batches_join_up_in_every_order(crawled):
     for search in ("", "bees"):
-        for order in (None, "title", "verdict", "score", "fetched", "published"):
+        for order in (None, "title", "status", "score", "fetched", "published"):
             query = PageQuery(PageFilter(search=search), order, descending=order != "title")
             whole, rows = pages.list_pages(crawled, query, 1000), []
             while len(rows) < whole.total:

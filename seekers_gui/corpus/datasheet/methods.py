@@ -151,7 +151,7 @@ def _selection(facts: Facts) -> Iterator[str]:
     if topic["criteria"]:
         yield "The datasheet gives our written inclusion criteria."
     if links := sum(model["link_verdicts"].values()):
-        yield f"We steered the crawl with our verdicts on {counted(links, 'link')}."
+        yield f"We steered the crawl with our labels on {counted(links, 'link')}."
     changes = [change for change in topic["changes"] if change["after_pages"]]
     if len(changes) > _MOST_CHANGES:
         first, last = changes[0]["after_pages"], changes[-1]["after_pages"]

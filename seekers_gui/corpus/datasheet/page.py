@@ -100,7 +100,7 @@ def _purpose(topic: Facts, model: Facts) -> Iterator[Child]:
         ("Examples removed since", str(topic["examples_removed_since"] or "")),
         ("Labels", sides.format(**model["labels"]) + f", {model['unsure']:,} unsure" * bool(model["unsure"])),
         ("Labels from a saved topic", str(topic["inherited_labels"] or "")),
-        ("Verdicts on links", sides.format(**links) if any(links.values()) else ""),
+        ("Labels on links", sides.format(**links) if any(links.values()) else ""),
     )
     changes = (
         (

@@ -15,6 +15,7 @@ from seekers_classifiers.page_training import train_page_model
 from seekers_classifiers.records import LinkText, PageText, TrainingSet
 from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.events import Report
+from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.records import Page, TopicExample
 from seekers_gui.engine.learning.embedding import EmbeddingModel
 from seekers_gui.engine.learning.terms import renew_terms
@@ -77,8 +78,12 @@ def stored_model(db: Database, embedding: EmbeddingModel) -> Trained | None:
     record = models.latest(db)
     if record is None or record.space != embedding.featuriser.space:
         return None
+    return Trained(_load(db, record), record)
+
+
+def _load(db: Database, record: ModelVersion) -> PageModel:
     with np.load(io.BytesIO(models.arrays(db, record.version)), allow_pickle=False) as arrays:
-        return Trained(PageModel.from_arrays(dict(arrays)), record)
+        return PageModel.from_arrays(dict(arrays))
 
 
 def train(folder: Folder, embedding: EmbeddingModel) -> Trained:
@@ -92,8 +97,28 @@ def fit(folder: Folder, embedding: EmbeddingModel) -> Fitted:
     previous = models.latest(db)
     if previous is None or previous.training_revision != revision:
         renew_terms(folder)
+        if earlier := _model_before_undone_labels(db, revision, embedding.featuriser.space):
+            return Fitted(_load(db, earlier), revision, earlier.labels)
     training = training_set(folder, embedding.featuriser)
     return Fitted(train_page_model(embedding.featuriser, training), revision, len(training.labelled))
+
+
+def _model_before_undone_labels(db: Database, revision: int, space: str) -> ModelVersion | None:
+    """Finds the model that held before the labels that have just been undone, unless pages have come since.
+
+    A new training would not give the same corpus back, since that model may not have seen the crawl's last pages.
+    """
+    returned_to = effects.revision_returned_to(db, revision)
+    if returned_to is None:
+        return None
+    every = models.every(db)
+    before = [model for model in every if model.training_revision == returned_to]
+    after = [model for model in every if model.training_revision > returned_to]
+    if not before or before[-1].space != space:
+        return None
+    if after and after[0].pages != pages.count(db, PageFilter()):
+        return None
+    return before[-1]
 
 
 def score_and_store(folder: Folder, embedding: EmbeddingModel, fitted: Fitted) -> Trained:

@@ -85,7 +85,7 @@ def _take_out_of_choices(db: Database, tags: Collection[str]) -> None:
     if not tags:
         return
     mention = _mention_of(tags)
-    for table, column in (("exports", "choice"), ("rules", "words")):
+    for table, column in (("exports", "choice"), ("rules", "words"), ("rules", "name")):
         for row_id, words in db.rows(f"SELECT id, {column} FROM {table}"):
             cleaned = _QUOTED.sub(lambda quoted: mention.sub("…", quoted[0]), words)
             if cleaned != words:

@@ -67,8 +67,10 @@ class Step:
 @contextmanager
 def writing(db: Database) -> Iterator[None]:
     """Opens a durable transaction on the log. Its new rows go to the backup once the write lock is free again."""
-    with backup.of_annotations_alone(db), db.transaction(durable=True):
+    with db.transaction(durable=True, backed_up=False):
         yield
+    if not db.in_transaction:
+        backup.save_annotations(db)
 
 
 @contextmanager

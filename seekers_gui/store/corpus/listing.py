@@ -9,7 +9,7 @@ from seekers_gui.core.filters import PageFilter
 from seekers_gui.store import pages
 from seekers_gui.store.database import IDS, Database, bind_ids
 
-Order = Literal["title", "verdict", "score", "fetched", "site", "published", "author", "language", "type"]
+Order = Literal["title", "status", "score", "fetched", "site", "published", "author", "language", "type"]
 Place = tuple[object, int]
 """A page's sort key and id: the next batch starts after it, however many pages have come meanwhile."""
 
@@ -22,7 +22,7 @@ _KEYS: dict[Order, str] = {
     "author": "lower(v.author)",
     "language": "v.language",
     "type": "v.media_type",
-    "verdict": """CASE WHEN p.label NOT NULL THEN 5 * p.label WHEN p.duplicate_of THEN 3 WHEN p.excluded != '' THEN 2
+    "status": """CASE WHEN p.label NOT NULL THEN 5 * p.label WHEN p.duplicate_of THEN 3 WHEN p.excluded != '' THEN 2
         WHEN p.relevant THEN 4 ELSE 1 END""",
 }
 _OF_THE_VERSION = ("title", "published", "author", "language", "type")

@@ -66,6 +66,20 @@ def learnt_before(db: Database, revision: int) -> int:
     return int(db.value(query, (revision,)))
 
 
+def revision_returned_to(db: Database, revision: int) -> int | None:
+    """Returns the earlier revision to which undoing labels has led back, if nothing else was taught in between."""
+    undone = 0
+    query = "SELECT revision, kind FROM teaching_steps WHERE revision <= ? ORDER BY revision DESC"
+    for step_revision, kind in db.rows(query, (revision,)):
+        if step_revision != revision or kind not in (StepKind.LABELS, StepKind.LABELS_UNDONE):
+            return None
+        undone += 1 if kind == StepKind.LABELS_UNDONE else -1
+        revision -= 1
+        if undone <= 0:
+            return revision if undone == 0 else None
+    return None
+
+
 def moved(db: Database, after: int, up_to: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The pages that entered and those that left, through the steps between these revisions."""
     rows = db.rows(

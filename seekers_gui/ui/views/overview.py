@@ -202,7 +202,7 @@ class OverviewView(View):
             advice = "No URL is left to fetch. New seeds would let the crawl go on."
         elif poor:
             advice = "The harvest rate is low; new seeds or labels would help."
-        elif now.invites_verdicts:
+        elif now.invites_link_labels:
             advice = INVITATION
         elif few_labels:
             advice = "Label a dozen pages, and the crawl learns what you mean."
@@ -211,6 +211,6 @@ class OverviewView(View):
         forecast = now.forecast.sentence if now.forecast and not (trouble or dry) else ""
         self.advice.setText(f"{advice} {forecast}".strip())
         set_tone(self._note, "against" if trouble or dry or poor else "")
-        self.judge.setVisible(now.invites_verdicts and not trouble)
+        self.judge.setVisible(now.invites_link_labels and not trouble)
         self.review.setVisible(now.fetched > 0 and not trouble)
         self.find_seeds.setVisible(not has_remedy and (poor or dry or (trouble and running)))

@@ -35,7 +35,7 @@ COLUMNS: list[tuple[TableColumn[ListedPage], Order | None]] = [
         ),
         "title",
     ),
-    (pill_column("Status", lambda one: words.verdict(one.page), 112), "verdict"),
+    (pill_column("Status", lambda one: words.status(one.page), 112), "status"),
     (
         TableColumn(
             "Score",

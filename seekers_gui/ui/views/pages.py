@@ -208,9 +208,9 @@ class PagesView(View):
         ids = [one.page.id for one in chosen]
         self.preview.show_page(ids[0] if ids else None, self._query.choice.search, ids)
 
-    def _label(self, verdict: Label) -> None:
-        self.session.label({one.page.id: verdict for one in self.table.selected()})
+    def _label(self, given: Label) -> None:
+        self.session.label({one.page.id: given for one in self.table.selected()})
 
     def _ask_reason(self) -> None:
-        if verdicts := {one.page.id: False for one in self.table.selected()}:
-            self.preview.coding.ask_reason(self.irrelevant, lambda reason: self.session.label(verdicts, reason))
+        if labels := {one.page.id: False for one in self.table.selected()}:
+            self.preview.coding.ask_reason(self.irrelevant, lambda reason: self.session.label(labels, reason))

@@ -37,7 +37,7 @@ class ReviewLayout(QFrame):
         about = frame(
             column(scrolling(column(self.criteria, guide, None, gap=20, margin=16)), margin=(0, 4, 0, 4)), "card"
         )
-        # The tally changes its height with each verdict, so it comes last.
+        # The tally changes its height with each label, so it comes last.
         side = frame(column(about, tally, gap=GAP, grow=about))
         side.setMinimumWidth(240)
         side.setMaximumWidth(300)

@@ -7,9 +7,10 @@ from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCompleter, QListWidget, QListWidgetItem, QMenu, QPlainTextEdit, QWidget
 
+from seekers_gui.core.annotations import Disagreement
 from seekers_gui.core.coding import TAG_KEYS, Coding, typed_reason
 from seekers_gui.core.wording import counted
-from seekers_gui.project import coding
+from seekers_gui.project import coding, labelling
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import button, column, label, literal, named, row, rule, say, shortcut, tip
@@ -23,7 +24,7 @@ _TAG_LINES = 3
 _TAG_WIDTH = 200
 _NAME = Qt.ItemDataRole.UserRole
 _State = Qt.CheckState
-_News = tuple[dict[str, str], list[str], list[Coding]]
+_News = tuple[dict[str, str], list[str], list[Coding], Disagreement | None]
 
 
 class TagList(QListWidget):
@@ -157,11 +158,14 @@ class CodingBar(QWidget):
         self._reader = Reader(session.jobs, self)
         self.tags, self.note = TagList(), NoteEditor(session)
         self.reason = label(role="small", wrap=True, tone="against")
-        self.reason.setMinimumWidth(1)
+        self.disagreement = label(role="small", wrap=True, tone="against")
+        for line in (self.reason, self.disagreement):
+            line.setMinimumWidth(1)
         self.add = button("Tag…", self.ask_tag, "", "tag", "Add a tag (T)")
         writing = row(self.note, column(self.add, None), grow=self.note)
-        self.setLayout(column(rule(), 4, self.reason, self.tags, writing, gap=6))
+        self.setLayout(column(rule(), 4, self.disagreement, self.reason, self.tags, writing, gap=6))
         self.reason.hide()
+        self.disagreement.hide()
         self.tags.hide()
         self.tags.toggled.connect(self._toggle)
         shortcut(self.note, "Esc", lambda: self._home.setFocus())
@@ -219,17 +223,20 @@ class CodingBar(QWidget):
                 coding.tag_keys(project),
                 coding.reasons_given(project),
                 list(coding.codings_of(project, ids).values()),
+                labelling.disagreement_on(project, ids[0]) if len(ids) == 1 else None,
             )
 
         project, ids = self._session.project, self._page_ids
         self._reader.ask(read, self._show)
 
     def _show(self, news: _News) -> None:
-        keys, self._reasons, codings = news
+        keys, self._reasons, codings, disagreement = news
         self.tags.show_tags(keys, codings)
         one = codings[0] if len(codings) == 1 else Coding()
         self.note.show_note(one.note)
         say(self.reason, one.reason and f"Irrelevant: {one.reason}")
+        differing = f"Coders disagree ({disagreement.in_words}). Label it to settle that." if disagreement else ""
+        say(self.disagreement, differing)
 
     def _write(self) -> None:
         if self._page_ids:

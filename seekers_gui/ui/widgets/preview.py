@@ -42,7 +42,7 @@ class PageReader(QWidget):
         self.url, self._blind = "", blind
         self.title, self.address = label(role="title" if large else "heading", wrap=True), OneLine(role="small")
         self.title.setMinimumWidth(1)
-        self.verdict, self.facts = label(role="pill"), OneLine(role="small")
+        self.status, self.facts = label(role="pill"), OneLine(role="small")
         self.caveat = label(role="small", wrap=True)
         self.browse = button("", lambda: open_in_browser(self.url), "quiet", "browser", "Open in the browser")
         self.text = PageText(15 if large else 13)
@@ -50,7 +50,7 @@ class PageReader(QWidget):
         self.look = button("", self.finder.begin, "quiet", "search", "Find in the page")
         names = column(self.title, self.address, gap=3)
         head = row(names, column(row(self.look, self.browse, gap=0), None), grow=names)
-        facts = row(self.verdict, self.facts, *actions, grow=self.facts)
+        facts = row(self.status, self.facts, *actions, grow=self.facts)
         self.setLayout(column(head, facts, self.caveat, rule(), self.finder, self.text, gap=10, grow=self.text))
         shortcut(self, "F3", self.finder.next.click)
         shortcut(self, "Shift+F3", self.finder.previous.click)
@@ -65,8 +65,8 @@ class PageReader(QWidget):
         self.title.setText(title if len(title) <= _TITLE_CHARACTERS else f"{title[:_TITLE_CHARACTERS]}…")
         self.address.setText(words.address(page.url))
         self.browse.setEnabled(is_web_url(page.url))
-        verdict, tone = words.verdict(page)
-        say(self.verdict, "" if self._blind else verdict, tone)
+        status, tone = words.status(page)
+        say(self.status, "" if self._blind else status, tone)
         score = "" if self._blind else f"Score {page.score:.2f}"
         facts = (score, page.language.upper(), page.published, f"fetched {words.moment(page.fetched_at)}")
         gone = f"Gone since {words.moment(page.gone_at)}" if page.gone_at else ""
