@@ -58,7 +58,7 @@ def add_crawl_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--max-pages", type=count, default=0, metavar="N", help="visit N URLs in this run, failed ones included")
     add("--max-relevant", type=count, default=0, metavar="N", help="stop when the corpus has N pages")
-    add("--max-minutes", type=amount, default=0, metavar="M", help="stop after M minutes")
+    add("--max-minutes", type=amount, default=0, metavar="M", help="stop after M minutes; 0 means no limit")
     add(
         "--min-yield",
         type=count,

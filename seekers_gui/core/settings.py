@@ -47,10 +47,11 @@ class Effect(Enum):
 
 
 def _setting(group: str, default: Any, label: str, meaning: str, **rules: Any) -> Any:
-    """The rules are all optional.
+    """Declares a setting. The rules are all optional.
 
     - `least`, `most` and `choices` limit the value. `entries` pairs a reader of a list's entries, which gives None
       for a wrong one, with words for what they must be.
+    - `zero` says what 0 stands for, where it turns the setting off and is no amount. The meaning then tells it too.
     - `effect` is an `Effect`, and by default REFILTER.
     - `consent(value, default)` says whether a packed project's value waits for consent. That is for what decides where
       requests go and what is loaded, or rests on leave that was given to someone else.
@@ -58,9 +59,13 @@ def _setting(group: str, default: Any, label: str, meaning: str, **rules: Any) -
     - `public(value)` is what a datasheet tells of a value that may hold a password or a user's name, and
       `public_meaning` explains that.
     """
+    if "zero" in rules:
+        meaning = f"{meaning} 0 means {rules['zero']}."
     metadata = {"group": group, "label": label, "meaning": meaning, "effect": Effect.REFILTER, **rules}
     return dataclasses.field(default=default, metadata=metadata)
 
+
+_NO_LIMIT = "no limit"
 
 _politeness = partial(_setting, "Politeness")
 _scope = partial(_setting, "Scope")
@@ -88,11 +93,11 @@ class Settings:
         effect=Effect.NONE,
         consent=operator.lt,
     )
-    daily_cap: int = _politeness(5000, "Daily cap", "Requests a day to one site, with its subdomains.")
+    daily_cap: int = _politeness(5000, "Daily cap", "Requests a day to one site, with its subdomains.", zero=_NO_LIMIT)
     connections: int = _politeness(
         300, "Connections", "Requests under way at once, each to another host.", least=1, most=1000
     )
-    bandwidth_kb: int = _politeness(0, "Bandwidth", "Kilobytes a second to download at most.")
+    bandwidth_kb: int = _politeness(0, "Bandwidth", "Kilobytes a second to download at most.", zero=_NO_LIMIT)
     allowed_publishers: tuple[str, ...] = _politeness(
         (), "Allowed publishers", "Scholarly publishers' sites that you have leave to crawl.", consent=operator.ne
     )
@@ -118,12 +123,15 @@ class Settings:
     )
     block_types: tuple[str, ...] = _scope((), "Blocked file types", "Never fetch these file types.")
 
-    download_mb: int = _budget(0, "Download limit", "Megabytes to download over the project's life.")
+    download_mb: int = _budget(0, "Download limit", "Megabytes to download over the project's life.", zero=_NO_LIMIT)
     disk_mb: int = _budget(
-        0, "Disk limit", "Megabytes of disk for the crawl. The least promising pages' responses go first."
+        0,
+        "Disk limit",
+        "Megabytes of disk for the crawl. The least promising pages' responses go first.",
+        zero=_NO_LIMIT,
     )
     max_frontier: int = _budget(
-        0, "Queued URLs", "URLs that may wait in the queues. The least promising are held back first."
+        0, "Queued URLs", "URLs that may wait in the queues. The least promising are held back first.", zero=_NO_LIMIT
     )
     daily_budget: int = _budget(
         1000,
@@ -139,10 +147,18 @@ class Settings:
         most=1,
         effect=Effect.RELOAD,
     )
-    max_depth: int = _budget(0, "Greatest depth", "Links away from a seed.")
-    pages_per_site: int = _budget(0, "Pages per site", "Pages from one site, with its subdomains.")
+    max_depth: int = _budget(
+        0,
+        "Greatest depth",
+        "How many links away from a seed to go. 1 takes the seeds and what they link to.",
+        zero=_NO_LIMIT,
+    )
+    pages_per_site: int = _budget(0, "Pages per site", "Pages from one site, with its subdomains.", zero=_NO_LIMIT)
     survey: int = _budget(
-        0, "Survey of the seeds' sites", "Survey mode: stay on the seeds' sites, and give each this many pages."
+        0,
+        "Survey of the seeds' sites",
+        "Survey mode: stay on the seeds' sites, and give each this many pages.",
+        zero="no survey",
     )
     survey_folders: bool = _budget(
         False,
@@ -248,9 +264,10 @@ def effect_of(name: str) -> Effect:
     return Effect(FIELDS[name].metadata["effect"])
 
 
-def is_cap(name: str) -> bool:
-    """Whether 0 means no limit, as it does for every whole number without a least value."""
-    return FIELDS[name].type is int and "least" not in FIELDS[name].metadata
+def spelled_zero(name: str) -> str:
+    """Returns 0 with what it stands for, such as "0 (no limit)", or nothing if it is an amount like any other."""
+    about = FIELDS[name].metadata if name in FIELDS else {"zero": ""}
+    return f"0 ({about['zero']})" if about.get("zero") else ""
 
 
 def needing_consent(settings: Settings) -> dict[str, Any]:

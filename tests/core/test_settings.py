@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.settings import FIELDS, Effect, Settings, effect_of, is_cap, needing_consent
+from seekers_gui.core.settings import FIELDS, Effect, Settings, effect_of, needing_consent, spelled_zero
 
 
 def test_typed_values_are_read():
@@ -47,8 +47,15 @@ def test_a_setting_says_what_a_running_crawl_must_do():
     assert [effect_of(name) for name in ("delay", "block_domains", "cluster")] == list(Effect)
 
 
-def test_only_a_whole_number_that_may_be_zero_is_a_cap():
-    assert [name for name in ("daily_cap", "connections", "delay", "allow_private") if is_cap(name)] == ["daily_cap"]
+def test_every_whole_number_that_may_be_zero_says_what_that_means_here_and_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs/reference/settings.md").read_text(encoding="utf-8")
+    may_be_zero = [name for name, field in FIELDS.items() if field.type is int and "least" not in field.metadata]
+    assert [name for name in FIELDS if spelled_zero(name)] == may_be_zero
+    assert (spelled_zero("max_depth"), spelled_zero("survey")) == ("0 (no limit)", "0 (no survey)")
+    for name in may_be_zero:
+        meaning = FIELDS[name].metadata["meaning"]
+        assert "0 means no" in meaning
+        assert f"| `{name}` | {FIELDS[name].default} | {meaning} |" in manual
 
 
 def test_what_is_riskier_than_the_default_needs_consent():

@@ -135,3 +135,13 @@ def test_a_project_that_has_not_crawled_has_one_too(tmp_path):
         ):
             with pytest.raises(UserError, match=cause):
                 write_datasheet(project, [out])
+
+
+def test_it_says_what_a_setting_of_zero_means(crawled, tmp_path):
+    crawled.change_settings({"max_depth": 0, "pages_per_site": 7})
+    page, facts = written(crawled, tmp_path)
+    rows = [[cell.text() for cell in row.css("td, th")] for row in LexborHTMLParser(page).css("tr")]
+    values = {row[0]: row[1] for row in rows if len(row) == 3}
+    shown = [values[name] for name in ("max_depth", "survey", "pages_per_site", "delay")]
+    assert shown == ["0 (no limit)", "0 (no survey)", "7", "0"]
+    assert facts["settings"]["max_depth"] == 0

@@ -163,6 +163,20 @@ def test_every_setting_can_be_changed_and_a_mistake_is_brought_into_view(owls, u
     assert (now.block_domains, now.daily_cap, now.contact) == (("a.example", ".at"), 0, "changed meanwhile")
 
 
+def test_saving_the_settings_changes_only_what_was_edited(owls, until):
+    project, domains = owls.session.project, tuple(f"site-{number}.example" for number in range(3000))
+    odd = {"max_depth": 0, "daily_cap": 0, "delay": 0.1 + 0.2, "block_patterns": ["a,b"], "block_domains": domains}
+    before = project.change_settings(odd)
+    dialog = owls.open_dialog("settings")
+    until(lambda: not dialog.working)
+    shown = [dialog.editors[name].placeholderText() for name in ("max_depth", "survey", "connections")]
+    assert shown == ["0 (no limit)", "0 (no survey)", ""]
+    dialog.editors["block_domains"].insert(", .at")
+    dialog.save.click()
+    until(lambda: project.settings() != before)
+    assert project.settings() == before.changed({"block_domains": (*domains, ".at")})
+
+
 def test_seeds_are_found_and_nothing_is_sent_before_it_is_shown(owls, web, until, browsed):
     site, project = web.site(), owls.session.project
     results = [(site.url("/cars"), "Cars", CARS), (site.url("/owls"), "Owls", OWLS[0])]

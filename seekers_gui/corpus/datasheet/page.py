@@ -7,7 +7,7 @@ from importlib import resources
 from xml.etree.ElementTree import Element, tostring
 
 from seekers_gui.core.forecast import Forecast
-from seekers_gui.core.settings import FIELDS, spelled
+from seekers_gui.core.settings import FIELDS, spelled, spelled_zero
 from seekers_gui.core.sites import MEANINGS, SiteOutcome
 from seekers_gui.core.wording import counted, ticks
 from seekers_gui.corpus import plots
@@ -296,10 +296,16 @@ def _provenance(facts: Facts) -> Iterator[Child]:
     periods = [(_moment(gap["from"]), _moment(gap["to"])) for gap in gaps]
     yield table(("Nothing was watched from", "Until"), periods)
     settings = (
-        (tag("code", name), spelled(value) or "–", tag("small", _meaning(name)))
+        (tag("code", name), _setting(name, value), tag("small", _meaning(name)))
         for name, value in facts["settings"].items()
     )
     yield table(("Setting", "Value", "Meaning"), settings)
+
+
+def _setting(name: str, value: object) -> str:
+    if value == 0 and spelled_zero(name):
+        return spelled_zero(name)
+    return spelled(value) or "–"
 
 
 def _meaning(name: str) -> str:

@@ -5,15 +5,20 @@ from collections.abc import Iterable
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QScrollArea, QTabWidget, QWidget
 
-from seekers_gui.core.settings import FIELDS, Settings, is_cap, spelled
+from seekers_gui.core.settings import FIELDS, Settings, spelled, spelled_zero
 from seekers_gui.project import status
 from seekers_gui.ui import words
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import column, combo, label, say, scrolling
 from seekers_gui.ui.widgets.dialog import ProjectDialog
 
+# Qt would cut a long list of domains at 32,767 characters.
+_LONGEST_TEXT = 2**31 - 1
+
 
 class SettingsDialog(ProjectDialog):
+    """The dialog that edits the project's settings. It saves only those that the user has changed."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         intro = "They hold for this project, and a running crawl takes them in at once. Separate a list with commas."
         super().__init__(session, parent, "Settings", intro, 820)
@@ -61,7 +66,7 @@ class SettingsDialog(ProjectDialog):
         for name, editor in self.editors.items():
             value = getattr(settings, name)
             if isinstance(editor, QLineEdit):
-                value = "" if is_cap(name) and not value else spelled(value)
+                value = "" if spelled_zero(name) and not value else spelled(value)
             editor.metaObject().userProperty().write(editor, value)
         self._before = self._values()
 
@@ -81,10 +86,14 @@ def _editor(name: str, title: str) -> QWidget:
         return QCheckBox(title)
     if choices := FIELDS[name].metadata.get("choices"):
         return combo(title, choices)
-    return QLineEdit(placeholderText="No limit" if is_cap(name) else "")
+    return QLineEdit(placeholderText=spelled_zero(name), maxLength=_LONGEST_TEXT)
 
 
 def _value(name: str, editor: QWidget) -> object:
-    """An editor's user property is its tick, its choice or its text."""
+    """Returns an editor's tick, choice or text, each of which is its user property."""
     value = editor.metaObject().userProperty().read(editor)
-    return (value.strip() or ("0" if is_cap(name) else "")) if isinstance(editor, QLineEdit) else value
+    if not isinstance(editor, QLineEdit):
+        return value
+    if spelled_zero(name) and not value.strip():
+        return "0"
+    return value.strip()
