@@ -33,7 +33,7 @@ _ABOUT = (
 
 
 class Menus:
-    """The window adds what concerns itself, such as opening a project."""
+    """The menu bar's commands for an open project. The window adds its own, such as opening a project."""
 
     def __init__(self, window: QMainWindow, jobs: Jobs, in_front: Callable[[], QWidget | None]) -> None:
         self.named = {name: QMenu(title, window) for name, title in _TITLES.items()}

@@ -31,6 +31,8 @@ _STARTING = Progress(Phase.STARTING, Message.STARTING())
 
 
 class Session(QObject):
+    """An open project in the window. It follows the crawl, makes the user's changes, and tells the views of both."""
+
     changed = Signal()
     """Something in the project has, here or in another process."""
     closing = Signal()
@@ -86,7 +88,7 @@ class Session(QObject):
         self.told.emit(text, False)
 
     def show(self, name: str, proposal: str = "") -> None:
-        """A view or a dialog of `catalogue`. `proposal` is a URL to fill in, or a field to go to."""
+        """Opens a view or a dialog of `catalogue`. `proposal` is a URL to fill in, or a field to go to."""
         self.wanted.emit(name, proposal)
 
     def show_pages(self, choice: PageFilter) -> None:
@@ -109,7 +111,7 @@ class Session(QObject):
         self.jobs.run(self, lambda _: work(), finish, lane=Lane.WRITE)
 
     def touch(self) -> None:
-        """For after a change that was not made through `change`. The model catches up by itself."""
+        """Announces a change that was not made through `change`. The model catches up by itself."""
         self._ranked = False
         self.changed.emit()
         self._poll()
@@ -173,7 +175,7 @@ class Session(QObject):
             self.change(lambda: crawling.stop(self.project))
 
     def rank_queues(self, *, anyway: bool = False) -> None:
-        """While no crawl runs, has the published queues take in the changes that were made since."""
+        """Ranks the queues again after changes that were made while no crawl was running."""
         self._ranked = self._ranked and not anyway
         if not (self._ranked or self.running or self._task):
             self._ranked = True
@@ -185,7 +187,7 @@ class Session(QObject):
             self._end_task()
 
     def close(self) -> threading.Thread:
-        """Returns at once, with the thread that sees the crawl out and closes the project."""
+        """Starts the thread that waits for the crawl to stop and then closes the project, and returns that thread."""
         self.closing.emit()
         self._timer.stop()
         self.jobs.cancel()

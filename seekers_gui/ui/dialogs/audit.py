@@ -38,6 +38,8 @@ _MOST_PAGES = 5000
 
 
 class AuditDialog(ProjectDialog):
+    """The dialog that draws an audit's sample, has it coded, and shows the estimates."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Audit the corpus", _INTRO, 720, "Close")
         self.report: AuditReport | None = None
@@ -180,6 +182,8 @@ class AuditDialog(ProjectDialog):
 
 
 class CodesDialog(ProjectDialog):
+    """The dialog that lists what each coder has said of an audit's pages."""
+
     def __init__(self, session: Session, parent: QWidget, report: AuditReport) -> None:
         intro = "Keep this list from a coder who has yet to finish, or the audit is no longer blind."
         super().__init__(session, parent, f"Codes of audit {report.audit.number}", intro, 900, "Close")
@@ -218,7 +222,7 @@ def _side(one: CodedItem) -> str:
 
 
 class CodingDialog(ProjectDialog):
-    """`given` has the codes so far, and `notes` what to say beside a page, both by place."""
+    """The dialog in which a coder judges an audit's pages one by one, blind to their scores."""
 
     def __init__(
         self,
@@ -293,7 +297,7 @@ class CodingDialog(ProjectDialog):
         self.jobs.run(self, lambda _: self._store(code), stored, failed, lane=Lane.WRITE)
 
     def _allow(self, ready: bool) -> None:
-        """A key that is pressed twice must not judge a page that has not been seen."""
+        """Turns the buttons on or off, so that a key pressed twice cannot judge a page that was not seen."""
         self.article.text.setFocus()
         self.relevant.setEnabled(ready)
         self.irrelevant.setEnabled(ready)

@@ -21,6 +21,8 @@ _COLUMNS: tuple[TableColumn[Tag], ...] = (
 
 
 class TagsDialog(ProjectDialog):
+    """The dialog that renames and deletes tags, and chooses their keys."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Tags", _INTRO, 600, dismiss="Close")
         self.table = Table("Tags", _COLUMNS, lambda one: one.name)

@@ -53,6 +53,8 @@ _COLUMNS: list[TableColumn[QueuedUrl]] = [
 
 
 class QueuePanel(QFrame):
+    """A card that lists the head of one queue."""
+
     def __init__(self, title: str, meaning: str, nothing: str) -> None:
         super().__init__()
         self.table = Table(title, _COLUMNS, lambda one: one.id)
@@ -76,6 +78,8 @@ class QueuePanel(QFrame):
 
 
 class FrontierView(View):
+    """The Frontier view, in which queued URLs are searched, pinned, dropped and judged."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.key_queue = QueuePanel(
@@ -174,7 +178,7 @@ class FrontierView(View):
             command.setEnabled(bool(chosen))
 
     def _judge(self, relevant: bool) -> None:
-        """The selection moves on, so that one key judges each link of a list."""
+        """Judges the selected links and moves the selection on, so that one key judges each link of a list."""
         if chosen := self._selected():
             labels = dict.fromkeys((entry.id for entry in chosen), relevant)
             said = f"Judged {counted(len(chosen), 'link')} {'relevant' if relevant else 'irrelevant'}. U undoes it."

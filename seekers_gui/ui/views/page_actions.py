@@ -21,6 +21,8 @@ _LABELS = {True: "Label {} as relevant", False: "Label {} as irrelevant", None: 
 
 
 class SetMenu(QMenu):
+    """The menu of what can be done with a whole set of pages."""
+
     def __init__(self, session: Session, view: QWidget, chosen: Callable[[], PageFilter]) -> None:
         super().__init__(view)
         self._session, self._chosen = session, chosen
@@ -37,7 +39,7 @@ class SetMenu(QMenu):
         self.aboutToShow.connect(lambda: self.leave_out.setEnabled(bool(chosen().conditions())))
 
     def name_pages(self, count: int) -> None:
-        """A label is given without asking, so its command says how many pages get it."""
+        """Writes into the labelling commands how many pages they reach, since they act without asking."""
         for label, title in _LABELS.items():
             self.labels[label].setText(title.format(counted(count, "page")))
 
@@ -61,6 +63,8 @@ class _SetDialog(ProjectDialog):
 
 
 class TagDialog(_SetDialog):
+    """The dialog that tags a whole set of pages."""
+
     sole_field = "tag"
 
     def __init__(self, session: Session, parent: QWidget, choice: PageFilter) -> None:
@@ -95,6 +99,8 @@ class TagDialog(_SetDialog):
 
 
 class SampleDialog(_SetDialog):
+    """The dialog that draws a random sample from a set of pages."""
+
     def __init__(self, session: Session, parent: QWidget, choice: PageFilter) -> None:
         super().__init__(session, parent, "Draw a random sample", choice)
         self.pages, self.seed = QLineEdit("50"), QLineEdit("1")

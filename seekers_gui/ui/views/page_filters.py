@@ -32,6 +32,8 @@ _SCOPES = {
 
 
 class CutoffCard(QFrame):
+    """The card in which the user moves the cut-off on a histogram of scores."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setProperty("role", "card")
@@ -68,7 +70,10 @@ class CutoffCard(QFrame):
 
 
 class PageFilters(QWidget):
-    """Whatever narrows the list beyond its search and its scope stands under them, to be taken off with a click."""
+    """The search box, scope and filters of the Pages view.
+
+    Each further filter stands under them as a chip, which a click takes off.
+    """
 
     changed = Signal()
 

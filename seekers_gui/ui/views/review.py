@@ -50,6 +50,8 @@ _NOTHING = (
 
 
 class Explanation(QWidget):
+    """A panel that tells why a page has its score, and how it was found."""
+
     def __init__(self) -> None:
         super().__init__()
         self.raising, self.lowering = label(wrap=True, tone="accent"), label(wrap=True, tone="against")
@@ -85,12 +87,19 @@ class Explanation(QWidget):
 
 
 def _step(number: int, step: Step) -> QWidget:
-    how = "a seed" if number == 0 else f"by the link “{step.anchor}”" if step.anchor else "by a link without text"
+    if number == 0:
+        how = "a seed"
+    elif step.anchor:
+        how = f"by the link “{step.anchor}”"
+    else:
+        how = "by a link without text"
     names = column(OneLine(step.title or words.address(step.url)), OneLine(how, "small"), gap=0)
     return frame(row(label(str(number + 1), "step"), names, grow=names))
 
 
 class ReviewView(View):
+    """The Review view, in which the user labels one page at a time."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.case: ReviewItem | None = None
@@ -183,7 +192,7 @@ class ReviewView(View):
             self._advance()
 
     def _decide(self, choice: Label, reason: str = "") -> None:
-        """Labels the page, or skips it if the choice is None."""
+        """Labels the page that is shown, or skips it, and goes on to the next."""
         if self.case:
             if choice is not None:
                 self.session.label({self.case.reading.page.id: choice}, reason)

@@ -27,7 +27,10 @@ _NOTHING = "No link to judge", "Links appear here as the crawl finds and ranks t
 
 
 class UndoKey(QObject):
-    """Within `owner`, Ctrl+Z undoes a label. The menu's would take a label off a page that is not in sight."""
+    """Makes Ctrl+Z undo a link's label within `owner`.
+
+    The menu's Undo would take a label off a page that is not in sight.
+    """
 
     def __init__(self, owner: QWidget, undo: Callable[[], object]) -> None:
         super().__init__(owner)
@@ -44,6 +47,8 @@ class UndoKey(QObject):
 
 
 class LinkReview(View):
+    """The side of Review in which the user judges one queued link at a time."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.link: LinkInContext | None = None

@@ -8,6 +8,8 @@ from seekers_gui.ui.widgets.basics import column, label
 
 
 class EstimateCard(QFrame):
+    """A card that shows one estimate with its interval."""
+
     def __init__(self, title: str, meaning: str) -> None:
         super().__init__()
         self.setProperty("role", "card")
@@ -28,7 +30,7 @@ class EstimateCard(QFrame):
 
 
 class CorpusChoice(QComboBox):
-    """The corpus as it stands, or one of its snapshots."""
+    """A choice between the corpus as it stands and its snapshots."""
 
     def __init__(self) -> None:
         super().__init__()
