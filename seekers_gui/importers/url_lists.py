@@ -25,11 +25,9 @@ from seekers_gui.extract.sniffing import Format, sniff
 from seekers_gui.extract.text import one_line, with_plain_line_ends
 from seekers_gui.importers import files
 from seekers_gui.importers.addresses import dois_in, is_search_engine, typed_url, with_escaped_dois, without_redirector
-from seekers_gui.importers.label_files import URL_HEADERS, LabelRow, read_label_file
+from seekers_gui.importers.label_files import URL_HEADERS
 from seekers_gui.importers.references import read_references
 from seekers_gui.importers.tables import TABLE_SUFFIXES, TableRow, find_header, is_workbook, sheets_in
-
-__all__ = ["LabelRow", "UrlList", "read_label_file", "read_seed_file", "typed_url", "urls_in_text"]
 
 _MOST_PROBLEMS = 20
 _LONGEST_TITLE = 200

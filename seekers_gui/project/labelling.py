@@ -99,7 +99,7 @@ def labels_named(
 
     A file that comes without a coder's name is a coder of its own, so that it replaces nobody's labels.
     """
-    from seekers_gui.importers.url_lists import read_label_file
+    from seekers_gui.importers.label_files import read_label_file
 
     person = person_named(project, coder)
     rows: list[tuple[Coder, str, Label, str]] = []

@@ -4,12 +4,10 @@ import time
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from seekers_gui.core.causes import cause_in_words
 from seekers_gui.core.records import Page
 
 _FEW = 2
 _SENTENCE_CHARACTERS = 300
-cause = cause_in_words
 
 
 def span(seconds: float) -> str:

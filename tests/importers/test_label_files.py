@@ -1,7 +1,7 @@
 import pytest
 
 from seekers_gui.core.errors import UserError
-from seekers_gui.importers.url_lists import LabelRow, read_label_file
+from seekers_gui.importers.label_files import LabelRow, read_label_file
 from tests.extract.samples import xlsx
 
 A, B = "https://owls.org/a", "https://cars.org/b"

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from seekers_gui.core.causes import cause_in_words
 from seekers_gui.core.wording import counted
 from seekers_gui.project import steering
-from seekers_gui.ui import words
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import frame, row
 from seekers_gui.ui.widgets.dialog import ProjectDialog
@@ -13,7 +13,7 @@ from seekers_gui.ui.widgets.table import Table, TableColumn
 
 _INTRO = "Choose what went wrong. Those URLs go back into the queue, and the crawl fetches them in their turn."
 _COLUMNS: tuple[TableColumn[tuple[str, int]], ...] = (
-    TableColumn("What happened", lambda one: words.cause(one[0])),
+    TableColumn("What happened", lambda one: cause_in_words(one[0])),
     TableColumn("URLs", lambda one: f"{one[1]:,}", 90, number=True),
 )
 

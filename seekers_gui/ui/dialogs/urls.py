@@ -4,6 +4,7 @@ import dataclasses
 
 from PySide6.QtWidgets import QWidget
 
+from seekers_gui.core.causes import cause_in_words
 from seekers_gui.core.states import UrlState
 from seekers_gui.core.wording import counted
 from seekers_gui.project import sets, steering
@@ -22,7 +23,7 @@ _AGAIN = {"failed": "Try again", "held": "Fetch anyway", "seeds": "Try again"}
 
 
 def _outcome(one: ListedUrl) -> str:
-    return words.cause(one.cause if one.state in (UrlState.FAILED, UrlState.HELD) else one.state)
+    return cause_in_words(one.cause if one.state in (UrlState.FAILED, UrlState.HELD) else one.state)
 
 
 _COLUMNS: tuple[TableColumn[ListedUrl], ...] = (
@@ -42,7 +43,7 @@ class UrlsDialog(ProjectDialog):
     def __init__(self, session: Session, parent: QWidget, choice: UrlChoice | None = None) -> None:
         self._choice = choice = choice or UrlChoice("seeds")
         super().__init__(
-            session, parent, _TITLES[choice.kind], choice.cause and words.cause(choice.cause), 820, "Close"
+            session, parent, _TITLES[choice.kind], choice.cause and cause_in_words(choice.cause), 820, "Close"
         )
         self._reader = Reader(self.jobs, self)
         self.search, self.count = search_box("Find an address"), OneLine(role="muted")

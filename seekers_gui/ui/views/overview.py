@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton
 
+from seekers_gui.core.causes import cause_in_words
 from seekers_gui.core.events import Phase
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.harvest import is_poor_harvest
@@ -14,7 +15,6 @@ from seekers_gui.project import dashboard, sets
 from seekers_gui.project.dashboard import Overview
 from seekers_gui.project.queued_links import INVITATION
 from seekers_gui.project.sets import UrlChoice, UrlKind
-from seekers_gui.ui import words
 from seekers_gui.ui.dialogs.urls import UrlsDialog
 from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.remedies import remedy_for
@@ -168,8 +168,8 @@ class OverviewView(View):
         self._harvest_note.setText(f"The relevant share of the last {now.window:,} pages; ▲ marks a retraining")
         self._sites_title.setText(counted(len(now.sites), "relevant site") if now.sites else "Relevant sites")
         self.sites.plot(list(now.sites.items()))
-        self.failures.plot([(words.cause(name), count) for name, count in now.failures.items()])
-        self.held.plot([(words.cause(name), count) for name, count in now.held.items()])
+        self.failures.plot([(cause_in_words(name), count) for name, count in now.failures.items()])
+        self.held.plot([(cause_in_words(name), count) for name, count in now.held.items()])
         self._show_state()
 
     def _show_state(self) -> None:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
+from seekers_gui.core.causes import cause_in_words
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.records import StoredWarning
 from seekers_gui.core.states import WarningKind, WarningState
@@ -38,7 +39,7 @@ _STATES: dict[str, tuple[str, str]] = {
 
 
 def _kind(warning: StoredWarning) -> str:
-    return _KINDS.get(warning.alarm.kind) or words.cause(warning.alarm.kind)
+    return _KINDS.get(warning.alarm.kind) or cause_in_words(warning.alarm.kind)
 
 
 _COLUMNS: list[TableColumn[StoredWarning]] = [
