@@ -13,6 +13,7 @@ from seekers_gui.core.settings import Settings
 from seekers_gui.core.sites import SeedRow
 from seekers_gui.importers import examples as example_files
 from seekers_gui.importers import url_lists
+from seekers_gui.importers.addresses import typed_url
 
 T = TypeVar("T")
 
@@ -76,12 +77,12 @@ def _names_a_file(source: str) -> bool:
         os.path.lexists(user_path(source))
         or source.startswith(("/", ".", "~"))
         or ("/" not in source and source.lower().endswith(_FILE_ENDINGS))
-        or url_lists.typed_url(source) is None
+        or typed_url(source) is None
     )
 
 
 def _url(text: str) -> str:
-    url = url_lists.typed_url(text)
+    url = typed_url(text)
     if url is None:
         raise UserError(f"{text!r} is not a web address; write it like https://example.org/page.")
     return url

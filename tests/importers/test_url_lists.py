@@ -5,8 +5,9 @@ import pytest
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.sites import SeedRow
+from seekers_gui.importers.addresses import typed_url
 from seekers_gui.importers.examples import example_from_text
-from seekers_gui.importers.url_lists import UrlList, read_seed_file, typed_url, urls_in_text
+from seekers_gui.importers.url_lists import UrlList, read_seed_file, urls_in_text
 from tests.extract.samples import shared, xlsx
 
 A, B, C = URLS = ["https://owls.example/a,b", "https://www.birds.org/Owl_(bird)", "https://wrens.de/gr%C3%B6%C3%9Fe"]
