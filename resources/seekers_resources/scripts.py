@@ -15,7 +15,7 @@ MATCHED_BY_CHARACTER = (
     f"{UNSPACED}\u0f00-\u0fff\u17d4-\u17ff\u3005-\u3007\u30fb\uac00-\ud7a3\uf900-\ufaff"
     "\U0001f000-\U0001faff\U00020000-\U000323af"
 )
-"""For finding, marking and comparing text: also Tibetan, Hangul, rare Han, these scripts' signs, and emoji."""
+"""What is found, marked and compared by character: also Tibetan, Hangul, rare Han, these scripts' signs, and emoji."""
 
 ONE_CHARACTER_TOKENS = "\u0e00-\u1fff\u3041-\ud7af"
-"""For embedding models: the blocks around the unspaced scripts, where a token of one character may be a word."""
+"""The blocks around the unspaced scripts, in which an embedding model's token of one character may be a word."""

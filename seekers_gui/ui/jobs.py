@@ -28,7 +28,7 @@ class Lane(Enum):
     READ = auto()
     LONG = auto()
     WRITE = auto()
-    """One at a time and in order. Closing waits for these."""
+    """Changes to the project, which are made one at a time and in order. Closing waits for them."""
     WATCH = auto()
 
 

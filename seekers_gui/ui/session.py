@@ -34,7 +34,7 @@ class Session(QObject):
     """An open project in the window. It follows the crawl, makes the user's changes, and tells the views of both."""
 
     changed = Signal()
-    """Something in the project has, here or in another process."""
+    """Something in the project has changed, here or in another process."""
     closing = Signal()
     """The last moment at which a change can be asked for."""
     polled = Signal()

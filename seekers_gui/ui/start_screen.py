@@ -20,7 +20,7 @@ class StartScreen(QWidget):
     """The screen that offers a new project, the demo and the recent projects."""
 
     dropped = Signal(list)
-    """Files, to start a project from."""
+    """The user has dropped files to start a project from."""
 
     def __init__(
         self,

@@ -32,7 +32,7 @@ class ThemeList(QFrame):
         super().__init__()
         self.updating = BackgroundWork(session)
         name: TableColumn[Theme] = TableColumn(
-            "Theme", lambda theme: "Left out: " * bool(theme.rule) + theme.name, below=_subtitle, least=100
+            "Theme", lambda theme: f"Left out: {theme.name}" if theme.rule else theme.name, below=_subtitle, least=100
         )
         self.list = Listing("Themes", [name], lambda theme: theme.id)
         self.regroup = button("Regroup", lambda: None, "link", hint="Find the themes anew, with new numbers and names")

@@ -115,7 +115,7 @@ class ConcordancePane(QFrame):
         if not found.is_whole:
             self._ask(found.term, quickly=False)
             return
-        some = f"; here are {len(found.lines):,}" * (len(found.lines) < found.uses)
+        some = f"; here are {len(found.lines):,}" if len(found.lines) < found.uses else ""
         self.summary.setText(f"{counted(found.uses, 'use')} in {counted(len(found.page_ids), 'page')}{some}")
         if self._opens_pages and self.isVisible():
             self.show_pages()

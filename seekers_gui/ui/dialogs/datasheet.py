@@ -49,7 +49,8 @@ class DatasheetDialog(ProjectDialog):
 
     def _save(self, ending: str, kind: str) -> None:
         project, snapshot, anonymous = self.project, self.source.snapshot, self.anonymous.isChecked()
-        suggested = project.path.parent / f"{project.name}-datasheet{'-anonymous' * anonymous}{ending}"
+        kind = "datasheet-anonymous" if anonymous else "datasheet"
+        suggested = project.path.parent / f"{project.name}-{kind}{ending}"
         if path := choose_target(self, "Save the datasheet", suggested, f"{kind} (*{ending})", ending):
             self.work(
                 "Writing",

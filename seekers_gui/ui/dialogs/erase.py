@@ -52,8 +52,10 @@ class EraseDialog(ProjectDialog):
 
     def _show(self, plan: Erasure) -> None:
         self.plan.setText(plan.sentence)
-        more = [f"and {len(plan.urls) - _LISTED:,} more"] * (len(plan.urls) > _LISTED)
-        self.urls.setPlainText("\n".join(plan.urls[:_LISTED] + more))
+        lines = plan.urls[:_LISTED]
+        if len(plan.urls) > _LISTED:
+            lines.append(f"and {len(plan.urls) - _LISTED:,} more")
+        self.urls.setPlainText("\n".join(lines))
         self.urls.setVisible(bool(plan.urls))
         self._note.show()
         self.erase.setEnabled(True)

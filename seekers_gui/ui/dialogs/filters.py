@@ -28,7 +28,7 @@ _FIELDS = {
     "min_score": ("Lowest score", "0"),
     "max_score": ("Highest score", "1"),
 }
-"""Each one's title, and an example unless it is chosen from a list."""
+"""Each field's title, and an example of its value unless that is chosen from a list."""
 _ACROSS = 3
 
 

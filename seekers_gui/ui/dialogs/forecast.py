@@ -17,7 +17,7 @@ _INTRO = "A crawl can also stop by itself when the estimate falls low; set that 
 _NO_LIST = "List relevant pages that you know, and that are neither seeds nor examples. The crawl never sees the list."
 _COLUMNS: tuple[TableColumn[tuple[str, Whereabouts]], ...] = (
     TableColumn("Known page", lambda one: words.address(one[0])),
-    TableColumn("It is", lambda one: one[1], 220, tone=lambda one: "accent" * (one[1] == Whereabouts.IN_CORPUS)),
+    TableColumn("It is", lambda one: one[1], 220, tone=lambda one: "accent" if one[1] == Whereabouts.IN_CORPUS else ""),
 )
 
 

@@ -150,9 +150,9 @@ class NewProjectDialog(Dialog):
         hopeless = [(one.rule, one.urls) for one in refused] == [(Rule.PRIVATE, seeds.items)]
         if hopeless or (refused and refused != self._warned_of):
             self._warned_of = refused
-            private = ["To allow all private addresses, tick “Crawl my own network”."] * any(
-                one.rule == Rule.PRIVATE for one in refused
-            )
+            private = []
+            if any(one.rule == Rule.PRIVATE for one in refused):
+                private.append("To allow all private addresses, tick “Crawl my own network”.")
             ordered = sorted(refused, key=lambda one: one.rule != Rule.PRIVATE)
             first, *others = (one.sentence for one in ordered)
             again = [] if hopeless else ["Choose Next again to go on regardless."]

@@ -16,7 +16,9 @@ from seekers_gui.ui.widgets.table import Table, TableColumn
 
 _INTRO = "Freeze the corpus, to export it again, the same, after more crawling and labelling."
 _COLUMNS: tuple[TableColumn[Snapshot], ...] = (
-    TableColumn("Name", lambda one: one.name + f" ({counted(one.erased, 'page')} erased since)" * bool(one.erased)),
+    TableColumn(
+        "Name", lambda one: f"{one.name} ({counted(one.erased, 'page')} erased since)" if one.erased else one.name
+    ),
     TableColumn("Taken", lambda one: words.moment(one.taken_at), 110),
     TableColumn("Pages", lambda one: f"{one.pages:,}", 85, number=True),
     TableColumn("Model", lambda one: str(one.model_version), 75, number=True, term="Model"),

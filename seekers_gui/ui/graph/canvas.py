@@ -56,15 +56,15 @@ class Canvas(QWidget):
 
     chose = Signal()
     opened = Signal()
-    """The chosen node, by a double click or Enter."""
+    """The user has opened the chosen node, by a double click or Enter."""
     opened_island = Signal(int)
-    """The place of one of its nodes, after a double click between them."""
+    """The user has double-clicked between an island's nodes. It carries the place of one of them."""
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self.graph: Graph | None = None
         self.hovered: int | None = None
-        """A place in the scene that is shown."""
+        """The place, in the scene that is shown, of the node under the mouse."""
         self.keyboard_focus = False
         self.stage = Stage(jobs)
         self.stage.setParent(self)

@@ -44,12 +44,12 @@ class Scene:
 
     graph: Graph
     points: Floats
-    """The layout's, except while the nodes glide there."""
+    """Where the nodes are: at the layout's points, or on their way there."""
     colours: Colours
     font: QFont
     chosen: int | None = None
     matches: tuple[int, ...] | None = None
-    """None while nothing is searched for."""
+    """The places of the nodes that a search has found, or None while nothing is searched for."""
 
     @property
     def path(self) -> list[int]:

@@ -19,9 +19,9 @@ class Stage(QWidget):
     """The widget that pans and zooms the last picture of the graph, while a sharp one is painted in the background."""
 
     moved = Signal()
-    """By the user."""
+    """The user has panned or zoomed."""
     painted = Signal(object)
-    """With the scene that was shown until now."""
+    """A new picture is on the screen. It carries the scene that was shown until now."""
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
@@ -40,7 +40,7 @@ class Stage(QWidget):
         self._view.setCentralItem(self._box)
         self._view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.surface: QWidget = self._view.viewport()
-        """Gets the mouse's events."""
+        """The widget that gets the mouse's events."""
         self.setLayout(column(self._view))
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._paint)

@@ -22,7 +22,7 @@ class Section:
     """What a link to it says, such as `paper.md#take-a-snapshot`."""
     title: str
     paragraphs: list[str]
-    """Without their markup."""
+    """The paragraphs as plain text."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,7 @@ class View(QWidget):
     """
 
     rest = 2
-    """It waits so many times as long as its last reading took, to leave the crawl its share."""
+    """How many times as long as its last reading took it waits before the next, to leave the crawl its share."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

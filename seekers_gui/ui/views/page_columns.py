@@ -21,7 +21,14 @@ def _gone(one: ListedPage) -> str:
 
 def _marks(one: ListedPage) -> list[tuple[int, int]]:
     shift = len(_gone(one))
-    return [(0, shift - 3)] * bool(shift) + [(start + shift, end + shift) for start, end in one.matches]
+    matches = [(start + shift, end + shift) for start, end in one.matches]
+    return [(0, shift - 3), *matches] if shift else matches
+
+
+def _word_count(one: ListedPage) -> str:
+    if one.words is None:
+        return ""
+    return f"≈ {one.words:,}" if one.words_are_rough else f"{one.words:,}"
 
 
 COLUMNS: list[tuple[TableColumn[ListedPage], Order | None]] = [
@@ -52,20 +59,12 @@ COLUMNS: list[tuple[TableColumn[ListedPage], Order | None]] = [
     (TableColumn("Tags", lambda one: ", ".join(one.coding.tags), 130), None),
     (TableColumn("Note", lambda one: one.coding.note, 180), None),
     (TableColumn("Author", lambda one: one.page.author, 140), "author"),
-    (
-        TableColumn(
-            WORDS,
-            lambda one: "" if one.words is None else f"{'≈ ' * one.words_are_rough}{one.words:,}",
-            84,
-            number=True,
-        ),
-        None,
-    ),
+    (TableColumn(WORDS, _word_count, 84, number=True), None),
     (TableColumn("Site", lambda one: one.page.site, 160), "site"),
     (TableColumn("Language", lambda one: one.page.language, 96), "language"),
     (TableColumn("Type", lambda one: one.page.media_type, 130), "type"),
 ]
-"""Each with the order that a click on its title gives."""
+"""The columns, each with the order that a click on its title gives."""
 
 
 class ColumnMenu(QMenu):

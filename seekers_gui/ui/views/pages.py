@@ -64,7 +64,9 @@ class PagesView(View):
 
         A single selected row is none, since it is only being read.
         """
-        return [self._selection()] * (len(self.table.selected()) > 1) + [self._query.choice]
+        if len(self.table.selected()) > 1:
+            return [self._selection(), self._query.choice]
+        return [self._query.choice]
 
     def refresh(self) -> None:
         if self._indexing or not self.isVisible():

@@ -42,7 +42,7 @@ class TagList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.keys: dict[str, str] = {}
-        """Each tag's, by its name."""
+        """Each tag's key, by the tag's name."""
         self.itemClicked.connect(lambda item: self.toggled.emit(item.data(_NAME)))
         shortcut(self, "Space", lambda: self.itemClicked.emit(self.currentItem() or self.item(0)))
 

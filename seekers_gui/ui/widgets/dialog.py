@@ -31,7 +31,7 @@ class Dialog(QDialog):
     """
 
     sole_field = ""
-    """Where a dialog has one field, every mistake is shown there."""
+    """The name of the dialog's only field, if it has just one. Every mistake is then shown there."""
 
     def __init__(
         self, parent: QWidget, jobs: Jobs, title: str, intro: str = "", width: int = 560, dismiss: str = "Cancel"

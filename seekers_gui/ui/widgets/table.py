@@ -48,7 +48,7 @@ class TableColumn(Generic[T]):
     title: str
     text: Callable[[T], str]
     width: int = 0
-    """0 shares what the other columns leave."""
+    """The width in pixels. Columns with 0 share what the others leave."""
     below: Callable[[T], str] | None = None
     """A second, quieter line."""
     marks: Callable[[T], Sequence[tuple[int, int]]] | None = None
@@ -56,12 +56,12 @@ class TableColumn(Generic[T]):
     tone: Callable[[T], str] | None = None
     """Draws the text as a pill of this tone, or colours the bar."""
     bar: Callable[[T], float] | None = None
-    """From 0 to 1, drawn beside the text."""
+    """A share from 0 to 1, which is drawn as a bar beside the text."""
     number: bool = False
     order: Order[T] = None
     """What a click on the title sorts by."""
     least: int = _LEAST_SHARE
-    """For a column without a width."""
+    """The fewest pixels that a column without a width gets."""
     term: str = ""
     """The glossary's entry that explains the title."""
 
@@ -166,7 +166,7 @@ class Table(QTableView, Generic[T]):
         super().__init__(showGrid=False, wordWrap=False)
         self._model, self._key = _Model(self, columns), key
         self.extras: dict[str, Callable[[T], object]] = {}
-        """More for the context menu, each for the first selected row."""
+        """Further commands for the context menu, each of which acts on the first selected row."""
         self._commands: list[QPushButton] = []
         self._filling = False
         self.setAccessibleName(name)

@@ -118,7 +118,7 @@ class EffectNotices(QObject):
         self._session, self._window, self._tell = session, window, tell
         self._reader = Reader(session.jobs, self)
         self._revision: int | None = None
-        """That of the last look. What was done before the project was opened is no news."""
+        """The training revision at the last look. What was done before the project was opened is no news."""
         session.polled.connect(self._look)
 
     def _look(self) -> None:
