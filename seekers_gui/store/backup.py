@@ -10,6 +10,7 @@ from pathlib import Path
 from seekers_gui.core.errors import UserError
 from seekers_gui.store.database import Database, connect
 from seekers_gui.store.files import replacing
+from seekers_gui.store.salvage import DamagedFile
 
 FOLDER = ".backup"
 WORK = "work.sqlite"
@@ -41,7 +42,6 @@ _NEW_LOG_ROWS = {
     "urls": "id IN (SELECT url_id FROM annotations WHERE id > :annotation)",
 }
 _LOG_LISTS = ("variables", "variable_values", "coders")
-_UNREADABLE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def save_work(db: Database) -> None:
@@ -62,8 +62,9 @@ def save_annotations(db: Database) -> None:
         path.parent.mkdir(exist_ok=True)
         try:
             _add_to_log(db, path)
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode & 0xFF in _UNREADABLE:
+        except (UserError, sqlite3.DatabaseError):
+            # The fault may be the database's, and then the copy is all the more needed.
+            if not _is_sound(path):
                 path.unlink()
                 _add_to_log(db, path)
 
@@ -96,6 +97,11 @@ def _add_to_log(db: Database, path: Path) -> None:
             for table, chosen in (dict.fromkeys(_LOG_LISTS, "1") | _NEW_LOG_ROWS).items():
                 _copy_rows(db.execute(f"SELECT * FROM {table} WHERE {chosen}", last), copy, table)
         copy.execute("COMMIT")
+
+
+def _is_sound(path: Path) -> bool:
+    with closing(DamagedFile(path)) as file:
+        return file.ask("PRAGMA quick_check(1)") == [("ok",)]
 
 
 def _last_copied(db: Database, copy: sqlite3.Connection) -> dict[str, int]:

@@ -114,6 +114,15 @@ def test_annotations_wait_for_a_page_whose_row_is_gone(project):
     assert (label_of(project, page), coding.codings_of(project, [page])) == (False, before)
 
 
+def test_coders_who_agree_on_different_copies_have_each_given_a_label(project):
+    first, second = with_pages(project, 2)
+    fingerprints.merge(project.db, second, [first])
+    labelling.label_pages(project, {first: False}, "Ana")
+    assert labels.current(project.db) == {first: False}
+    labelling.label_pages(project, {second: False}, "Ben")
+    assert labels.current(project.db) == {first: False, second: False}
+
+
 def standing(project):
     db = project.db
     values = db.rows("SELECT * FROM resolved"), db.rows("SELECT id, label, unsure, duplicate_of FROM pages")
@@ -164,12 +173,15 @@ def test_each_undo_restores_what_was_there_and_the_log_alone_decides(project, se
         assert saved_log(project) == db.rows("SELECT * FROM annotations")
 
 
-@pytest.mark.parametrize("mishap", ["garbled", "deleted", "of another history"])
+@pytest.mark.parametrize("mishap", ["garbled", "garbled within", "deleted", "of another history"])
 def test_the_backup_of_the_log_mends_itself(project, tmp_path, mishap):
     ids, saved = with_pages(project, 3), project.folder.saved_annotations
     labelling.label_pages(project, {ids[0]: True})
     if mishap == "garbled":
         saved.write_bytes(b"x" * BLOCK)
+    elif mishap == "garbled within":
+        content = saved.read_bytes()
+        saved.write_bytes(content[:BLOCK] + b"x" * (len(content) - BLOCK))
     elif mishap == "deleted":
         saved.unlink()
     else:

@@ -189,11 +189,23 @@ def _values(variable: Variable, group: Sequence[int], annotations: Sequence[Anno
         if variable.pooled:
             holding, disputed = _one_for_each_value(one for opinion in opinions for one in opinion), False
         else:
-            holding, disputed = opinions[0], _is_disputed(opinions, settled_at)
+            holding, disputed = _holding(opinions, url_id), _is_disputed(opinions, settled_at)
         for one in holding:
             yield _Resolved(
                 url_id, variable.name, one.value, one.id, one.url_id != url_id, one.coder.is_model, disputed
             )
+
+
+def _holding(opinions: Sequence[_Opinion], url_id: int) -> _Opinion:
+    """Returns the first opinion, or else a person's that says the same and was given on this very page."""
+    first = opinions[0]
+    if first[0].coder == SETTLEMENT:
+        return first
+    for opinion in opinions:
+        agrees = [one.value for one in opinion] == [one.value for one in first]
+        if agrees and opinion[0].url_id == url_id and not opinion[0].coder.is_model:
+            return opinion
+    return first
 
 
 def _one_for_each_value(annotations: Iterable[Annotation]) -> list[Annotation]:
