@@ -1,6 +1,6 @@
 """What each part earns: simulated crawls of held-out tasks, and the change in their figures without the part.
 
-python benchmarks/relevance/ablation.py [PART | PART+PART ...] [--webs wiki ...] [--labels 40] [--model none]
+python benchmarks/relevance/ablation.py [PART | PART+PART ...] [--webs wiki ...] [--labels 40] [--given description]
 
 A part of the link model or of the queues is judged by crawling again, and one of the page model on the pages of the
 same crawl.
@@ -23,6 +23,7 @@ from seekers_gui.frontier import selection
 from seekers_gui.net.hub import DEFAULT_MODEL
 
 MODELS = {"english": DEFAULT_MODEL, "none": None}
+GIVEN = {"both": {}, "examples": {"is_described": False}, "description": {"examples": []}}
 LABEL_AT = (0.25, 0.5, 1, 2)
 
 Removal = Callable[[], AbstractContextManager]
@@ -42,7 +43,6 @@ PAGE_PARTS: dict[str, Removal] = {
     "description": lambda: patch.multiple(parameters, DESCRIPTION_WEIGHT=0, DESCRIPTION_SAY=0),
     "terms": lambda: patch.multiple(parameters, TERMS_WEIGHT=0),
     "rarity": lambda: patch.multiple(parameters, IDF_POWER=0),
-    "background": lambda: patch.multiple(parameters, BACKGROUND_SHARE=0),
     "balance": lambda: patch.object(profile, "balanced_weights", lambda examples: np.ones(len(examples[1]))),
     "unlabelled": lambda: patch.object(page_training, "pseudo_label_weights", lambda *_: 0),
     "cut-off": fixed_cutoff,
@@ -52,8 +52,6 @@ PAGE_PARTS: dict[str, Removal] = {
     "transformer": lambda: patch.multiple(parameters, OPENING_SAY=0, DESCRIPTION_SAY=0),
 }
 CRAWL_PARTS: dict[str, Removal] = {
-    "context": zero_weights("context"),
-    "anchors": zero_weights("anchor_embedding", "anchor_words"),
     "key-queue": lambda: patch.object(selection, "key_threshold", lambda _: np.inf),
     "hosts": zero_weights("host", "host_decay"),
     "sections": zero_weights("section", "novelty"),
@@ -100,6 +98,8 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=[*PAGE_PARTS, *CRAWL_PARTS])
     parser.add_argument("--webs", nargs="+", choices=WEBS, default=WEBS)
     parser.add_argument("--suite", choices=("held-out", "tuning", "shared"), default="held-out")
+    parser.add_argument("--draw", default="", help="any word, which draws other examples for the same topics")
+    parser.add_argument("--given", choices=GIVEN, default="both")
     parser.add_argument("--labels", type=int, default=0)
     parser.add_argument("--model", choices=MODELS, default="english")
     options = parser.parse_args()
@@ -107,9 +107,9 @@ def main() -> None:
         parser.error(f"there is no part {', '.join(unknown)}; choose from {', '.join(PAGE_PARTS | CRAWL_PARTS)}")
     featuriser = load_featuriser(MODELS[options.model])
     trials = [
-        finished(Trial(web, featuriser, task), options.labels)
+        finished(Trial(web, featuriser, replace(task, **GIVEN[options.given])), options.labels)
         for web in map(RecordedWeb, options.webs)
-        for task in tasks(web, options.suite)
+        for task in tasks(web, options.suite, options.draw)
     ]
     groups = {name: [at for at, trial in enumerate(trials) if trial.web.name == name] for name in options.webs}
     groups = {name: places for name, places in groups.items() if places} | {"all": range(len(trials))}

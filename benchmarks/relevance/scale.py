@@ -33,7 +33,7 @@ def pages(featuriser: Featuriser, web: RecordedWeb) -> PageModel:
     with timed("the transformer on a page", 300):
         for at in range(300):
             features[at] = featuriser.add_opening(features[at], web.titles[numbers[at]], web.texts[numbers[at]])
-    links = [[LinkText(web.urls[to], *text) for to, *text in web.links[at]] for at in numbers]
+    links = [[LinkText(web.urls[to], anchor) for to, anchor in web.links[at]] for at in numbers]
     with timed("features of 100 links", sum(map(len, links)) // 100):
         size = sum(len(featuriser.links(page)) for page in links)
     print(f"bytes: {np.mean([len(page) for page in features]):.0f} a page, {size / sum(map(len, links)):.0f} a link")
@@ -51,7 +51,7 @@ def pages(featuriser: Featuriser, web: RecordedWeb) -> PageModel:
 
 
 def links(featuriser: Featuriser, web: RecordedWeb, page_model: PageModel) -> None:
-    real = [LinkText(web.urls[to], *text) for page in web.links[:200] for to, *text in page]
+    real = [LinkText(web.urls[to], anchor) for page in web.links[:200] for to, anchor in page]
     texts = [featuriser.links(real[at : at + LINKS]) for at in range(0, len(real) - LINKS, LINKS)]
     model, draw = LinkModel(featuriser, page_model), np.random.default_rng(0)
     ids = np.arange(1, PAGES * NEW_LINKS + 1)

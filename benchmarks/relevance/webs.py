@@ -42,10 +42,13 @@ class Task:
     topic: str
     examples: list[int]
     seeds: list[int]
+    is_described: bool = True
 
     @property
     def description(self) -> str:
         """A sentence on the topic. A part of the manual is described by its own title."""
+        if not self.is_described:
+            return ""
         return self.topic if self.web == "manual" else DESCRIPTIONS[self.topic]
 
 
@@ -54,11 +57,11 @@ class RecordedWeb:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        columns = cached(f"{name}-pages", lambda: _read(name))
+        columns = cached(f"{name}-web", lambda: _read(name))
         self.urls, self.labels, self.titles, self.texts, self.structures, self.links = columns
         self.number = {unquote(url): number for number, url in enumerate(self.urls)}
-        self.targets = [[target for target, _, _ in links] for links in self.links]
-        self.anchors = [{target: anchor for target, anchor, _ in links} for links in self.links]
+        self.targets = [[target for target, _ in links] for links in self.links]
+        self.anchors = [dict(links) for links in self.links]
         self._features: dict[str, tuple[list[bytes], list[bytes]]] = {}
 
     def about(self, topic: str) -> set[int]:
@@ -89,11 +92,11 @@ class RecordedWeb:
         return cached(name, lambda: featuriser.add_opening(features, self.titles[page], self.texts[page]))
 
     def _featurise(self, featuriser: Featuriser) -> tuple[list[bytes], list[bytes]]:
-        anchors = {target: anchor for links in self.links for target, anchor, _ in links}
+        anchors = {target: anchor for links in self.links for target, anchor in links}
         pages = (replace(self.example(at), url=url, anchors=anchors.get(at, "")) for at, url in enumerate(self.urls))
         return (
             list(map(featuriser.page, pages)),
-            [featuriser.links([LinkText(self.urls[to], *text) for to, *text in links]) for links in self.links],
+            [featuriser.links([LinkText(self.urls[to], anchor) for to, anchor in links]) for links in self.links],
         )
 
 
@@ -124,7 +127,7 @@ def _read(name: str) -> list[list]:
     rows = []
     for url, labels, body in pages:
         document = read(url, body)
-        links = [(number.get(unquote(link.url)), link.anchor, link.context) for link in document.links]
+        links = [(number.get(unquote(link.url)), link.anchor) for link in document.links]
         known = [link for link in links if link[0] is not None]
         rows.append((url, labels, document.title, document.text, document.structure, known))
     return [list(column) for column in zip(*rows, strict=True)]
@@ -156,8 +159,11 @@ def _with_broader(labels: list[str]) -> set[str]:
     return {label.rsplit(".", cut)[0] for label in labels for cut in range(3)}
 
 
-def tasks(web: RecordedWeb, suite: str) -> list[Task]:
-    """The tasks of a suite: `shared` has those of score.py, and `held-out` no subject or draw of `tuning`."""
+def tasks(web: RecordedWeb, suite: str, seed: str = "") -> list[Task]:
+    """The tasks of a suite: `shared` has those of score.py, and `held-out` no subject or draw of `tuning`.
+
+    Another `seed` draws other examples and seeds for the same topics.
+    """
 
     def numbers(urls: list[str]) -> list[int]:
         return [web.number[unquote(url)] for url in urls]
@@ -170,7 +176,7 @@ def tasks(web: RecordedWeb, suite: str) -> list[Task]:
     ]
     if suite == "shared":
         return shared
-    draw = random.Random(suite)
+    draw = random.Random(suite + seed)
     if web.name == "manual":
         return _chapters(web, draw) if suite == "held-out" else []
     if web.name == "office":

@@ -88,7 +88,7 @@ class Featuriser:
 
     def links(self, links: Sequence[LinkText]) -> bytes:
         """The features of all links of one page, in their order."""
-        rows = (link_rows(link.url, link.anchor, link.context, self.vectors) for link in links)
+        rows = (link_rows(link.url, link.anchor, self.vectors) for link in links)
         return pack_rows(list(chain.from_iterable(rows)))
 
     def _features(self, page: PageText, zones: Sequence[tuple[str, float]]) -> bytes:

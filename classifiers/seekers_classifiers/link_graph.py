@@ -130,14 +130,13 @@ class LinkGraph:
 
 
 def texts_of(graph: GraphArrays, urls: NDArray[Any], width: int) -> Any:
-    """The mean features of the links to each URL, without their contexts, as a sparse row."""
+    """The mean features of the links to each URL, as a sparse row."""
     places = np.full(len(graph.groups), -1, dtype=np.int32)
     places[urls] = np.arange(len(urls))
     rows = np.flatnonzero(places[graph.row_urls] >= 0)
-    rows = rows[rows % len(LinkPart) != LinkPart.CONTEXT]
     owners, starts = places[graph.row_urls[rows]], graph.row_ends[rows]
     lengths = graph.row_ends[rows + 1] - starts
-    shares = (graph.row_scales[rows] * (len(LinkPart) - 1) / np.bincount(owners)[owners]).astype(np.float32)
+    shares = (graph.row_scales[rows] * len(LinkPart) / np.bincount(owners)[owners]).astype(np.float32)
     cells = np.repeat(owners, lengths), graph.row_values[spans(starts, lengths)]
     return sparse.csr_array((np.repeat(shares, lengths), cells), shape=(len(urls), width))
 

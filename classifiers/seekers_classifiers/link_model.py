@@ -9,15 +9,15 @@ from scipy.sparse.linalg import lsqr
 
 from seekers_classifiers import parameters
 from seekers_classifiers.columns import Column, distinct, row_sums, spans, with_room
-from seekers_classifiers.embeddings import TokenVectors, unit
+from seekers_classifiers.embeddings import TokenVectors
 from seekers_classifiers.features import Featuriser
 from seekers_classifiers.link_evidence import Evidence, EvidenceKind, Ids, links_of
 from seekers_classifiers.link_graph import GraphArrays, LinkGraph, texts_of
 from seekers_classifiers.link_labels import Correction, correction, most_telling
-from seekers_classifiers.link_text import LinkPart
+from seekers_classifiers.link_text import STORED_ROWS, LinkPart
 from seekers_classifiers.page_model import PageModel
 from seekers_classifiers.parameters import LinkWeights
-from seekers_classifiers.profile import Floats
+from seekers_classifiers.profile import Floats, Linear
 from seekers_classifiers.records import FetchedPage
 from seekers_classifiers.serialization import Ragged, unpack_rows
 from seekers_classifiers.words import BUCKETS
@@ -117,8 +117,8 @@ class LinkModel:
         graph = self._graph.snapshot()
         urls = self._canonical.values[np.asarray(page_ids, dtype=np.int64)]
         scores = np.array(page_scores, dtype=np.float32)
-        judged = {int(self._canonical.values[url]): relevant for url, relevant in link_labels.items()}
-        return lambda: self._fit(page_model, graph, urls, scores, judged)
+        labelled = {int(self._canonical.values[url]): relevant for url, relevant in link_labels.items()}
+        return lambda: self._fit(page_model, graph, urls, scores, labelled)
 
     def adopt(self, fitted: Fitted) -> None:
         """Switches to the result of a refit, which may change every score."""
@@ -132,19 +132,20 @@ class LinkModel:
         by_url[urls] = scores
         by_visit = by_url[graph.page_urls]
         by_visit = np.where(np.isnan(by_visit) | np.isnan(graph.page_scores), graph.page_scores, by_visit)
-        judged = correction(self._vectors, graph, link_labels)
-        weights = _text_weights(self._weights, self._vectors, page_model, graph, by_visit, judged)
-        evidence = Evidence(self._weights, weights, by_visit, judged.parents)
+        labelled = correction(self._vectors, graph, link_labels)
+        weights = _text_weights(self._weights, self._vectors, page_model.titles, graph, by_visit, labelled)
+        evidence = Evidence(self._weights, weights, by_visit, labelled.parents)
         evidence.update(graph)
         return evidence, evidence.log_odds(graph, np.arange(len(graph.groups)))
 
     def _add_visits(self, pages: Sequence[FetchedPage], *, is_second: bool = False) -> None:
         if not pages:
             return
-        names, parts = self._canonical.values, len(LinkPart)
+        names = self._canonical.values
         urls = names[[page.id for page in pages]]
         targets = names[np.concatenate([np.asarray(page.targets, dtype=np.int64) for page in pages])]
         owners = np.repeat(np.arange(len(pages)), [len(page.targets) for page in pages])
+        # Of a page's links, only the first to each known URL other than itself counts.
         places = np.sort(np.unique(owners * len(names) + targets, return_index=True)[1])
         places = places[(targets[places] != urls[owners[places]]) & (targets[places] > 0)]
         scores = [np.nan if page.score is None or is_second else page.score for page in pages]
@@ -153,23 +154,20 @@ class LinkModel:
             places = places[self._graph.link_counts[targets[places]] == 0]
         unknown = np.bincount(owners[targets == 0], minlength=len(pages))
         places = places[self._graph.add_pages(urls, scores, owners[places], targets[places], unknown)]
-        rows = _link_rows(pages)
-        rows = _selected(rows, (places[:, None] * parts + np.arange(parts)).ravel())
-        self._graph.add_texts(targets[places], *self._scaled(rows))
+        rows = _selected(_link_rows(pages), (places[:, None] * STORED_ROWS + np.arange(len(LinkPart))).ravel())
+        self._graph.add_texts(targets[places], rows, self._scales(rows))
 
-    def _scaled(self, rows: Ragged) -> tuple[Ragged, Floats]:
-        """Moves the contexts to their part of the table of weights, and gives each row a scale to about length 1."""
+    def _scales(self, rows: Ragged) -> Floats:
+        """The factor that gives each row a length of about 1."""
         squares = row_sums(self._squared_lengths[rows.values], rows.lengths).reshape(-1, len(LinkPart))
-        smoothing = parameters.TOKEN_SMOOTHING if self._vectors else 1
-        scales = 1 / np.sqrt(squares + np.array([1, smoothing, 1, smoothing], dtype=np.float32))
-        in_context = np.repeat(np.arange(len(rows.lengths)) % len(LinkPart) == LinkPart.CONTEXT, rows.lengths)
-        values = rows.values + in_context * _context_offset(self._vectors)
-        return Ragged(rows.lengths, values), scales.astype(np.float32).ravel()
+        smoothing = np.ones(len(LinkPart), dtype=np.float32)
+        smoothing[LinkPart.TOKENS] = parameters.TOKEN_SMOOTHING
+        return np.asarray(1 / np.sqrt(squares + smoothing), dtype=np.float32).ravel()
 
 
 def _link_rows(pages: Sequence[FetchedPage]) -> Ragged:
     """The rows of features of all these pages' links, end to end."""
-    counts = [len(LinkPart) * len(page.targets) for page in pages]
+    counts = [STORED_ROWS * len(page.targets) for page in pages]
     lengths = [page.links[:count] or bytes(count) for page, count in zip(pages, counts, strict=True)]
     values = [page.links[count:] for page, count in zip(pages, counts, strict=True)]
     return unpack_rows(b"".join(lengths + values), sum(counts))
@@ -180,35 +178,29 @@ def _selected(rows: Ragged, places: Ids) -> Ragged:
     return Ragged(rows.lengths[places], rows.values[spans(starts[places], rows.lengths[places])])
 
 
-def _context_offset(vectors: TokenVectors | None) -> int:
-    """Where the contexts' part of the table of weights begins. Each part has the buckets and then the tokens."""
-    return BUCKETS + (len(vectors.table) if vectors else 0)
-
-
 def _text_weights(
     weights: LinkWeights,
     vectors: TokenVectors | None,
-    model: PageModel,
+    titles: Linear,
     graph: GraphArrays,
     page_scores: Floats,
-    judged: Correction,
+    labelled: Correction,
 ) -> Floats:
-    """The table of weights for links' words and tokens: from the topic, and from where such words have led."""
-    topic_words = unit(model.log_odds.words)
-    words = weights.title_words * model.titles.words + weights.anchor_words * topic_words + judged.words
-    topic = unit(model.log_odds.embedding)
-    embedding = weights.anchor_embedding * topic + weights.title_embedding * model.titles.embedding + judged.embedding
+    """The table of weights for links' words and then their tokens.
+
+    They come from the titles of relevant pages, from link labels, and from where such words have led so far.
+    """
+    table = vectors.table if vectors else np.zeros((0, 0), dtype=np.float32)
+    words = weights.title_words * titles.words + labelled.words
+    embedding = weights.title_embedding * titles.embedding + labelled.embedding
     visits = _training_sample(graph, page_scores)
     if len(visits) >= parameters.LEAST_SAMPLES:
-        texts, scores = texts_of(graph, graph.page_urls[visits], _context_offset(vectors)), page_scores[visits]
+        texts, scores = texts_of(graph, graph.page_urls[visits], BUCKETS + len(table)), page_scores[visits]
         used = distinct(texts.indices[texts.indices < BUCKETS])
         words[used] += weights.learnt_words * _ridge(texts[:, used], scores)
         if vectors:
-            embedding += weights.learnt_embedding * _ridge(texts[:, BUCKETS:] @ vectors.table, scores)
-    if not vectors:
-        return np.concatenate([words, weights.context * topic_words])
-    context = vectors.table @ (weights.context * topic)
-    return np.concatenate([words, vectors.table @ embedding, np.zeros_like(words), context])
+            embedding += weights.learnt_embedding * _ridge(texts[:, BUCKETS:] @ table, scores)
+    return np.concatenate([words, table @ embedding])
 
 
 def _training_sample(graph: GraphArrays, page_scores: Floats) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""What a link says of its target: four rows of numbers, which index one table of weights."""
+"""What a link says of its target: rows of numbers, which index one table of weights."""
 
 import re
 from enum import IntEnum
@@ -19,8 +19,11 @@ class LinkPart(IntEnum):
     TOKENS = 1
     """The same text, for its embedding. Tokens are numbered on from the buckets."""
     ADDRESS = 2
-    CONTEXT = 3
+    """The shape of the address, and the words of its folders."""
 
+
+STORED_ROWS = 4
+"""The rows that are stored of a link. The last is not read, and can go when features next get a new version."""
 
 _FOLDER_PAGE = bucket("/folder")
 
@@ -31,9 +34,9 @@ def name_rows(name: str, vectors: TokenVectors | None) -> tuple[list[int], list[
     return _stems(name, 12), _tokens(name, vectors, 16) if vectors else []
 
 
-def link_rows(url: str, anchor: str, context: str, vectors: TokenVectors | None) -> tuple[list[int], ...]:
+def link_rows(url: str, anchor: str, vectors: TokenVectors | None) -> tuple[list[int], ...]:
     slug, address = _address(url)
-    return *name_rows(f"{anchor[:100]} {slug}", vectors), address, _context(context[:150], vectors)
+    return *name_rows(f"{anchor[:100]} {slug}", vectors), address, []
 
 
 def without_index_page(url: str) -> str:
@@ -46,11 +49,6 @@ def _address(url: str) -> tuple[str, list[int]]:
     folders, _, last = url_path(bare).rpartition("/")
     form = [bucket(name) for name in url_shape(url)] + [_FOLDER_PAGE] * (bare != url)
     return path_text(_ENDING.sub("", last)), form + _stems(path_text(folders), 6)
-
-
-@lru_cache(maxsize=1 << 11)
-def _context(text: str, vectors: TokenVectors | None) -> list[int]:
-    return _tokens(text, vectors, 16) if vectors else _stems(text, 12)
 
 
 def _stems(text: str, most: int) -> list[int]:

@@ -14,8 +14,6 @@ WHITENING_SHRINKAGE = 0.3  # Added to each variance, as a share of their mean.
 
 # The topic's profile, which gives a typical example 1.
 EMBEDDING_SHARE = 0.4  # Of the profile's value; words give the rest.
-BACKGROUND_SHARE = 0.4  # Of the crawl's mean page that is taken away. Not all, since it is itself near the topic.
-BACKGROUND_SMOOTHING = 5  # Empty pages added to that mean.
 IDF_SMOOTHING = 10  # Pages added to the count of all.
 IDF_POWER = 0.8  # Damps the weight of rare words.
 TERMS_WEIGHT = 0.4  # What the topic's terms count for, in examples.
@@ -85,9 +83,6 @@ LINK_MIDPOINT, LINK_SPREAD = 3, 4  # From log odds to a score between 0 and 1.
 class LinkWeights:
     """What each kind of evidence adds to a URL's log odds. The defaults are those with an embedding model."""
 
-    anchor_embedding: float = 3.0  # The anchor's similarity to the topic.
-    anchor_words: float = 0.0
-    context: float = 1.1  # That of the words around the link.
     title_embedding: float = 4.0  # The anchor's similarity to the titles of relevant pages.
     title_words: float = 3.0
     learnt_embedding: float = 8.0  # The scores of the pages that such links have led to.
@@ -104,4 +99,4 @@ class LinkWeights:
 
 
 WITH_EMBEDDING = LinkWeights()
-WORDS_ONLY = LinkWeights(anchor_words=2.0, title_words=6.0, context=6.0, links=0.5, siblings=3.5, learnt_words=5.0)
+WORDS_ONLY = LinkWeights(title_words=6.0, links=0.5, siblings=3.5, learnt_words=5.0)

@@ -47,7 +47,10 @@ def cosines(pages: Vectors, others: Vectors) -> Floats:
 
 
 def balanced_weights(examples: Vectors) -> Floats:
-    """Gives the sides of a topic equal weight: an example counts less the more others are as near as its nearest."""
+    """The examples' shares, which keep a side of the topic with few examples from being lost.
+
+    An example counts less the more others are about as like it as its nearest.
+    """
     if len(examples[1]) < 3:
         return np.ones(len(examples[1]), dtype=np.float32)
     near = np.maximum(cosines(examples, examples), 0.01) ** 2
@@ -106,14 +109,12 @@ class _Half(NamedTuple):
 class ProfileBuilder:
     """Builds a topic's profile as a weighted mean of pages. A page's weight is its share, about 1 for an example.
 
-    The pages in `background` stand for the crawl, against which words are rare and embeddings unusual.
+    The rarity of a word is measured among the pages in `crawl`.
     """
 
-    def __init__(self, words: Any, embedding: Floats, background: slice) -> None:
-        self.idf, self._crawl = _idf(words[background]), background
+    def __init__(self, words: Any, embedding: Floats, crawl: slice) -> None:
+        self.idf, self._crawl = _idf(words[crawl]), crawl
         self._words, self._embedding = words, embedding
-        count = len(embedding[background]) + parameters.BACKGROUND_SMOOTHING
-        self._background = parameters.BACKGROUND_SHARE * embedding[background].sum(axis=0) / count
 
     def profile(self, shares: Floats, known: NDArray[np.bool_]) -> tuple[Linear, Floats]:
         """Returns the profile, which gives a typical relevant page 1, and each page's value had it been left out.
@@ -156,11 +157,11 @@ class ProfileBuilder:
         return _Half(weights, values, left_out)
 
     def _embedding_profile(self, rows: NDArray[Any], shares: Floats) -> _Half:
-        """The pages' mean embedding, less a part of the crawl's."""
+        """The pages' mean embedding."""
         pages = self._embedding[rows]
         total = shares @ pages
-        weights = total / float(shares.sum()) - self._background
-        others = (total - shares[:, None] * pages) / _rest(shares)[:, None] - self._background
+        weights = total / float(shares.sum())
+        others = (total - shares[:, None] * pages) / _rest(shares)[:, None]
         values = self._embedding @ weights
         left_out = values.copy()
         left_out[rows] = (pages * others).sum(axis=1)

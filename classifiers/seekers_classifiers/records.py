@@ -27,11 +27,10 @@ class PageText:
 
 
 class LinkText(NamedTuple):
-    """A link's target, its anchor and the words around it, from which its features are made."""
+    """A link's target and its anchor, from which its features are made."""
 
     url: str
     anchor: str
-    context: str
 
 
 @dataclass(frozen=True, slots=True)

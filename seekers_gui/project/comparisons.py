@@ -136,7 +136,7 @@ def _renew_features(project: Project, web: Recording, featuriser: Featuriser, re
     for done, url_id in enumerate(outdated):
         report("Reading the pages again for another model", done, len(outdated))
         visit, links = web.visits[url_id], evidence.links_of(project.db, url_id)
-        visit.links = featuriser.links([LinkText(link.url, link.anchor, link.context) for link in links])
+        visit.links = featuriser.links([LinkText(link.url, link.anchor) for link in links])
         if visit.page and (page := pages.get(project.db, url_id)):
             visit.page.features = featuriser.page(training.page_text(project.db, page))
 

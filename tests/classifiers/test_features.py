@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from seekers_classifiers.columns import with_room
 from seekers_classifiers.features import Featuriser
-from seekers_classifiers.link_text import LinkPart
+from seekers_classifiers.link_text import STORED_ROWS
 from seekers_classifiers.page_model import similarity
 from seekers_classifiers.records import LinkText, ModelError, PageText
 from seekers_classifiers.serialization import pack_rows, unpack_rows
@@ -67,7 +67,7 @@ def test_a_huge_page_has_small_features(featuriser):
 @given(ANY_TEXT, ANY_TEXT, ANY_TEXT)
 def test_any_text_gives_a_score_and_link_features(featuriser, url, title, body):
     assert 0 <= trained(featuriser, ["birds"]).score([featuriser.page(PageText(url, title, body, title))])[0] <= 1
-    rows = unpack_rows(featuriser.links([LinkText(url, title, body)] * 2), 2 * len(LinkPart))
+    rows = unpack_rows(featuriser.links([LinkText(url, title)] * 2), 2 * STORED_ROWS)
     assert rows.lengths.sum() == len(rows.values)
 
 

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from seekers_classifiers.link_model import LinkModel
+from seekers_classifiers.link_text import link_rows
 from seekers_classifiers.records import FetchedPage, LinkText
 from seekers_classifiers.schedule import lookahead, retrain_due
+from seekers_classifiers.serialization import pack_rows
+from seekers_classifiers.words import stem_bucket
 from tests.classifiers.helpers import OTHER_BIRD_WORDS, pages, trained
 
 
@@ -23,10 +26,10 @@ class Crawl:
         return self.ids[name]
 
     def fetch(self, name, score, links=()):
-        """Links are names, or names with their anchor and context. Returns the names to queue again."""
-        links = [(link, "", "") if isinstance(link, str) else link for link in links]
-        texts = self.featuriser.links([LinkText(f"http://{target}", *text) for target, *text in links])
-        changed = self.model.add_pages([FetchedPage(self.id(name), score, texts, [self.id(to) for to, *_ in links])])
+        """Links are names, or names with their anchors. Returns the names to queue again."""
+        links = [(link, "") if isinstance(link, str) else link for link in links]
+        texts = self.featuriser.links([LinkText(f"http://{target}", anchor) for target, anchor in links])
+        changed = self.model.add_pages([FetchedPage(self.id(name), score, texts, [self.id(to) for to, _ in links])])
         return {name for name, number in self.ids.items() if number in changed}
 
     def refit(self, scores=None):
@@ -45,15 +48,24 @@ def crawl(featuriser):
     return Crawl(featuriser)
 
 
-def test_anchor_address_and_context_all_count(crawl):
-    links = [("a/1", "owl nest", ""), ("a/owl-nest", "more", ""), ("a/2", "more", "owl nest"), ("a/3", "more", "oven")]
-    assert crawl.fetch("a/", 0.5, links) == {target for target, *_ in links}
-    assert min(crawl["a/1"], crawl["a/owl-nest"], crawl["a/2"]) > crawl["a/3"]
+def test_anchor_and_address_both_count(crawl):
+    links = [("a/1", "owl nest"), ("a/owl-nest", "more"), ("a/3", "more")]
+    assert crawl.fetch("a/", 0.5, links) == {target for target, _ in links}
+    assert min(crawl["a/1"], crawl["a/owl-nest"]) > crawl["a/3"]
+
+
+def test_stored_links_score_alike_whatever_their_unread_row_holds(crawl):
+    for source, target, unread in (("a/", "x/", []), ("b/", "y/", [stem_bucket("owl")] * 9)):
+        rows = link_rows("http://z/", "nest", crawl.featuriser.vectors)[:-1]
+        stored = pack_rows([*rows, unread] * 2)
+        crawl.model.add_pages([FetchedPage(crawl.id(source), 0.5, stored, [crawl.id(target + end) for end in "12"])])
+    crawl.fetch("c/", 0.5, ["z/1", "z/2"])
+    assert crawl["x/2"] == crawl["y/2"] > crawl["z/2"]
 
 
 def test_an_anchor_counts_by_its_meaning(by_embedding):
     crawl = Crawl(by_embedding)
-    crawl.fetch("a/", 0.5, [("a/1", OTHER_BIRD_WORDS, ""), ("a/2", "flour yeast", "")])
+    crawl.fetch("a/", 0.5, [("a/1", OTHER_BIRD_WORDS), ("a/2", "flour yeast")])
     assert crawl["a/1"] > 2 * crawl["a/2"]
 
 
@@ -89,9 +101,9 @@ def test_a_barren_section_and_host_give_way(crawl):
 def fetch_two_kinds(crawl, then):
     """Links named "alpha" and "omega" lead to pages that `then` fetches, and one of each is left."""
     for number in range(6):
-        crawl.fetch(f"s{number}/", 0.2, [(f"a{number}/", "alpha", ""), (f"b{number}/", "omega", "")])
+        crawl.fetch(f"s{number}/", 0.2, [(f"a{number}/", "alpha"), (f"b{number}/", "omega")])
         then(f"a{number}/", f"b{number}/")
-    crawl.fetch("last/", 0.2, [("x/", "alpha", ""), ("y/", "omega", "")])
+    crawl.fetch("last/", 0.2, [("x/", "alpha"), ("y/", "omega")])
 
 
 def test_it_learns_where_words_lead_and_labels_overrule_that(crawl):
@@ -103,7 +115,7 @@ def test_it_learns_where_words_lead_and_labels_overrule_that(crawl):
 
 
 def test_a_redirect_passes_promise_on_and_the_outcome_back(crawl):
-    crawl.fetch("a/", 0.5, [("short/1", "owl nest", ""), "other/"])
+    crawl.fetch("a/", 0.5, [("short/1", "owl nest"), "other/"])
     promise, sibling = crawl["short/1"], crawl["other/"]
     crawl.model.redirect(crawl.id("short/1"), crawl.id("long/page"))
     assert crawl["long/page"] == promise
@@ -114,7 +126,7 @@ def test_a_redirect_passes_promise_on_and_the_outcome_back(crawl):
 def test_a_second_visit_brings_only_new_links(crawl):
     crawl.fetch("a/", 0.5, ["x/1", "x/1", "a/"])
     promise = crawl["x/1"]
-    assert crawl.fetch("a/", 0.5, ["x/1", ("x/2", "owl", "")]) == {"x/2"}
+    assert crawl.fetch("a/", 0.5, ["x/1", ("x/2", "owl")]) == {"x/2"}
     assert crawl["x/2"] > crawl["x/1"] == promise
 
 
@@ -125,7 +137,7 @@ def test_pages_that_come_during_a_refit_are_not_lost(featuriser):
     work = late.refit()
     early.learn()
     for crawl in (early, late):
-        crawl.fetch("x/1", 1.0, [("y/1", "owl", ""), "x/2"])
+        crawl.fetch("x/1", 1.0, [("y/1", "owl"), "x/2"])
     late.model.adopt(work())
     assert [late[name] for name in ("x/2", "y/1")] == pytest.approx([early[name] for name in ("x/2", "y/1")])
 
@@ -136,7 +148,7 @@ def test_on_any_graph_a_refit_does_not_depend_on_earlier_ones(featuriser, seed):
         crawl, draw = Crawl(featuriser), random.Random(seed)
         names = [f"h{number % 4}/{number % 3}/{number}" for number in range(60)]
         for turn in range(1, 41):
-            links = [(to, draw.choice(["owl", "oven", ""]), "") for to in draw.choices(names, k=draw.randrange(8))]
+            links = [(to, draw.choice(["owl", "oven", ""])) for to in draw.choices(names, k=draw.randrange(8))]
             crawl.fetch(draw.choice(names), draw.choice([None, 0.0, draw.random()]), links)
             if draw.random() < 0.2:
                 crawl.model.redirect(crawl.id(draw.choice(names)), crawl.id(draw.choice(names)))
@@ -166,16 +178,16 @@ def judge(crawl, labels):
 
 
 def test_labels_reach_links_with_like_words_or_the_same_parent_and_those_found_later(crawl):
-    crawl.fetch("a/", 0.5, [("x/1", "oven", ""), ("x/2", "", "")])
-    crawl.fetch("b/", 0.5, [("x/3", "wagon", ""), ("x/4", "", "")])
+    crawl.fetch("a/", 0.5, [("x/1", "oven"), ("x/2", "")])
+    crawl.fetch("b/", 0.5, [("x/3", "wagon"), ("x/4", "")])
     judge(crawl, {"x/1": True, "x/3": False})
-    crawl.fetch("c/", 0.5, [("x/5", "oven", ""), ("x/6", "wagon", "")])
+    crawl.fetch("c/", 0.5, [("x/5", "oven"), ("x/6", "wagon")])
     assert crawl["x/2"] > 1.2 * crawl["x/4"]
     assert crawl["x/5"] > 1.2 * crawl["x/6"]
 
 
 def test_one_wrong_label_among_right_ones_does_not_turn_the_order(crawl):
-    crawl.fetch("a/", 0.5, [(f"x/{n}", "oven" if n % 2 else "wagon", "") for n in range(12)])
+    crawl.fetch("a/", 0.5, [(f"x/{n}", "oven" if n % 2 else "wagon") for n in range(12)])
     judge(crawl, {f"x/{n}": n % 2 == 1 for n in range(8)} | {"x/7": False})
     assert crawl["x/9"] > 1.5 * crawl["x/10"]
 

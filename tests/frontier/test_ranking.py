@@ -16,7 +16,7 @@ from tests.frontier.helpers import known
 # Each target is the best of some strategy. The pages are (score, links), and a link is (target, anchor).
 TARGETS = ["first", "titled", "owls", "term", "popular", "only-child", "crowded", "home"]
 PAGES = [
-    (0.1, [("first", ""), ("titled", ""), ("owls", "owl swan heron feather nest beak"), ("popular", ""), ("home", "")]),
+    (0.1, [("first", ""), ("titled", ""), ("owls", "owl swan talon plumage migrate"), ("popular", ""), ("home", "")]),
     (0.3, [("term", ""), ("popular", ""), ("home", ""), ("first", ""), ("titled", "")]),
     (0.1, [("only-child", "")]),
     (0.1, [(name, "") for name in ("crowded", "popular", "a", "b", "c", "d", "e")]),
@@ -35,7 +35,7 @@ def queues(strategy, tmp_path, least_score=0.0):
     ranking.mark([urls["titled"].id], Mark.TITLE_TERM)
     ranking.mark([urls["owls"].id, urls["term"].id], Mark.ANCHOR_TERM)
     for source, (score, links) in enumerate(PAGES, 1):
-        texts = featuriser.links([LinkText(urls[name].url, anchor, "") for name, anchor in links])
+        texts = featuriser.links([LinkText(urls[name].url, anchor) for name, anchor in links])
         ranking.learn([FetchedPage(source, max(score, least_score), texts, [urls[name].id for name, _ in links])])
     ranking.rerank()
     return [[names[url_id - 1] for url_id, _ in head] for head in ranking.frontier.heads(99)]

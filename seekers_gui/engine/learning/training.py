@@ -234,7 +234,7 @@ def _renew(db: Database, featuriser: Featuriser, ids: Sequence[int]) -> None:
     renewed = []
     for url_id in ids:
         page = pages.get(db, url_id)
-        links = [LinkText(link.url, link.anchor, link.context) for link in evidence.links_of(db, url_id)]
+        links = [LinkText(link.url, link.anchor) for link in evidence.links_of(db, url_id)]
         renewed.append((url_id, featuriser.page(page_text(db, page)) if page else None, featuriser.links(links)))
     with db.transaction():
         for url_id, page_features, link_features in renewed:

@@ -66,7 +66,7 @@ def parse_page(
         fingerprint=fingerprint(document.text),
         phrases=sample_phrases(document.text, response.url, (link.url for link in others)),
         features=None if document.is_index else featuriser.page(page),
-        link_features=featuriser.links([LinkText(link.url, link.anchor, link.context) for link in links]),
+        link_features=featuriser.links([LinkText(link.url, link.anchor) for link in links]),
         link_texts=evidence.pack_links(links),
         views=_views(response.url, document.media_type, [link.url for link in links]),
     )
