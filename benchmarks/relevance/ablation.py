@@ -47,14 +47,12 @@ PAGE_PARTS: dict[str, Removal] = {
     "unlabelled": lambda: patch.object(page_training, "pseudo_label_weights", lambda *_: 0),
     "cut-off": fixed_cutoff,
     "regression": lambda: patch.object(profile, "corrected", lambda function, *_: (function, 1.0)),
-    "rise": lambda: patch.multiple(parameters, CUTOFF_RISE=0),
     "structure": lambda: patch.multiple(parameters, STRUCTURE_SAY=0),
     "transformer": lambda: patch.multiple(parameters, OPENING_SAY=0, DESCRIPTION_SAY=0),
 }
 CRAWL_PARTS: dict[str, Removal] = {
     "key-queue": lambda: patch.object(selection, "key_threshold", lambda _: np.inf),
-    "hosts": zero_weights("host", "host_decay"),
-    "sections": zero_weights("section", "novelty"),
+    "places": zero_weights("host", "host_decay", "section", "novelty"),
     "hubs": zero_weights("hub"),
     "parents": zero_weights("parent"),
     "siblings": zero_weights("siblings"),

@@ -98,9 +98,8 @@ class _ProfileFit:
         topic_words = set(split_words(" ".join([training.description, *training.terms])))
         excluded_words = set(split_words(" ".join(training.excluded_terms))) - topic_words
         titles.words[[stem_bucket(word) for word in excluded_words]] = -parameters.EXCLUDED_IN_ANCHOR
-        rise = parameters.CUTOFF_RISE * min(len(training.labelled) / parameters.CUTOFF_RISE_LABELS, 1)
         examples, excluded = tuple(training.examples), tuple(training.excluded_terms)
-        return PageModel(self._function, titles, examples, parameters.CUTOFF + rise, self._scales, excluded)
+        return PageModel(self._function, titles, examples, parameters.CUTOFF, self._scales, excluded)
 
     def coherence(self) -> float:
         """How many of their rarer words the relevant pages share: many for a subject, and few for a kind of page."""

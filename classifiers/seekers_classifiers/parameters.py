@@ -44,8 +44,7 @@ BEST_PAGES = 5  # How many of the crawl's pages give its best value.
 BEST_RANGE = (0.3, 1.6)  # The bounds of that value.
 BEST_FACTOR, BEST_POWER = 0.675, 0.7  # Its part in the midpoint.
 WORST_QUANTILE, WORST_FACTOR = 0.1, 0.22  # The crawl's worst value, and its part in the midpoint.
-CUTOFF = 0.39  # F1 is best where pages are kept at less than even odds.
-CUTOFF_RISE, CUTOFF_RISE_LABELS = 0.07, 20  # Labels make the model surer, and raise the cut-off this far.
+CUTOFF = 0.46  # F1 is best where pages are kept at a little less than even odds.
 SUGGESTED_SCORE = 0.58  # A little above the cut-off, where a label also throws a wrong page out of the corpus.
 
 # The logistic regression on labels. A feature that is scaled up is regularised less.
