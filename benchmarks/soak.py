@@ -25,8 +25,9 @@ import psutil
 
 from seekers_gui import open_project
 from seekers_gui.cli.main import main as seekers
-from seekers_gui.engine import connectivity, run
+from seekers_gui.engine import run
 from seekers_gui.engine.download import downloader
+from seekers_gui.engine.verify import network
 from seekers_gui.project import labelling, snapshots
 from seekers_gui.store import history
 from seekers_gui.store.learning import labels
@@ -34,9 +35,18 @@ from tests.classifiers.helpers import write_model
 from tests.engine.helpers import gaps
 from tests.support import projects
 from tests.support.prose import about_owls, prose
-from tests.support.web import Reply, Web, redirect
+from tests.support.web import Reply, Web, html, redirect
 
 SITES, DELAY, DAY = 6, 0.4, 86400
+SPELLS = (
+    Reply(html("Wartung", "Wir sind gleich wieder da. Bitte haben Sie etwas Geduld.")),
+    Reply(html("Just a moment...", "Checking your browser before accessing the site.")),
+    Reply("Error establishing a database connection"),
+    Reply(""),
+    Reply("Internal error", status=500),
+    Reply("Unavailable", status=503),
+    redirect("/maintenance"),
+)
 
 
 def crawl_as_child(conditions, *arguments):
@@ -45,7 +55,7 @@ def crawl_as_child(conditions, *arguments):
 
     true_time = time.time
     time.time = lambda: true_time() + condition("clock")
-    connectivity._CHECK_SECONDS = run._DISK_RETRY_SECONDS = 0.5
+    network._CHECK_SECONDS = run._DISK_RETRY_SECONDS = 0.5
     downloader.Fetcher = functools.partial(
         downloader.Fetcher,
         lookup=lambda name: (f"127.0.0.{name.split('.')[0].removeprefix('site')}",) if condition("online") else (),
@@ -148,6 +158,14 @@ class Soak:
         self.last_a_while(least=2.5)
         self.web.intercept = None
 
+    def bad_spell(self):
+        """One site answers every request in one wrong way for a few seconds."""
+        host = self.chance.choice(self.sites).host
+        answer = self.chance.choice(SPELLS)
+        self.web.intercept = lambda request: answer if request.headers["host"].startswith(host) else None
+        self.last_a_while(least=self.chance.choice([0.5, 3]))
+        self.web.intercept = None
+
     def lost_network(self):
         self.set(online=False)
         self.web.intercept = lambda _: Reply(raw=b"")
@@ -185,6 +203,8 @@ def soak(folder, faults, seed):
             trial.kill,
             trial.full_disk,
             trial.login_page,
+            trial.bad_spell,
+            trial.bad_spell,
             trial.lost_network,
             trial.clock_jump,
             trial.removed_model,

@@ -49,6 +49,13 @@ def _own_pacing(monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", f"{_STATE.name}/{uuid.uuid4()}")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _prompt_second_looks():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("seekers_gui.engine.verify.second_looks._SOONEST_LOOK_SECONDS", 0)
+        yield
+
+
 @pytest.fixture
 def web():
     with Web() as served:

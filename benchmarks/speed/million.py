@@ -22,11 +22,11 @@ from benchmarks.speed.generated import NEW_LINKS, Web, address_of
 from benchmarks.speed.measuring import SEEKERS, measure, seekers, seekers_with_room
 from seekers_gui.core.events import no_report
 from seekers_gui.core.pagerank import pagerank
-from seekers_gui.engine import run
 from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.learning import training
 from seekers_gui.engine.learning.embedding import find_embedding_model
-from seekers_gui.engine.phases import RunPhase
+from seekers_gui.engine.loading import load
+from seekers_gui.engine.phases import DiscoveryPhase
 from seekers_gui.engine.scheduler import working_set
 from seekers_gui.project import crawling, dashboard
 from seekers_gui.project.project import Project
@@ -224,7 +224,10 @@ def rerank(path, _):
         folder = Folder.open(path)
         settings = folder.config.settings()
         embedding = find_embedding_model(settings, folder.config.topic(), no_report, download=False)
-        scheduler, _, _ = await run.load(folder, settings, embedding, RunPhase(), Clock(), no_report)
+        clock = Clock()
+        scheduler = (
+            await load(folder, settings, embedding, DiscoveryPhase(folder.db, clock), clock, no_report)
+        ).scheduler
         model = training.stored_model(folder.db, embedding).model
         started, longest = time.perf_counter(), 0
         ranking = asyncio.create_task(scheduler.rerank(model, folder.config.topic()))
@@ -232,7 +235,7 @@ def rerank(path, _):
             tick = time.perf_counter()
             await asyncio.sleep(0.001)
             longest = max(longest, time.perf_counter() - tick)
-        print(f"Refitting the link model and ranking {scheduler.stats().queued:,} URLs:", end=" ")
+        print(f"Refitting the link model and ranking {scheduler.outlook.stats().queued:,} URLs:", end=" ")
         print(f"{time.perf_counter() - started:.1f} s, holding the crawl's loop for {longest:.2f} s at most")
 
     working_set.ROOM = dataclasses.replace(working_set.ROOM, urls=1_000_000, parents=PAGES)

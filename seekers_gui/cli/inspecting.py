@@ -60,7 +60,7 @@ def _status(project: OpenProject, options: Options) -> None:
     )
     show(f"Model      {trained}, {status.embedding_model or 'words only'}")
     for warning in status.warnings[:_SHOWN]:
-        show(f"Warning    {warning.alarm.kind}: {warning.alarm.pattern}")
+        show(f"Warning    {warning.alarm.kind}: {warning.alarm.subject}")
     if len(status.warnings) > _SHOWN:
         show(f"Warning    {len(status.warnings) - _SHOWN:,} more; `seekers warnings` lists them all")
     for advice in status.advice:

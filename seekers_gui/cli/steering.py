@@ -35,8 +35,8 @@ def register(verbs: Verbs) -> None:
     add_list(parser, "--slow", "HOST", "give these the delay of --delay")
     parser.add_argument("--delay", type=amount, default=10.0, metavar="SECONDS", help="default 10; 0 is the project's")
 
-    more = "Without --cause it takes every URL that failed, and none that was redirected."
-    parser = add_project_verb(verbs, "retry", _retry, "queue failed or redirected URLs again", more)
+    more = "Without --cause it takes every URL that failed or whose answer is in doubt, and none that was redirected."
+    parser = add_project_verb(verbs, "retry", _retry, "have failed, doubtful or redirected URLs asked for again", more)
     add_list(parser, "--cause", "CAUSE", "such as timeout, http-503 or redirected")
     parser.add_argument("--site", default="", help="only on this site")
     parser.add_argument("--since", default="", metavar="TIME", help="only those tried since this day or time, in UTC")
@@ -147,7 +147,7 @@ def _warnings(project: OpenProject, options: Options) -> None:
         say("There are no warnings.")
     for warning in warnings:
         alarm = warning.alarm
-        show(f"{warning.id}. {alarm.kind}: {alarm.pattern} ({warning.state}, {counted(warning.held, 'URL')} held)")
+        show(f"{warning.id}. {alarm.kind}: {alarm.subject} ({warning.state}, {counted(warning.held, 'URL')} held)")
         show(f"   {alarm.evidence} {alarm.action}")
         for sample in alarm.samples[:2]:
             show(f"   {sample}")

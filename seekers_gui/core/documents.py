@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
+from seekers_gui.core.doubts import STAND_IN
+
 
 class Fault(Enum):
     """Why a document cannot be read, where that has a remedy of its own."""
@@ -57,6 +59,12 @@ class Flag(StrEnum):
     SOFT_404 = "soft-404"
     NOINDEX = "noindex"
     LISTING = "listing"
+    STAND_IN = STAND_IN
+    """Its site gave it in a bad spell. The URL is queued again."""
+
+
+WALLS = (Flag.NEEDS_JAVASCRIPT, Flag.CONSENT_WALL, Flag.PAYWALL, Flag.CHALLENGE)
+"""Behind these stands some other page, so that two of them being equal says nothing."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +94,8 @@ class Document:
     author: str = ""
     structure: str = ""
     """Words for how an HTML page is built."""
+    has_empty_frame: bool = False
+    """Whether it has scripts, and next to nothing where its content belongs. They may be about to fill that."""
     truncated: bool = False
     """Whether the text was cut at a limit."""
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from seekers_gui.core.documents import Example
+from seekers_gui.core.patterns import pattern_in_words
 from seekers_gui.core.states import WarningKind
 
 
@@ -142,6 +143,11 @@ class Alarm:
     evidence: str
     action: str
     samples: tuple[str, ...] = ()
+
+    @property
+    def subject(self) -> str:
+        """The pattern, for people to read."""
+        return pattern_in_words(self.pattern)
 
 
 @dataclass(frozen=True, slots=True)

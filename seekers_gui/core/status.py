@@ -63,6 +63,7 @@ class Message(Enum):
     SURVEY_DONE = "The survey is finished."
     SITES_AWAY = "URLs still wait where a site does not answer, or refuses: {sites:sites}. A later crawl tries them."
     OVER_BUDGET = "Sites that have spent their budget have {count:urls} waiting; you can give them more."
+    IN_DOUBT = "A later crawl asks again for {count:urls} whose answer may have been a site's passing notice."
     NONE_LEFT = "No URL is left to fetch."
     NEED_BROWSER = "{count:pages} JavaScript and could not be read: {sites:sites}."
     INSTALL_BROWSER = "Install Chrome, Edge or Chromium, and crawl again."

@@ -16,6 +16,7 @@ EXCLUSIONS = {
     "parked": ("A parked domain", "its domain is parked"),
     "keyword-stuffed": ("Stuffed with keywords", "it is stuffed with keywords"),
     "soft-404": ("The site's error page", "it is the site's error page"),
+    "stand-in": ("A site's passing notice", "its site gave a notice in its place, and it is to be fetched again"),
     "noindex": ("Asks not to be indexed", "it asks not to be indexed"),
     "listing": ("A list of other pages", "it is a list of other pages"),
     "no-text": ("Has no text", "it has no text"),

@@ -5,25 +5,21 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 
-from seekers_gui.core.documents import MainText
-from seekers_gui.engine.workers import main_text
-from seekers_gui.engine.workers.pool import Pool
 from seekers_gui.frontier.slots import Ids, as_ids
 from seekers_gui.store import captures
 from seekers_gui.store.database import Database
-from seekers_gui.store.learning import models
 
 _SECONDS_A_TURN = 0.03
 _MOST_SECONDS_A_TURN = 0.25
-_NEAR_THE_CUTOFF = 0.8
 _PAGES_A_TASK = 200
 # Each cut goes this far below the cap, so that cuts are rare.
 _KEPT = 0.95
 
 
 class BackgroundTasks:
+    """A queue of small parts of work, which the loop's own thread does."""
+
     def __init__(self) -> None:
         self._parts: deque[Callable[[], None]] = deque()
         self._series_ended = False
@@ -82,28 +78,3 @@ def keep_within_disk(db: Database, tasks: BackgroundTasks, disk_mb: int) -> bool
     spare = as_ids(captures.spare_captures(db))
     tasks.add(drop_bodies, spare, _PAGES_A_TASK)
     return bool(len(spare))
-
-
-class IdleReader:
-    """Makes the main texts of pages in or near the corpus while the crawl waits for its hosts."""
-
-    def __init__(self, db: Database, workers: Pool) -> None:
-        self._db = db
-        self._workers = workers
-        self._readings: dict[int, Future[MainText]] = {}
-        self._model_version = self._last_visit = self._done_for_pages = 0
-
-    def step(self, model_version: int, pages: int, max_bytes: int) -> None:
-        """It never waits."""
-        for capture_id in [capture_id for capture_id, reading in self._readings.items() if reading.done()]:
-            main_text.store_reading(self._db, capture_id, self._readings.pop(capture_id))
-        if model_version != self._model_version:
-            self._model_version, self._last_visit, self._done_for_pages = model_version, 0, 0
-        for _ in range(0 if pages == self._done_for_pages else self._workers.spare):
-            found = captures.awaiting_main_text(self._db, _NEAR_THE_CUTOFF * models.cutoff(self._db), self._last_visit)
-            if found is None:
-                self._done_for_pages = pages
-                return
-            self._last_visit, capture_id = found
-            if capture_id not in self._readings:
-                self._readings[capture_id] = main_text.start_reading(self._db, self._workers, capture_id, max_bytes)

@@ -15,6 +15,8 @@ _VISITS_A_FORECAST = 50
 
 
 class Budget:
+    """A run's visits, seconds and bytes, beside its limits."""
+
     def __init__(self, options: RunOptions, downloaded: int) -> None:
         self.options = options
         self.downloaded = downloaded
@@ -54,7 +56,7 @@ class Budget:
             self.ended_visits += 1
 
     def limit_met(self, relevant: int, download_mb: int, forecast: Callable[[], Forecast | None]) -> Status:
-        """Any but that of pages, which lets the open visits end first."""
+        """Says which limit is met. The limit of pages is not among them, since it lets the open visits end first."""
         options = self.options
         if options.min_yield and self.ended_visits >= self._next_forecast:
             self._next_forecast = self.ended_visits + _VISITS_A_FORECAST

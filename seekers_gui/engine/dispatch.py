@@ -3,19 +3,32 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from seekers_classifiers.records import ModelError
 from seekers_gui.core.settings import Settings
 from seekers_gui.engine.budget import Budget
-from seekers_gui.engine.connectivity import Connectivity
 from seekers_gui.engine.download.downloader import Downloader
-from seekers_gui.engine.messages import INTERNAL, Batch, Download, Failed, Postponed, Purpose, Request, Result, bytes_of
+from seekers_gui.engine.messages import (
+    INTERNAL,
+    Download,
+    Failed,
+    Note,
+    Postponed,
+    Purpose,
+    Request,
+    Result,
+    Stored,
+    bytes_of,
+)
 from seekers_gui.engine.pipeline.parser import Parser
 from seekers_gui.engine.pipeline.pipeline import Pipeline
 from seekers_gui.engine.rendering.renderer import Renderer
 from seekers_gui.engine.scheduler.scheduler import Scheduler
+from seekers_gui.engine.verify.network import NetworkCheck
+from seekers_gui.engine.verify.verifier import Verifier
+from seekers_gui.engine.workers.parsing import ParsedPage
 from seekers_gui.frontier.frontier import SLOW_SECONDS
 from seekers_gui.store import state
 from seekers_gui.store.database import Database
@@ -29,11 +42,24 @@ _BATCH_RESULTS = 64
 _PREREQUISITE_SHARE = 0.2
 
 
+@dataclass(frozen=True, slots=True)
+class Stages:
+    """What a request passes through, in that order."""
+
+    downloader: Downloader
+    network: NetworkCheck
+    parser: Parser
+    renderer: Renderer
+    verifier: Verifier
+    pipeline: Pipeline
+
+
 @dataclass(slots=True)
 class _Flight:
     request: Request
     started: float
     is_being_parsed: bool = False
+    notes: Sequence[Note] = ()
 
     def weight(self, now: float) -> float:
         """What it takes of the lookahead. A slow request or rendering keeps its connection, but takes none."""
@@ -43,41 +69,41 @@ class _Flight:
 
 
 class Dispatcher:
+    """Owns the requests that are under way, and the transaction in which their results are stored."""
+
     def __init__(
-        self,
-        db: Database,
-        scheduler: Scheduler,
-        downloader: Downloader,
-        connectivity: Connectivity,
-        parser: Parser,
-        renderer: Renderer,
-        pipeline: Pipeline,
-        budget: Budget,
-        clock: Callable[[], float],
+        self, db: Database, scheduler: Scheduler, stages: Stages, budget: Budget, clock: Callable[[], float]
     ) -> None:
         self.wake = asyncio.Event()
-        self.connectivity = connectivity
         self.model_error: ModelError | None = None
-        """A worker could not load the embedding model."""
-        self.renderer = renderer
-        self._db, self._budget, self._clock = db, budget, clock
-        self._scheduler, self._downloader, self._parser, self._pipeline = scheduler, downloader, parser, pipeline
+        """It is set when a worker could not load the embedding model."""
+        self._db = db
+        self._scheduler = scheduler
+        self._stages = stages
+        self._budget = budget
+        self._clock = clock
         self._flights: dict[asyncio.Task[Result | None], _Flight] = {}
         self._unasked: list[Result] = []
+        self._notes: list[Note] = []
         self._committed_at = 0.0
 
     @property
     def under_way(self) -> int:
-        return len(self._flights) + len(self._unasked)
+        return len(self._flights) + len(self._unasked) + len(self._notes)
 
     def configure(self, settings: Settings) -> None:
-        self._downloader.configure(settings)
-        self._parser.configure(settings)
+        self._stages.downloader.configure(settings)
+        self._stages.parser.configure(settings)
+
+    def add_notes(self, notes: Sequence[Note]) -> None:
+        """Has them stored in the next transaction."""
+        self._notes += notes
 
     def dispatch(self, lookahead: int, connections: int) -> None:
-        now, budget = self._clock(), self._budget
+        """Starts requests until so many are under way."""
+        now, budget, downloader = self._clock(), self._budget, self._stages.downloader
         ahead = sum(flight.weight(now) for flight in self._flights.values())
-        most = 0 if self._downloader.problem else min(connections, len(self._flights) + self._parser.room)
+        most = 0 if downloader.problem else min(connections, len(self._flights) + self._stages.parser.room)
         for _ in range(_REQUESTS_A_TURN):
             if ahead >= lookahead or len(self._flights) >= most:
                 break
@@ -90,29 +116,30 @@ class Dispatcher:
                 self._unasked.append(request)
                 if isinstance(request, Failed):
                     budget.begin_visit(request.known)
-        self._downloader.prefetch(self._scheduler.hosts_to_look_up())
+        downloader.prefetch(self._scheduler.outlook.hosts_to_look_up())
 
-    def commit(self, *, at_once: bool = False) -> Batch | None:
+    def commit(self, *, at_once: bool = False) -> list[Stored]:
         """Stores what has come back, once that is worth a transaction."""
         done = [task for task in self._flights if task.done()][:_BATCH_RESULTS]
         waited = self._clock() - self._committed_at > _BATCH_SECONDS
         enough = len(done) >= min(len(self._flights) / 3, _BATCH_RESULTS)
-        if not (at_once or self._unasked or (done and (waited or enough))):
-            return None
+        if not (at_once or self._unasked or self._notes or (done and (waited or enough))):
+            return []
         if len(done) == _BATCH_RESULTS:
             self.wake.set()
         requests = [self._flights[task].request for task in done]
+        notes = [*self._notes, *(note for task in done for note in self._flights[task].notes)]
         results = [*self._unasked, *filter(None, map(self._collect, done))]
         with self._db.transaction():
-            batch = self._pipeline.store(results)
+            batch = self._stages.pipeline.store(results, notes)
             self._scheduler.complete(requests, batch)
             state.put(self._db, "downloaded", self._budget.downloaded)
-        self._budget.end_visits(known.id for known in batch.visits)
-        self._unasked, self._committed_at = batch.resumed, self._clock()
+        self._budget.end_visits(stored.known.id for stored in batch if stored.counts)
+        self._unasked, self._notes, self._committed_at = [], [], self._clock()
         return batch
 
     async def wind_down(self, seconds: float) -> None:
-        """What has not come back by then stays queued in the store."""
+        """Waits for the requests under way. What has not come back by then stays queued in the store."""
         if self._flights:
             await asyncio.wait(self._flights, timeout=seconds)
         for task in self._flights:
@@ -125,11 +152,11 @@ class Dispatcher:
         self._budget.open_visits -= {flight.request.known.id for flight in self._flights.values()}
 
     async def rest(self, seconds: float) -> None:
-        """Until something comes back, a host's time comes, or the seconds are over."""
-        if (until_wake := self._scheduler.next_wake() - self._clock()) > 0:
+        """Waits until something comes back, a host's time comes, or the seconds are over."""
+        if (until_wake := self._scheduler.outlook.next_wake() - self._clock()) > 0:
             seconds = min(seconds, until_wake)
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(0 if self._unasked else seconds):
+            async with asyncio.timeout(0 if self._unasked or self._notes else seconds):
                 await self.wake.wait()
         self.wake.clear()
 
@@ -142,19 +169,31 @@ class Dispatcher:
         return flight.weight(flight.started)
 
     async def _fetch(self, flight: _Flight) -> Result | None:
-        request = flight.request
-        download = Download(request.reply) if request.reply else await self.connectivity.download(request)
+        """One request's whole way. Only a visit has a result, unless the scheduler holds its URL."""
+        request, stages, leases = flight.request, self._stages, self._scheduler.leases
+        download = Download(request.reply) if request.reply else await stages.network.download(request)
         answer, flight.is_being_parsed = download.answer, True
         # The host's next request need not wait for the parser.
         decided = self._scheduler.release(request, answer)
         self.wake.set()
         self._budget.downloaded += 0 if request.reply else bytes_of(answer)
-        download = await self._parser.parse(request, download)
-        if request.purpose is Purpose.PAGE:
-            self._scheduler.note_page(request, download)
+        if request.purpose is not Purpose.PAGE:
+            return decided
+        download = await stages.parser.parse(request, download)
         flight.is_being_parsed = False
-        outcome = decided or await self.renderer.finish(request, download)
-        return await self._pipeline.result_of(request, outcome) if isinstance(outcome, Download) else outcome
+        if decided:
+            leases.note_page(request, download)
+            return decided
+        if isinstance(download.parsed, ParsedPage) and download.parsed.is_shell:
+            leases.keep_shell(request, answer)
+        shown = await stages.renderer.finish(request, download)
+        if not isinstance(shown, Download):
+            return shown
+        verified = await stages.verifier.verify(request, shown)
+        flight.notes = verified.notes
+        if not isinstance(verified.outcome, Download):
+            return verified.outcome
+        return await stages.pipeline.result_of(request, verified.outcome)
 
     def _collect(self, task: asyncio.Task[Result | None]) -> Result | None:
         request = self._flights.pop(task).request
@@ -165,7 +204,7 @@ class Dispatcher:
             if isinstance(error, ModelError):
                 _log.warning("%s", error)
                 self.model_error, error = error, None
-            self._scheduler.abort(request, by_error=error is not None)
+            self._scheduler.leases.abort(request, by_error=error is not None)
             if error:
                 _log.error("The request for %s failed", request.url, exc_info=error)
             if request.is_prerequisite:

@@ -5,20 +5,27 @@ from collections import Counter
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import Rule, UrlState
 from seekers_gui.core.status import Message, Status
-from seekers_gui.store import pages, sites, urls
+from seekers_gui.store import doubts, pages, sites, urls
 from seekers_gui.store.database import Database
 
 _NAMED_SITES = 3
 
 
 def only_trouble_left(db: Database) -> Status:
-    """A survey should not wait for hours on its last, dead sites. Empty while a sound host has URLs queued."""
+    """Ends a survey that would wait for hours on its last, dead sites. It is empty while a sound host has URLs."""
     queued = sites.queued_if_all_troubled(db)
     named = queued[:_NAMED_SITES]
     return _survey_done(db) + Message.SITES_AWAY(sites=[named, len(queued) - len(named)]) if queued else Status()
 
 
 def nothing_left(db: Database, settings: Settings, *, lacks_browser: bool) -> Status:
+    """Says why the queues are empty, and how many answers still wait for a second look."""
+    in_doubt = doubts.count_without_witness(db)
+    reason = _why_nothing_is_left(db, settings, lacks_browser=lacks_browser)
+    return reason + Message.IN_DOUBT(count=in_doubt) if in_doubt else reason
+
+
+def _why_nothing_is_left(db: Database, settings: Settings, *, lacks_browser: bool) -> Status:
     if not (seeds := urls.seeds(db)):
         return Message.NO_SEEDS()
     refused = Counter((seed.state, seed.rule) for seed in seeds if seed.state in (UrlState.HELD, UrlState.FAILED))

@@ -4,8 +4,10 @@ import asyncio
 import logging
 import math
 import time
+from collections.abc import Callable
 
 from seekers_gui.core.errors import UserError
+from seekers_gui.engine.chores import Turn
 from seekers_gui.store.corpus import indexing
 from seekers_gui.store.database import Database
 
@@ -22,18 +24,25 @@ class _InterruptedError(Exception):
 
 
 class IdleIndexer:
-    def __init__(self, db: Database) -> None:
+    """A chore of the crawl. It indexes in a thread, and stops as soon as the crawl is busy."""
+
+    is_busy = False
+
+    def __init__(self, db: Database, count_pages: Callable[[], int]) -> None:
         self._db = db
+        self._count_pages = count_pages
         self._pass: asyncio.Task[None] | None = None
         self._is_idle = False
         self._looked_at, self._cpu = time.monotonic(), time.thread_time()
         self._due_at, self._due_pages = math.inf, PAGES_A_PASS
 
-    def step(self, pages: int, *, wanted: bool) -> None:
-        """Call it on each turn. The crawl is idle while its own thread uses little of a core."""
+    def step(self, turn: Turn) -> None:
+        """The crawl is idle while its own thread uses little of a core."""
         if (now := time.monotonic()) - self._looked_at < _LOOK_SECONDS:
             return
-        cpu = time.thread_time()
+        cpu, pages = time.thread_time(), self._count_pages()
+        # Under a cap on the disk, the index would take the place of responses.
+        wanted = bool(turn.settings.delay and not turn.settings.disk_mb)
         self._is_idle = wanted and cpu - self._cpu < _IDLE_SHARE * (now - self._looked_at)
         self._looked_at, self._cpu = now, cpu
         if self._pass and self._pass.done():
@@ -43,10 +52,11 @@ class IdleIndexer:
             self._due_at, self._due_pages = now + _SECONDS_BETWEEN_PASSES, pages + PAGES_A_PASS
             self._pass = asyncio.create_task(asyncio.to_thread(self._update))
 
-    def interrupt(self) -> asyncio.Task[None] | None:
-        """Returns what to wait for. All that was indexed is kept."""
+    async def close(self) -> None:
+        """All that was indexed is kept."""
         self._is_idle = False
-        return self._pass
+        if self._pass:
+            await self._pass
 
     def _update(self) -> None:
         try:

@@ -4,23 +4,23 @@ import asyncio
 import logging
 import math
 import threading
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from seekers_gui.core.events import Command, Mode, Phase, Progress
 from seekers_gui.core.settings import Effect, Settings, effect_of
 from seekers_gui.core.status import Message, Status
-from seekers_gui.engine.background import BackgroundTasks, IdleReader, keep_within_disk
+from seekers_gui.engine.background import keep_within_disk
 from seekers_gui.engine.budget import PATIENCE, Budget
+from seekers_gui.engine.chores import Chore, TaskChore, Turn
 from seekers_gui.engine.clock import Clock
-from seekers_gui.engine.dispatch import Dispatcher
-from seekers_gui.engine.endings import nothing_left, only_trouble_left
+from seekers_gui.engine.dispatch import Dispatcher, Stages
+from seekers_gui.engine.idle_work import IdleReader, preparing_for_labels, reading_openings
 from seekers_gui.engine.indexer import IdleIndexer
-from seekers_gui.engine.learning.learner import Learner
-from seekers_gui.engine.learning.terms import prepare_for_labels
+from seekers_gui.engine.loading import Loaded
 from seekers_gui.engine.phases import RunPhase
 from seekers_gui.engine.progress import ProgressReporter
-from seekers_gui.engine.scheduler.scheduler import Scheduler
 from seekers_gui.engine.workers.pool import Pool
 from seekers_gui.store import state
 from seekers_gui.store.corpus import figures
@@ -31,13 +31,11 @@ _TURN_SECONDS = 0.1
 _BETWEEN_TASKS = 0.01
 _GRACE_SECONDS = 2.0
 _NOTICEABLE_WAIT = 5.0
-# A shorter crawl is over before anyone labels.
-_BEFORE_LABELS = 10.0
 
 
 @dataclass(slots=True)
 class Run:
-    """What outlasts a reload."""
+    """The state of a run that outlasts a reload."""
 
     folder: Folder
     budget: Budget
@@ -71,71 +69,97 @@ class Run:
 
 
 class CrawlLoop:
+    """Runs one phase, from the loading of its queues until it ends or must load again."""
+
     def __init__(
         self,
         run: Run,
         phase: RunPhase,
-        scheduler: Scheduler,
-        dispatcher: Dispatcher,
-        learner: Learner,
+        loaded: Loaded,
+        stages: Stages,
+        chores: Sequence[Chore],
         reporter: ProgressReporter,
-        tasks: BackgroundTasks,
         pool: Pool,
     ) -> None:
         self._run, self._db, self._clock, self._budget = run, run.folder.db, run.clock, run.budget
-        self._phase, self._scheduler, self._dispatcher, self._learner = phase, scheduler, dispatcher, learner
-        self._reporter, self._tasks, self._pool, self._idle_reader = reporter, tasks, pool, IdleReader(self._db, pool)
-        self._indexer = IdleIndexer(self._db)
-        self._retraining: asyncio.Task[None] | None = None
-        self._reading: asyncio.Task[None] | None = None
-        self._preparing: asyncio.Task[None] | None = None
+        self._phase = phase
+        self._scheduler, self._outlook = loaded.scheduler, loaded.scheduler.outlook
+        self._learner, self._tasks = loaded.learner, loaded.tasks
+        self._network, self._renderer = stages.network, stages.renderer
+        self._reporter = reporter
+        self._pool = pool
+        self.dispatcher = Dispatcher(self._db, self._scheduler, stages, run.budget, run.clock)
+        self._retraining = TaskChore(
+            lambda _: self._learner.due_work(),
+            keeps_the_run_going=True,
+            wake=self.dispatcher.wake,
+            afterwards=reporter.recount,
+        )
+        self._chores: list[Chore] = [
+            self._retraining,
+            *chores,
+            reading_openings(self._learner, pool, self._may_read_between_fetches),
+            IdleReader(self._db, pool, self._learner),
+            preparing_for_labels(run.folder, run.budget),
+            IdleIndexer(self._db, lambda: self._learner.pages),
+        ]
         self._must_reload = False
         self._last_turn = run.clock()
 
     async def run(self) -> Progress | None:
-        """None where the run goes on after loading again."""
+        """Returns the last progress, or None if the run goes on after loading again."""
         try:
             while not (ending := await self._turn()) and not self._must_reload:
-                await self._dispatcher.rest(_BETWEEN_TASKS if self._tasks else _TURN_SECONDS)
+                await self.dispatcher.rest(_BETWEEN_TASKS if self._tasks else _TURN_SECONDS)
             if ending:
                 self._tell(Phase.STOPPING, Message.FINISHING())
-            await self._dispatcher.wind_down(_GRACE_SECONDS)
-            while self._dispatcher.under_way:
+            await self.dispatcher.wind_down(_GRACE_SECONDS)
+            while self.dispatcher.under_way:
                 self._commit(at_once=True)
+            for chore in reversed(self._chores):
+                await chore.close()
             last = await self._finish(ending) if ending else None
             self._scheduler.save()
             return last
         finally:
-            await self._dispatcher.abandon()
-            tasks = self._retraining, self._reading, self._preparing, self._indexer.interrupt()
-            await asyncio.gather(*filter(None, tasks), return_exceptions=True)
+            await self.dispatcher.abandon()
+            await asyncio.gather(*(chore.close() for chore in self._chores), return_exceptions=True)
 
     async def _turn(self) -> Status:
-        """Returns the reason to end, once there is one."""
+        """Does a little of everything. Returns the reason to end, once there is one."""
         self._keep_time()
         self._commit()
         for command, arguments in self._run.take_commands():
             self._obey(command, arguments)
         self._maintain()
-        self._learn()
-        await self._dispatcher.connectivity.check()
+        await self._network.check()
         if (ending := self._limit_met()) or self._must_reload:
             return ending
-        settings = self._run.settings
+        turn = self._describe_turn()
+        for chore in self._chores:
+            chore.step(turn)
         if not self._run.paused:
-            lookahead = self._learner.lookahead(retraining=self._retraining is not None)
-            self._dispatcher.dispatch(lookahead, settings.connections)
-        is_idle = settings.delay and self._dispatcher.under_way < settings.connections // 2
-        if is_idle or settings.cluster:
-            self._read_openings()
-            self._idle_reader.step(self._learner.version, self._learner.pages, settings.max_body_bytes)
-        if is_idle and self._preparing is None and self._budget.seconds > _BEFORE_LABELS:
-            self._preparing = asyncio.create_task(asyncio.to_thread(prepare_for_labels, self._run.folder))
-        # Under a cap on the disk, the index would take the place of responses.
-        self._indexer.step(self._learner.pages, wanted=bool(settings.delay and not settings.disk_mb))
+            lookahead = self._learner.lookahead(self._outlook.rivals(), retraining=self._retraining.is_busy)
+            self.dispatcher.dispatch(lookahead, turn.settings.connections)
         if self._reporter.is_due():
             self._tell(*self._activity())
         return self._end_of_phase()
+
+    def _describe_turn(self) -> Turn:
+        settings = self._run.settings
+        return Turn(
+            settings,
+            may_fetch=self._may_fetch(),
+            has_nothing_to_fetch=self._is_stalled(),
+            waits_for_hosts=bool(settings.delay) and self.dispatcher.under_way < settings.connections // 2,
+            store=self.dispatcher.add_notes,
+        )
+
+    def _may_fetch(self) -> bool:
+        return not (self._run.paused or self._budget.is_full or self._network.obstacle())
+
+    def _is_stalled(self) -> bool:
+        return not self.dispatcher.under_way and self._outlook.seconds_to_wait() > PATIENCE
 
     def _keep_time(self) -> None:
         slept, now = self._clock.seconds_slept(), self._clock()
@@ -146,23 +170,25 @@ class CrawlLoop:
         self._last_turn = now
 
     def _commit(self, *, at_once: bool = False) -> None:
-        if batch := self._dispatcher.commit(at_once=at_once):
-            self._learner.pages += len(batch.verdicts)
+        if batch := self.dispatcher.commit(at_once=at_once):
+            self._learner.pages += sum(stored.is_new_page for stored in batch)
             self._reporter.add(batch)
+            if any(stored.has_changed_other_pages for stored in batch):
+                self._reporter.recount()
 
     def _obey(self, command: Command, arguments: list[Any]) -> None:
         match command:
             case Command.SETTINGS:
                 self._reconfigure()
             case Command.URLS:
-                self._scheduler.reload_urls(arguments)
+                self._scheduler.reload(url_ids=arguments)
             case Command.LINK_LABELS | Command.RULES:
                 self._learner.order_is_stale = True
             case Command.HOSTS:
-                self._scheduler.reload_hosts(arguments)
+                self._scheduler.reload(hosts=arguments)
             case Command.WARNINGS:
                 self._scheduler.configure(self._run.settings, refilter=True)
-                self._scheduler.reload_hosts(arguments, unpark=True)
+                self._scheduler.reload(hosts=arguments, unpark=True)
                 self._learner.order_is_stale = True
         self._reporter.recount()
 
@@ -172,38 +198,22 @@ class CrawlLoop:
         if Effect.RELOAD in effects:
             self._must_reload = True
         elif effects:
-            self._dispatcher.configure(settings)
+            self.dispatcher.configure(settings)
             self._scheduler.configure(settings, refilter=Effect.REFILTER in effects)
             self._learner.order_is_stale = True
 
     def _maintain(self) -> None:
         if self._tasks.do_some():
             self._learner.order_is_stale = True
-        stalled = not self._dispatcher.under_way and self._scheduler.seconds_to_wait() > PATIENCE
+        wants_other_urls = self._scheduler.maintain(stalled=self._is_stalled())
+        if wants_other_urls and self._may_fetch() and not self._retraining.is_busy:
+            self._must_reload = True
         # Loading again also mends the model.
-        if self._dispatcher.model_error or (self._scheduler.maintain(stalled=stalled) and self._may_exchange_urls()):
+        if self.dispatcher.model_error:
             self._must_reload = True
 
-    def _may_exchange_urls(self) -> bool:
-        idle = self._run.paused or self._budget.is_full or self._dispatcher.connectivity.obstacle()
-        return not (idle or self._retraining)
-
-    def _learn(self) -> None:
-        if self._retraining and self._retraining.done():
-            finished, self._retraining = self._retraining, None
-            finished.result()
-            self._reporter.recount()
-        if self._retraining is None and not self._must_reload and (work := self._learner.due_work()):
-            self._retraining = asyncio.create_task(work)
-            self._retraining.add_done_callback(lambda _: self._dispatcher.wake.set())
-
-    def _read_openings(self) -> None:
-        if self._reading and self._reading.done():
-            finished, self._reading = self._reading, None
-            finished.result()
-        is_free = not (self._reading or self._retraining or self._run.paused)
-        if is_free and self._may_read_openings() and (work := self._learner.idle_work(self._pool)):
-            self._reading = asyncio.create_task(work)
+    def _may_read_between_fetches(self) -> bool:
+        return not (self._retraining.is_busy or self._run.paused) and self._may_read_openings()
 
     def _may_read_openings(self) -> bool:
         return self._run.settings.use_transformer and not (self._run.stop.is_set() or self._run.folder.must_stop())
@@ -229,66 +239,58 @@ class CrawlLoop:
         return Status()
 
     def _out_of_work(self) -> Status:
-        """Empty while there is work to do or to wait for."""
-        budget, scheduler, connectivity = self._budget, self._scheduler, self._dispatcher.connectivity
-        if self._dispatcher.under_way or self._retraining or self._run.paused or (self._tasks and not budget.is_full):
+        """The reason to end for lack of work. It is empty while there is work to do or to wait for."""
+        budget, outlook = self._budget, self._outlook
+        is_busy = self.dispatcher.under_way or any(chore.is_busy for chore in self._chores)
+        if is_busy or self._run.paused or (self._tasks and not budget.is_full):
             return Status()
+        obstacle = self._network.obstacle()
         if budget.is_full:
-            awaits_retry = scheduler.seconds_to_wait(only=budget.open_visits) < PATIENCE and not connectivity.obstacle()
+            awaits_retry = outlook.seconds_to_wait(only=budget.open_visits) < PATIENCE and not obstacle
             return Status() if awaits_retry else Message.PAGE_LIMIT(count=budget.visited)
-        wait, impatient = scheduler.seconds_to_wait(), budget.options.max_pages or self._phase.revisits is not None
-        if wait == math.inf and not scheduler.stats().queued:
-            return self._nothing_left()
-        if obstacle := connectivity.obstacle():
-            return Message.GAVE_UP() + obstacle if impatient and connectivity.has_lasted() else Status()
-        if (
-            self._run.settings.survey
-            and self._phase.revisits is None
-            and wait > PATIENCE
-            and (ending := only_trouble_left(self._db))
-        ):
+        wait = outlook.seconds_to_wait()
+        is_empty = wait == math.inf and not outlook.stats().queued
+        is_impatient = budget.options.max_pages or not self._phase.waits_for_hosts
+        if obstacle and not is_empty:
+            return Message.GAVE_UP() + obstacle if is_impatient and self._network.has_lasted() else Status()
+        lacks_browser = is_empty and bool(self._renderer.unmet_need())
+        if ending := self._phase.ending(self._run.settings, wait, is_empty=is_empty, lacks_browser=lacks_browser):
             return ending
-        gives_up = impatient and wait > PATIENCE and not scheduler.maintain(stalled=True)
-        return Message.NO_HOST_SOON() + self._next_host() if gives_up else Status()
-
-    def _nothing_left(self) -> Status:
-        if self._phase.revisits is not None:
-            return Message.REFRESHED()
-        return nothing_left(self._db, self._run.settings, lacks_browser=bool(self._dispatcher.renderer.unmet_need()))
+        if is_impatient and wait > PATIENCE and not self._scheduler.maintain(stalled=True):
+            return Message.NO_HOST_SOON() + self._next_host()
+        return Status()
 
     def _activity(self) -> tuple[Phase, Status]:
         if self._run.paused:
             return Phase.PAUSED, Message.PAUSED()
-        idle = not self._dispatcher.under_way
-        if idle and (obstacle := self._dispatcher.connectivity.obstacle()):
+        is_idle = not self.dispatcher.under_way
+        if is_idle and (obstacle := self._network.obstacle()):
             return Phase.WAITING, obstacle
-        if self._phase.revisits is not None:
-            return Phase.CRAWLING, Message.REFRESHING(left=len(self._phase.revisits))
-        resting = idle and (self._budget.is_full or not self._scheduler.stats().queued)
-        if resting and self._phase.until < math.inf:
+        if activity := self._phase.activity():
+            return Phase.CRAWLING, activity
+        is_resting = is_idle and (self._budget.is_full or not self._outlook.stats().queued)
+        if is_resting and self._phase.until < math.inf:
             message = Message.DAY_SPENT if self._budget.is_full else Message.WATCHING
             return Phase.WAITING, message(seconds=round(self._phase.until - self._clock()))
-        if idle and not resting and self._scheduler.seconds_to_wait() > _NOTICEABLE_WAIT + self._run.settings.delay:
+        noticeable = _NOTICEABLE_WAIT + self._run.settings.delay
+        if is_idle and not is_resting and self._outlook.seconds_to_wait() > noticeable:
             return Phase.WAITING, Message.WAITING() + self._next_host()
         return Phase.CRAWLING, self._reporter.harvest()
 
     def _next_host(self) -> Status:
-        if (host := self._scheduler.stats().next_host) is None:
+        host = self._outlook.stats().next_host
+        if host is None:
             return Message.HOSTS_PAUSED()
         wait = Message.NEXT_HOST(host=host.name, seconds=round(host.next_fetch - self._clock()), cause=host.trouble)
         return wait if self._run.settings.survey else wait + Message.MORE_SEEDS()
 
     def _tell(self, phase: Phase, status: Status) -> None:
-        dispatcher = self._dispatcher
-        self._reporter.tell(phase, status, self._budget.ended_visits, dispatcher.under_way, dispatcher.renderer.notice)
+        self._reporter.tell(phase, status, self._budget.ended_visits, self.dispatcher.under_way, self._renderer.notice)
 
     async def _finish(self, ending: Status) -> Progress:
-        await asyncio.gather(*filter(None, (self._retraining, self._reading)))
         # A last retrain could take the corpus below the size that ended the run.
         if not self._budget.options.max_relevant:
             await self._learner.catch_up(self._pool, self._may_read_openings)
         self._reporter.recount()
-        renderer = self._dispatcher.renderer
-        if self._phase.revisits is None:
-            ending += renderer.unmet_need()
-        return self._reporter.tell(Phase.ENDED, ending, self._budget.visited, 0, renderer.notice)
+        ending += self._phase.left_undone(self._renderer.unmet_need())
+        return self._reporter.tell(Phase.ENDED, ending, self._budget.visited, 0, self._renderer.notice)

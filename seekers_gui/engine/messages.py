@@ -1,33 +1,39 @@
 """What passes from the scheduler to a downloader, on to the pipeline, and back to the scheduler."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from http.client import responses
-from typing import Any
 
 from seekers_classifiers.records import FetchedPage
-from seekers_gui.core.documents import MainText, UnreadableError
+from seekers_gui.core.documents import LinkKind, MainText, UnreadableError
+from seekers_gui.core.doubts import Doubt
 from seekers_gui.core.fetching import Failure, Headers, Load, Rendering, Response
 from seekers_gui.core.records import KnownUrl
+from seekers_gui.core.states import Outcome
 from seekers_gui.engine.workers.parsing import ParsedPage
 from seekers_gui.extract.fingerprints import Fingerprint
 from seekers_gui.frontier.politeness import Trouble
 from seekers_gui.frontier.scope import Refusal
 from seekers_gui.net.robots import RobotsFile
+from seekers_gui.store import captures
 from seekers_gui.store.captures import PackedResponse
-from seekers_gui.store.pages import Verdict
+from seekers_gui.store.pages import Standing
 
 INTERNAL = Trouble("internal", "Seekers itself failed on it; the log says more")
-"""Our own bug."""
+"""The failure of a URL on which Seekers has met a bug of its own."""
+SCRIPTS_FAILED = Trouble("scripts", "its site failed to send a script or the data that fill it")
 
 
 class Purpose(Enum):
+    """What a request is for."""
+
     ADDRESS = auto()
     ROBOTS = auto()
     TDMREP = auto()
-    PROBE = auto()
-    """Asks for a page that cannot exist, to learn the site's error page."""
     PAGE = auto()
+    CHECK = auto()
+    """Asks for a page in order to verify an answer. It is no visit."""
     RENDER = auto()
     """Has a browser run the scripts of a page that was fetched."""
     RESOURCE = auto()
@@ -36,6 +42,8 @@ class Purpose(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Request:
+    """One thing to ask of a host."""
+
     purpose: Purpose
     url: str
     known: KnownUrl
@@ -50,13 +58,13 @@ class Request:
     stored_hash: bytes = b""
     """A body with this SHA-256 needs no parsing."""
     delay: float = 0.0
-    """Between the hops of a redirected robots.txt or TDMRep file."""
+    """The seconds between the hops of a redirected robots.txt or TDMRep file."""
     robots: bytes = b""
     """The robots.txt that says where a TDMRep file may be followed to."""
     was_rendered: bool = False
-    """For a revisit of a page whose text came from its scripts."""
+    """Whether the page's known text came from its scripts, so that it must be rendered again."""
     reply: Response | None = None
-    """Where it is at hand already, so that no server is asked."""
+    """The answer, if it is at hand already. No server is asked then."""
     load: Load | None = None
     """Fetches what the scripts ask for, in a request to render."""
 
@@ -65,12 +73,23 @@ Answer = Response | Failure | RobotsFile | str
 """A text is a host's address."""
 
 
+class Unfilled(Enum):
+    """Why a shell has not got its text, although there is a browser."""
+
+    SKIPPED = auto()
+    """Its like had gained nothing from rendering."""
+    IN_VAIN = auto()
+    SCRIPTS_FAILED = auto()
+
+
 @dataclass(frozen=True)
 class Download:
+    """A request's answer, with what has been made of it so far."""
+
     answer: Answer
     parsed: ParsedPage | UnreadableError | None = None
-    """From a downloader that parses where it fetches."""
     rendering: Rendering | None = None
+    unfilled: Unfilled | None = None
 
     @property
     def rendered(self) -> bytes | None:
@@ -79,10 +98,12 @@ class Download:
 
 @dataclass(frozen=True, slots=True)
 class Parsed:
+    """The URL gave a page, a sitemap or a feed."""
+
     known: KnownUrl
     page: ParsedPage
     changed_text: MainText | None = None
-    """Where a revisit has found that the main text is another."""
+    """The new main text, if a revisit has found a change."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,14 +116,18 @@ class Unchanged:
 
 @dataclass(frozen=True, slots=True)
 class Redirected:
+    """The URL leads to another."""
+
     known: KnownUrl
     target: str
     response: PackedResponse | None = None
-    """None where the target is an alias that was found without asking."""
+    """The redirect, unless the target is an alias that was found without asking."""
 
 
 @dataclass(frozen=True, slots=True)
 class Failed:
+    """The URL gave nothing that can be used."""
+
     known: KnownUrl
     cause: str
     detail: str
@@ -110,8 +135,16 @@ class Failed:
 
 
 @dataclass(frozen=True, slots=True)
+class Gone:
+    """A revisit has made sure that the page is no longer there."""
+
+    known: KnownUrl
+    response: PackedResponse | None
+
+
+@dataclass(frozen=True, slots=True)
 class Postponed:
-    """It was asked for, and will be again."""
+    """The URL was asked for, and will be again."""
 
     known: KnownUrl
     detail: str
@@ -120,53 +153,129 @@ class Postponed:
 
 @dataclass(frozen=True, slots=True)
 class Held:
+    """The URL may not be fetched now."""
+
     known: KnownUrl
     refusal: Refusal
 
 
+Result = Parsed | Unchanged | Redirected | Failed | Gone | Postponed | Held
+"""What has come of one URL's turn."""
+
+
+@dataclass(frozen=True, slots=True)
+class Doubted:
+    """These answers are to get a second look."""
+
+    known: KnownUrl
+    doubts: tuple[Doubt, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Confirmed:
+    """The stored answers of these URLs are no longer in doubt."""
+
+    known: KnownUrl
+    url_ids: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Refuted:
+    """The stored answers of these URLs were stand-ins."""
+
+    known: KnownUrl
+    url_ids: tuple[int, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Probed:
+    """The URL's site gives this text for a page that cannot exist."""
+
     known: KnownUrl
-    fingerprint: Fingerprint | None
-    """Of what its site answers for a page that cannot exist. None where that is an error, as it should be."""
+    fingerprint: Fingerprint
 
 
-Result = Parsed | Unchanged | Redirected | Failed | Postponed | Held | Probed
+Note = Doubted | Confirmed | Refuted | Probed
+"""What verification has learnt of a site while it looked into the URL `known`."""
 
 
-@dataclass
-class Batch:
-    """What one transaction's results came to. URLs are given by their ids in the store."""
+@dataclass(frozen=True, slots=True)
+class Review:
+    """The waiting URLs that must go through the URL filter again, since a hold may have begun or ended."""
 
-    visits: list[KnownUrl] = field(default_factory=list)
-    """Those that ended, and count toward a limit."""
-    indexes: list[str] = field(default_factory=list)
-    """The host of each sitemap and feed that was asked for."""
-    verdicts: list[Verdict] = field(default_factory=list)
-    """Of the new pages."""
-    samples: list[FetchedPage] = field(default_factory=list)
-    """For the link model to learn from."""
-    new_urls: list[KnownUrl] = field(default_factory=list)
-    """Already queued or held, as the URL filter has decided."""
-    links: list[tuple[int, str, str]] = field(default_factory=list)
-    """Each one's target, its anchor and its source's title."""
-    redirects: list[tuple[KnownUrl, int]] = field(default_factory=list)
-    revisited: list[int] = field(default_factory=list)
-    urls_to_review: list[int] = field(default_factory=list)
-    hosts_to_review: list[str] = field(default_factory=list)
-    origins_to_probe: list[str] = field(default_factory=list)
-    resumed: list[Result] = field(default_factory=list)
-    """Results that have waited for a probe, and go into the next transaction."""
+    url_ids: Sequence[int] = ()
+    hosts: Sequence[str] = ()
+    url_parts: Sequence[tuple[str, str]] = ()
+    """Each is a host, and a text that the URLs in question contain."""
 
-    def extend(self, other: "Batch") -> None:
-        lists: dict[str, list[Any]] = vars(other)
-        for name, values in lists.items():
-            getattr(self, name).extend(values)
+    def __add__(self, other: "Review") -> "Review":
+        return Review([*self.url_ids, *other.url_ids], [*self.hosts, *other.hosts], [*self.url_parts, *other.url_parts])
+
+
+@dataclass(frozen=True, slots=True)
+class FoundLinks:
+    """What storing some links came to."""
+
+    targets: Sequence[int] = ()
+    """The id of each link's target."""
+    new_urls: Sequence[KnownUrl] = ()
+    """They are already queued or held, as the URL filter has decided."""
+    freed: Sequence[int] = ()
+    """Held URLs for which a link may have lifted the hold."""
+    texts: Sequence[tuple[int, str, str]] = ()
+    """Each link's target, its anchor and its source's title."""
+
+    def __add__(self, other: "FoundLinks") -> "FoundLinks":
+        return FoundLinks(
+            [*self.targets, *other.targets],
+            [*self.new_urls, *other.new_urls],
+            [*self.freed, *other.freed],
+            [*self.texts, *other.texts],
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """What storing one result or note came to. The scheduler brings its queues into line with it."""
+
+    known: KnownUrl
+    outcome: str = ""
+    """How the URL's visit or revisit has ended. It is empty while that goes on."""
+    standing: Standing | None = None
+    """How a new page is judged."""
+    sample: FetchedPage | None = None
+    """What the link model learns from the visit."""
+    links: FoundLinks = field(default_factory=FoundLinks)
+    redirect_id: int | None = None
+    review: Review = field(default_factory=Review)
+    is_new_page: bool = False
+    """Whether the project has one page more. A page that takes a stand-in's place, or a shell's, is not new."""
+    has_changed_other_pages: bool = False
+    """Whether pages that were stored earlier may have left the corpus."""
+
+    @property
+    def has_arrived(self) -> bool:
+        """Whether the visit has ended at this URL, and was not sent on."""
+        return self.outcome not in ("", Outcome.REDIRECT)
+
+    @property
+    def counts(self) -> bool:
+        """Whether it is a visit that counts toward the limits."""
+        return self.has_arrived and self.known.kind != LinkKind.SITEMAP
 
 
 def bytes_of(answer: Answer) -> int:
-    """What counts toward the limit on downloads."""
-    return len(answer.body) if isinstance(answer, Response) else answer.received if isinstance(answer, Failure) else 0
+    """The bytes that count toward the limit on downloads."""
+    if isinstance(answer, Response):
+        return len(answer.body)
+    return answer.received if isinstance(answer, Failure) else 0
+
+
+def packed_response(download: Download) -> PackedResponse | None:
+    """A download's response, ready to store."""
+    if isinstance(download.parsed, ParsedPage):
+        return download.parsed.response
+    return captures.pack(download.answer) if isinstance(download.answer, Response) else None
 
 
 def trouble_of(reply: Response | Failure) -> Trouble:

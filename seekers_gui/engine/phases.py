@@ -1,132 +1,183 @@
-"""Plans a run's next phase: the pages to revisit, or how much to discover."""
+"""The two kinds of phase that a run is made of. All that differs between discovery and refresh is chosen here."""
 
+import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
-import numpy as np
-
+from seekers_classifiers.link_model import LinkModel
 from seekers_gui.core.events import Mode
 from seekers_gui.core.settings import Settings
-from seekers_gui.frontier import freshness
+from seekers_gui.core.status import Message, Status
+from seekers_gui.engine import endings, revisits
+from seekers_gui.engine.background import BackgroundTasks
+from seekers_gui.engine.budget import PATIENCE
+from seekers_gui.engine.chores import Chore
+from seekers_gui.engine.pipeline.discovery import Discovery
+from seekers_gui.engine.pipeline.page_writer import PageWriter
+from seekers_gui.engine.pipeline.pipeline import Policy
+from seekers_gui.engine.pipeline.refresh import Refresh
+from seekers_gui.engine.revisits import Revisit
+from seekers_gui.engine.scheduler.leases import HostLeases
+from seekers_gui.engine.scheduler.link_queue import LinkQueue
+from seekers_gui.engine.scheduler.revisit_queue import RevisitQueue
+from seekers_gui.engine.scheduler.url_filter import UrlFilter
+from seekers_gui.engine.scheduler.url_queue import MakeQueue
+from seekers_gui.engine.traps import TrapStage
+from seekers_gui.engine.verify.first_visits import FirstVisitVerifier
+from seekers_gui.engine.verify.inquiry import Inquiry
+from seekers_gui.engine.verify.recent import RecentAnswers
+from seekers_gui.engine.verify.revisits import RevisitVerifier
+from seekers_gui.engine.verify.second_looks import SecondLooks
+from seekers_gui.engine.verify.verifier import Verifier
+from seekers_gui.engine.workers.pool import Pool
 from seekers_gui.frontier.politeness import DAY
-from seekers_gui.frontier.slots import Scores
-from seekers_gui.net import caching
-from seekers_gui.store import history
-from seekers_gui.store.corpus import subscriptions
+from seekers_gui.store import history, shells
 from seekers_gui.store.database import Database
-from seekers_gui.store.history import RevisitCandidate
 
 PHASE_SECONDS = 3600.0
 """How often a continuous run looks for pages that are due."""
 
-_DUE_CHANCE = 0.3
-_SHORTEST_DAYS = 1 / 24
-_LONGEST_DAYS = 30.0
-_HUB_WEIGHT = 0.25
-# A hub's new links keep, so a visit gains even if it changes again within the hour.
-_HUB_RATES = np.minimum(freshness.RATES, 0.5)
-
-
-@dataclass(slots=True)
-class Revisit:
-    """It is in memory only: after a kill the page is simply still due."""
-
-    url_id: int
-    """Of the page, feed or sitemap, wherever that redirects now."""
-    gain: float
-    """From 0 to 1."""
-    attempts: int = 0
-    hops: int = 0
-    missed: bool = False
-    probes: bool = False
-    """Its next request learns its site's error page."""
-    waits: bool = False
-    """It has been fetched, and is judged once that page is known."""
-
 
 @dataclass(frozen=True, slots=True)
-class RunPhase:
+class Parts:
+    """What a phase builds its own stages from."""
+
+    leases: HostLeases
+    url_filter: UrlFilter
+    traps: TrapStage
+    inquiry: Inquiry
+    writer: PageWriter
+    pool: Pool
+    run_id: int
+    settings: Callable[[], Settings]
+
+
+class RunPhase(Protocol):
     """A run is one phase, unless it is continuous: then refreshing and discovering take turns."""
 
-    revisits: dict[int, Revisit] | None = None
-    """Those that are left, by the URL to ask next. None for a phase that discovers."""
+    visits: int | None
+    """How many it may make, if it has a limit of its own."""
+    until: float
+    """When it ends, whether or not it has work left."""
+    waits_for_hosts: bool
+    """Whether it goes on when no host may be asked for a long while."""
+
+    def queue_maker(self, link_model: Callable[[], LinkModel], traps: TrapStage, tasks: BackgroundTasks) -> MakeQueue:
+        """Says how its URL queue is made."""
+
+    def stages(self, parts: Parts) -> tuple[Verifier, Policy, list[Chore]]:
+        """Makes its verifier, its policy for the pipeline, and its own chores."""
+
+    def note_browser(self) -> None:
+        """Is told, before its queue is made, that pages can be rendered."""
+
+    def activity(self) -> Status:
+        """What it is doing, if that is not crawling."""
+
+    def ending(self, settings: Settings, wait: float, *, is_empty: bool, lacks_browser: bool) -> Status:
+        """Its reason to end while no request is under way, and the next can be made in `wait` seconds."""
+
+    def left_undone(self, unmet_need: Status) -> Status:
+        """What the user should know at its end. `unmet_need` tells of the pages that wait for a browser."""
+
+
+class DiscoveryPhase:
+    """A phase that fetches the queued links."""
+
+    waits_for_hosts = True
+
+    def __init__(
+        self, db: Database, clock: Callable[[], float], visits: int | None = None, until: float = math.inf
+    ) -> None:
+        self.visits = visits
+        self.until = until
+        self._db = db
+        self._clock = clock
+
+    def queue_maker(self, link_model: Callable[[], LinkModel], traps: TrapStage, tasks: BackgroundTasks) -> MakeQueue:
+        return functools.partial(
+            LinkQueue, db=self._db, link_model=link_model(), traps=traps, tasks=tasks, clock=self._clock
+        )
+
+    def stages(self, parts: Parts) -> tuple[Verifier, Policy, list[Chore]]:
+        db, clock, recent = self._db, self._clock, RecentAnswers()
+        verifier = FirstVisitVerifier(db, parts.leases, parts.inquiry, recent, parts.run_id, clock)
+        second_looks = SecondLooks(db, parts.leases, parts.inquiry, recent, parts.run_id, clock)
+        policy = Discovery(db, parts.writer, parts.url_filter, parts.traps, second_looks.probe, parts.run_id, clock)
+        return verifier, policy, [second_looks]
+
+    def note_browser(self) -> None:
+        shells.requeue_waiting(self._db)
+
+    def activity(self) -> Status:
+        return Status()
+
+    def ending(self, settings: Settings, wait: float, *, is_empty: bool, lacks_browser: bool) -> Status:
+        if is_empty:
+            return endings.nothing_left(self._db, settings, lacks_browser=lacks_browser)
+        if settings.survey and wait > PATIENCE:
+            return endings.only_trouble_left(self._db)
+        return Status()
+
+    def left_undone(self, unmet_need: Status) -> Status:
+        return unmet_need
+
+
+class RefreshPhase:
+    """A phase that revisits the pages that are due."""
+
     visits: int | None = None
-    until: float = math.inf
+    until = math.inf
+    waits_for_hosts = False
+
+    def __init__(self, db: Database, clock: Callable[[], float], planned: dict[int, Revisit]) -> None:
+        self.revisits = planned
+        """The revisits that are left, by the URL to ask next."""
+        self._db = db
+        self._clock = clock
+
+    def queue_maker(self, link_model: Callable[[], LinkModel], traps: TrapStage, tasks: BackgroundTasks) -> MakeQueue:
+        return functools.partial(RevisitQueue, db=self._db, revisits=self.revisits)
+
+    def stages(self, parts: Parts) -> tuple[Verifier, Policy, list[Chore]]:
+        db, clock = self._db, self._clock
+        verifier = RevisitVerifier(db, parts.leases, parts.inquiry, self.revisits, clock)
+        policy = Refresh(db, parts.writer, parts.url_filter, self.revisits, parts.pool, parts.settings, clock)
+        return verifier, policy, []
+
+    def note_browser(self) -> None:
+        """The shells that wait for a browser are left to the next crawl."""
+
+    def activity(self) -> Status:
+        return Message.REFRESHING(left=len(self.revisits))
+
+    def ending(self, settings: Settings, wait: float, *, is_empty: bool, lacks_browser: bool) -> Status:
+        return Message.REFRESHED() if is_empty else Status()
+
+    def left_undone(self, unmet_need: Status) -> Status:
+        return Status()
 
 
-def next_phase(db: Database, mode: Mode, settings: Settings, now: float, last: RunPhase | None) -> RunPhase:
+def next_phase(
+    db: Database, mode: Mode, settings: Settings, clock: Callable[[], float], last: RunPhase | None
+) -> RunPhase:
+    """A continuous run shares the day's budget between the two kinds."""
+    now = clock()
     if mode == Mode.CRAWL:
-        return RunPhase()
+        return DiscoveryPhase(db, clock)
     if mode != Mode.CONTINUOUS:
-        return RunPhase(_revisits(db, now, everything=mode == Mode.REFRESH_ALL))
+        return RefreshPhase(db, clock, revisits.plan(db, now, everything=mode == Mode.REFRESH_ALL))
     midnight = now // DAY * DAY
     revisited = sum(history.findings_since(db, midnight).values())
-    discovered = history.discoveries_since(db, midnight)
-    left, share = settings.daily_budget - revisited - discovered, round(settings.daily_budget * settings.refresh_share)
-    if last is None or last.revisits is None:
+    left = settings.daily_budget - revisited - history.discoveries_since(db, midnight)
+    share = round(settings.daily_budget * settings.refresh_share)
+    if not isinstance(last, RefreshPhase):
         # With nothing left to discover, refreshing gets the whole budget.
         allowed = min(left, share - revisited) if history.has_frontier(db) else left
-        if revisits := dict(list(_revisits(db, now).items())[: max(allowed, 0)]):
-            return RunPhase(revisits)
+        if planned := dict(list(revisits.plan(db, now).items())[: max(allowed, 0)]):
+            return RefreshPhase(db, clock, planned)
     # What refreshing will not need today goes to discovery.
-    reserved = min(max(share - revisited, 0), len(_due(db, midnight + DAY)))
-    return RunPhase(visits=max(left - reserved, 0), until=now + PHASE_SECONDS)
-
-
-def evidence_of(candidate: RevisitCandidate) -> Scores:
-    """What is known of how often it changes: from its revisits so far, or else from what its site says."""
-    if candidate.evidence is not None:
-        return np.frombuffer(candidate.evidence, "<f4").astype(float)
-    head, listed = candidate.head, candidate.listed_as_modified_at
-    age, lifetime = caching.age(head), caching.lifetime(head)
-    if not age and listed is not None:
-        age = head.fetched_at - listed
-    return freshness.age_evidence((age or 0) / DAY) + freshness.lifetime_evidence((lifetime or 0) / DAY)
-
-
-def _revisits(db: Database, now: float, *, everything: bool = False) -> dict[int, Revisit]:
-    """The best first."""
-    with db.transaction():
-        history.note_watch(db)
-    gains = _due(db, now, everything=everything)
-    order = sorted(gains, key=gains.__getitem__, reverse=True)
-    return {url_id: Revisit(url_id, 1 - place / len(order)) for place, url_id in enumerate(order)}
-
-
-def _due(db: Database, now: float, *, everything: bool = False) -> dict[int, float]:
-    weights = history.corpus_weights(db) | dict.fromkeys(subscriptions.watched_ids(db), 1.0)
-    hubs = history.hubs(db)
-    candidates = history.candidates(db, weights.keys() | hubs.keys())
-    if not candidates:
-        return {}
-    sites = np.unique([one.site for one in candidates], return_inverse=True)[1]
-    believed = freshness.beliefs(np.array([evidence_of(one) for one in candidates]), sites)
-    days = np.array([max(now - one.checked_at, 0) / DAY for one in candidates])
-    announced = np.array([(one.listed_as_modified_at or 0) > one.checked_at for one in candidates])
-    chances = np.where(announced, 1.0, freshness.chance_of_change(believed, days))
-    own = _column(candidates, weights) * np.where(announced, days, freshness.gain(believed, days))
-    as_hub = np.minimum(_HUB_WEIGHT * _column(candidates, hubs), 1) * freshness.gain(believed, days, _HUB_RATES)
-    return {
-        one.id: 0.0 if one.gone else gain
-        for one, gain, chance in zip(candidates, (own + as_hub).tolist(), chances.tolist(), strict=True)
-        if everything or _is_due(one, chance, now)
-    }
-
-
-def _is_due(candidate: RevisitCandidate, chance: float, now: float) -> bool:
-    days = (now - candidate.tried_at) / DAY
-    # A visit in the future was made while the clock was fast, so its age is unknown.
-    if not -_SHORTEST_DAYS < days < _LONGEST_DAYS:
-        return True
-    if candidate.gone:
-        return False
-    # Until it has been revisited, a page is taken at its word.
-    lifetime = caching.lifetime(candidate.head) if candidate.tried_at == candidate.head.fetched_at else None
-    if lifetime and chance < 1:
-        return days * DAY >= lifetime
-    return days >= _SHORTEST_DAYS and chance >= _DUE_CHANCE
-
-
-def _column(candidates: Sequence[RevisitCandidate], values: Mapping[int, float]) -> Scores:
-    return np.array([values.get(one.id, 0) for one in candidates], float)
+    reserved = min(max(share - revisited, 0), len(revisits.due(db, midnight + DAY)))
+    return DiscoveryPhase(db, clock, max(left - reserved, 0), now + PHASE_SECONDS)

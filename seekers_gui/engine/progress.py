@@ -2,15 +2,15 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from seekers_gui.core.events import Phase, Progress
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.harvest import harvest_window, is_poor_harvest
 from seekers_gui.core.status import Message, Status
 from seekers_gui.engine.learning.learner import Learner
-from seekers_gui.engine.messages import Batch
-from seekers_gui.engine.scheduler.scheduler import Scheduler
+from seekers_gui.engine.messages import Stored
+from seekers_gui.engine.scheduler.outlook import Outlook
 from seekers_gui.store import pages, stats, urls
 from seekers_gui.store.corpus import listing
 from seekers_gui.store.database import Database
@@ -23,10 +23,12 @@ _SPEED_SAMPLES = 20
 
 
 class ProgressReporter:
+    """Keeps the running count of the corpus, and publishes the progress and the heads of the queues."""
+
     def __init__(
-        self, db: Database, scheduler: Scheduler, learner: Learner, listener: Callable[[Progress], None], notice: Status
+        self, db: Database, outlook: Outlook, learner: Learner, listener: Callable[[Progress], None], notice: Status
     ) -> None:
-        self._db, self._scheduler, self._learner, self._listener = db, scheduler, learner, listener
+        self._db, self._outlook, self._learner, self._listener = db, outlook, learner, listener
         self._notice = notice
         self._next_telling = self._next_publishing = 0.0
         self._rankings = learner.rankings
@@ -36,12 +38,12 @@ class ProgressReporter:
         self.recount()
 
     def recount(self) -> None:
-        """After anything but a batch has changed the corpus or the queues."""
+        """Counts the corpus again. Call it when anything but a new page has changed the corpus or the queues."""
         self.relevant = pages.count(self._db, PageFilter(corpus=True))
         self._views_are_stale = True
 
-    def add(self, batch: Batch) -> None:
-        self.relevant += sum(verdict.in_corpus for verdict in batch.verdicts)
+    def add(self, batch: Sequence[Stored]) -> None:
+        self.relevant += sum(one.standing.in_corpus for one in batch if one.standing)
         self._views_are_stale = True
 
     def harvest(self) -> Status:
@@ -58,7 +60,7 @@ class ProgressReporter:
         return time.monotonic() >= self._next_telling
 
     def tell(self, phase: Phase, status: Status, visited: int, under_way: int, notice: Status) -> Progress:
-        now, queues = time.monotonic(), self._scheduler.stats()
+        now, queues = time.monotonic(), self._outlook.stats()
         self._next_telling = now + _TELL_SECONDS
         self._visits.append((now, visited))
         then, visited_then = self._visits[0]
@@ -78,7 +80,7 @@ class ProgressReporter:
         started = time.monotonic()
         if self._views_are_stale or self._rankings != self._learner.rankings or progress.phase == Phase.ENDED:
             self._views_are_stale, self._rankings = False, self._learner.rankings
-            stats.publish_queues(self._db, *self._scheduler.heads())
+            stats.publish_queues(self._db, *self._outlook.heads())
         urls.tally(self._db)
         if progress != self._published:
             self._published = progress

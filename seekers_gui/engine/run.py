@@ -3,11 +3,9 @@
 import asyncio
 import contextlib
 import dataclasses
-import functools
 import gc
 import logging
 import logging.handlers
-import math
 import platform
 import threading
 import time
@@ -15,7 +13,6 @@ from collections.abc import Callable, Iterator
 
 from filelock import Timeout
 
-from seekers_classifiers.link_model import LinkModel
 from seekers_classifiers.records import ModelError
 from seekers_gui import __version__
 from seekers_gui.core.errors import UserError
@@ -25,32 +22,27 @@ from seekers_gui.core.memory import keep_releasing_memory
 from seekers_gui.core.settings import JavaScript, Settings
 from seekers_gui.core.status import Message, Status
 from seekers_gui.engine.awake import keeping_awake
-from seekers_gui.engine.background import BackgroundTasks
 from seekers_gui.engine.budget import PATIENCE, Budget
+from seekers_gui.engine.chores import Chore
 from seekers_gui.engine.clock import Clock
-from seekers_gui.engine.connectivity import Connectivity
-from seekers_gui.engine.dispatch import Dispatcher
+from seekers_gui.engine.dispatch import Stages
 from seekers_gui.engine.download.browser import BrowserDownloader
 from seekers_gui.engine.download.cluster import ClusterDownloader
 from seekers_gui.engine.download.downloader import Downloader, LocalDownloader
-from seekers_gui.engine.learning import training
 from seekers_gui.engine.learning.embedding import EmbeddingModel, find_embedding_model
-from seekers_gui.engine.learning.learner import Learner
+from seekers_gui.engine.loading import Loaded, load
 from seekers_gui.engine.loop import CrawlLoop, Run
-from seekers_gui.engine.phases import RunPhase, next_phase
-from seekers_gui.engine.pipeline.discovery import Discovery
+from seekers_gui.engine.phases import DiscoveryPhase, Parts, RefreshPhase, RunPhase, next_phase
 from seekers_gui.engine.pipeline.page_writer import PageWriter
 from seekers_gui.engine.pipeline.parser import Parser
-from seekers_gui.engine.pipeline.pipeline import Pipeline, Policy
-from seekers_gui.engine.pipeline.refresh import Refresh
+from seekers_gui.engine.pipeline.pipeline import Pipeline
 from seekers_gui.engine.progress import ProgressReporter
 from seekers_gui.engine.rendering.renderer import Renderer
 from seekers_gui.engine.rendering.resources import ResourceLoader
-from seekers_gui.engine.scheduler import working_set
-from seekers_gui.engine.scheduler.link_queue import LinkQueue
-from seekers_gui.engine.scheduler.revisit_queue import RevisitQueue
-from seekers_gui.engine.scheduler.scheduler import Scheduler
-from seekers_gui.engine.scheduler.url_queue import MakeQueue
+from seekers_gui.engine.scheduler.outlook import QueueStats
+from seekers_gui.engine.side_requests import SideRequests
+from seekers_gui.engine.verify.inquiry import Inquiry
+from seekers_gui.engine.verify.network import NetworkCheck
 from seekers_gui.engine.workers.parsing import warm_up
 from seekers_gui.engine.workers.pool import Pool, Workers, collect_garbage_rarely
 from seekers_gui.net.browser.installed import find_browsers
@@ -62,7 +54,6 @@ Listener = Callable[[Progress], None]
 
 _log = logging.getLogger(__name__)
 _DISK_RETRY_SECONDS = 3.0
-_TASKS_AT_THE_START = 1.0
 _TRIES_TO_MEND_THE_MODEL = 3
 _LOG_BYTES = 2_000_000
 
@@ -107,10 +98,8 @@ def publish_idle(folder: Folder, report: Report) -> None:
             if state.last_run_settings(folder.db).get("allow_private"):
                 settings = dataclasses.replace(settings, allow_private=True)
             embedding = find_embedding_model(settings, folder.config.topic(), report, download=False)
-            scheduler, _, _ = asyncio.run(load(folder, settings, embedding, RunPhase(), Clock(), report))
-            stats.publish_queues(folder.db, *scheduler.heads())
+            now = asyncio.run(_publish_queues(folder, settings, embedding, Clock(), report))
             if last := stats.progress(folder.db):
-                now = scheduler.stats()
                 stats.publish_progress(
                     folder.db, dataclasses.replace(last, key_queue=now.key_queue, url_queue=now.url_queue)
                 )
@@ -118,31 +107,12 @@ def publish_idle(folder: Folder, report: Report) -> None:
         report("Waiting for the model", 0, 0)
 
 
-async def load(
-    folder: Folder,
-    settings: Settings,
-    embedding: EmbeddingModel,
-    phase: RunPhase,
-    clock: Clock,
-    report: Report,
-    *,
-    to_crawl: bool = False,
-) -> tuple[Scheduler, Learner, BackgroundTasks]:
-    """A crawl does between its fetches what would take long here."""
-    db, tasks = folder.db, BackgroundTasks()
-    trained = training.current_model(folder, embedding, report, may_lag=to_crawl)
-    report("Ranking the frontier", 0, 0)
-    make_queue: MakeQueue
-    if phase.revisits is None:
-        link_model = LinkModel(embedding.featuriser, trained.model)
-        make_queue = functools.partial(LinkQueue, db=db, link_model=link_model, tasks=tasks, clock=clock)
-    else:
-        make_queue = functools.partial(RevisitQueue, db=db, revisits=phase.revisits)
-    scheduler = Scheduler(db, settings, make_queue, tasks, clock)
-    await scheduler.rerank(trained.model, folder.config.topic())
-    if tasks.do_some(_TASKS_AT_THE_START if working_set.fits_whole(db) else 0 if to_crawl else math.inf):
-        await scheduler.rerank()
-    return scheduler, Learner(folder, embedding, trained, scheduler), tasks
+async def _publish_queues(
+    folder: Folder, settings: Settings, embedding: EmbeddingModel, clock: Clock, report: Report
+) -> QueueStats:
+    loaded = await load(folder, settings, embedding, DiscoveryPhase(folder.db, clock), clock, report)
+    stats.publish_queues(folder.db, *loaded.scheduler.outlook.heads())
+    return loaded.scheduler.outlook.stats()
 
 
 class _Runner:
@@ -177,16 +147,16 @@ class _Runner:
         if not settings.cluster:
             self._workers.submit(warm_up, embedding)
         began = run.clock()
-        self._phase = phase = next_phase(db, run.budget.options.mode, settings, began, self._phase)
-        queued = 0 if phase.revisits is None else urls.count_queued(db)
+        self._phase = phase = next_phase(db, run.budget.options.mode, settings, run.clock, self._phase)
         run.budget.begin_phase(phase.visits)
+        if not isinstance(phase, RefreshPhase):
+            return await self._crawl(phase, embedding)
+        queued = urls.count_queued(db)
         last = await self._crawl(phase, embedding)
-        if last is None or phase.revisits is None:
-            return last
+        if last is None:
+            return None
         # The views go back to the crawl's own queues, with the links that the refresh has found.
-        scheduler, _, _ = await load(self._folder, run.settings, embedding, RunPhase(), run.clock, no_report)
-        stats.publish_queues(db, *scheduler.heads())
-        now = scheduler.stats()
+        now = await _publish_queues(self._folder, run.settings, embedding, run.clock, no_report)
         found = _refreshed(history.findings_since(db, began), len(phase.revisits), now.queued - queued)
         status = found if Message.REFRESHED in last.status else last.status + found
         return dataclasses.replace(last, status=status, key_queue=now.key_queue, url_queue=now.url_queue)
@@ -196,13 +166,11 @@ class _Runner:
         runs_scripts = settings.javascript != JavaScript.NEVER
         browsers = find_browsers() if runs_scripts and not settings.cluster else []
         renders = bool(browsers or (runs_scripts and settings.cluster))
-        if not renders:
+        if renders:
+            phase.note_browser()
+        else:
             shells.begin_waiting(db)
-        elif phase.revisits is None:
-            shells.requeue_waiting(db)
-        scheduler, learner, tasks = await load(
-            self._folder, settings, embedding, phase, run.clock, self._report, to_crawl=True
-        )
+        loaded = await load(self._folder, settings, embedding, phase, run.clock, self._report, to_crawl=True)
         cluster = ClusterDownloader(settings, embedding, workers) if settings.cluster else None
         pool: Pool = cluster or workers
         downloader: Downloader = cluster or (
@@ -212,32 +180,43 @@ class _Runner:
             if not run.id:
                 with db.transaction():
                     run.id = state.start_run(db, settings, run.budget.options)
-            pipeline = Pipeline(db, learner, self._policy(phase, scheduler, learner, pool))
-            parser = Parser(workers, embedding, settings)
-            connectivity = Connectivity(db, downloader, scheduler, run.clock)
-            loader = ResourceLoader(scheduler, connectivity, run.budget, lambda: run.paused, run.clock)
-            renderer = Renderer(db, settings, scheduler, downloader if renders else None, parser, loader)
-            dispatcher = Dispatcher(
-                db, scheduler, downloader, connectivity, parser, renderer, pipeline, run.budget, run.clock
-            )
-            reporter = ProgressReporter(db, scheduler, learner, self._listener, embedding.notice)
-            pages = learner.pages
-            last = await CrawlLoop(run, phase, scheduler, dispatcher, learner, reporter, tasks, pool).run()
-        self._give_up_if_unmended(dispatcher.model_error if learner.pages == pages and not last else None)
+            stages, chores = self._stages(phase, loaded, embedding, downloader, pool, renders=renders)
+            reporter = ProgressReporter(db, loaded.scheduler.outlook, loaded.learner, self._listener, embedding.notice)
+            loop, pages = CrawlLoop(run, phase, loaded, stages, chores, reporter, pool), loaded.learner.pages
+            last = await loop.run()
+        has_stored_nothing = loaded.learner.pages == pages and not last
+        self._give_up_if_unmended(loop.dispatcher.model_error if has_stored_nothing else None)
         return last
+
+    def _stages(
+        self,
+        phase: RunPhase,
+        loaded: Loaded,
+        embedding: EmbeddingModel,
+        downloader: Downloader,
+        pool: Pool,
+        *,
+        renders: bool,
+    ) -> tuple[Stages, list[Chore]]:
+        """Puts together what a request passes through. Also returns the phase's own chores."""
+        run, db, leases, url_filter = self._run, self._db, loaded.scheduler.leases, loaded.url_filter
+        network = NetworkCheck(db, downloader, leases, loaded.scheduler.outlook, run.clock)
+        side_requests = SideRequests(leases, url_filter, network, run.budget, lambda: run.paused)
+        parser = Parser(self._workers, embedding, run.settings)
+        loader = ResourceLoader(leases, side_requests, run.clock)
+        renderer = Renderer(db, run.settings, leases, downloader if renders else None, parser, loader)
+        inquiry = Inquiry(side_requests, parser, renderer, url_filter)
+        writer = PageWriter(db, url_filter, loaded.traps, loaded.learner, lambda: run.settings)
+        parts = Parts(leases, url_filter, loaded.traps, inquiry, writer, pool, run.id, lambda: run.settings)
+        verifier, policy, chores = phase.stages(parts)
+        pipeline = Pipeline(db, loaded.learner, loaded.traps, policy)
+        return Stages(downloader, network, parser, renderer, verifier, pipeline), chores
 
     def _give_up_if_unmended(self, error: ModelError | None) -> None:
         """Each try fetches the same pages again, which must not go on for days."""
         self._loads_without_a_model = self._loads_without_a_model + 1 if error else 0
         if self._loads_without_a_model > _TRIES_TO_MEND_THE_MODEL:
             raise UserError(f"{error} Restart the computer, or turn off the setting “Use an embedding model”.")
-
-    def _policy(self, phase: RunPhase, scheduler: Scheduler, learner: Learner, pool: Pool) -> Policy:
-        run, url_filter = self._run, scheduler.url_filter
-        writer = PageWriter(self._db, url_filter, learner, lambda: run.settings)
-        if phase.revisits is None:
-            return Discovery(self._db, writer, url_filter, run.id, run.clock)
-        return Refresh(self._db, writer, url_filter, phase.revisits, pool, lambda: run.settings, run.clock)
 
     def _report(self, doing: str, done: int, total: int) -> None:
         if self._run.stop.is_set():
@@ -259,7 +238,7 @@ class _Runner:
         return Message.STOPPED() + Message.TEXT(text=problem)
 
     def _progress(self, phase: Phase, status: Status) -> Progress:
-        """For the times when no queues are loaded."""
+        """The progress to tell while no queues are loaded."""
         last, visited = stats.progress(self._db) or Progress(phase, status), self._run.budget.ended_visits
         return Progress(phase, status, visited, last.fetched, last.relevant, last.key_queue, last.url_queue)
 

@@ -2,8 +2,9 @@
 
 import re
 
-_STAMP_WORDS = 7
+_COPYRIGHT_WORDS = 8
 _NUMBER = re.compile(r"\d+")
+_WORD = re.compile(r"[^\W\d_]+")
 _MACHINE_MADE = re.compile(
     r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d:\d\d[\d.:+z-]*|\b\d\d?:\d\d:\d\d(?:\.\d+)?|\b1\d{9}(?:\.?\d+)?\b"
     r"|\b(?=[a-f-]*\d)[\da-f-]{24,}\b"
@@ -14,12 +15,21 @@ _CALENDAR_WORDS = re.compile(
     r"|\b(?:[ap]\.?m|utc|gmt|st|nd|rd|th|an?|yesterday|today)\b"
 )
 _STAMP = re.compile(
-    r"\b(?:(?:last|page) (?:\w+ )?(?:changed|edited|checked|built|loaded|visited)|updated?|modified|generated|rendered"
-    r"|served|cached|retrieved|accessed|printed|today is|(?:current|server|local) (?:time|date)|time ?stamp|as of"
-    r"|ago|copyright|aktualisiert|stand|geändert|mis à jour|actualizad[oa]|aggiornat[oa]|bijgewerkt)\b|©|更新"
-    r"|^\W*(?:views|visitors?|visits|hits|comments|likes|shares)\W+\d|visitor (?:number|no|#)"
-    r"|^\W*[\d.,]+k? (?:views|visitors|visits|hits|comments?|replies|responses|likes?|shares?)\b"
+    r"\b(?:changed|edited|checked|built|loaded|visited|updated?|modified|generated|rendered|served|cached|retrieved"
+    r"|accessed|printed|today is|(?:current|server|local) (?:time|date)|time ?stamp|as of|ago|aktualisiert|stand"
+    r"|geändert|bearbeitet|mise? à jour|modifiée?|actualizad[oa]|aggiornat[oa]|bijgewerkt"
+    r"|views|visitors?|visits|hits|comments?|replies|responses|likes?|shares?)\b|更新"
 )
+# What else a stamp may say without saying anything of the page's subject.
+_STAMP_FILLERS = re.compile(
+    r"\b(?:this|the|page|site|website|article|document|content|was|is|are|you|last|on|at|in|of|and|posted|published"
+    r"|number|no|k|ms|times|queries|diese|seite|wurde|zuletzt|am|um|uhr|januar|februar|märz|mai|juni|juli|oktober"
+    r"|dezember|derni[eè]re?|le|à|el|de|il|laatst|op)\b"
+    r"|最[后後終]|[年月日時时分秒间間于於]|\bby(?: \S+){1,3}?(?= on |\W*$)"
+)
+_RELATIVE_TIME = re.compile(r"\b(?:\d+|an?) (?:second|minute|hour|day)s? ago\b")
+_LAST_CHANGE = re.compile(r"\blast (?:updated?|modified|changed|edited)\b.*")
+_COPYRIGHT = re.compile(r"©|^\W*copyright\W+(?:\(c\) )?\d{4}")
 _ADVERT = re.compile(
     r"\W*(?:advert(?:isement)?|ad(?=\s*[:–-])|sponsored|promoted|anzeige|werbung|publicité|publicidad)\b"
 )
@@ -34,15 +44,27 @@ def same_main_text(before: str, after: str) -> bool:
 def _substance(text: str) -> list[str]:
     lines = (line for line in text.lower().splitlines() if not _ADVERT.match(line))
     sentences = (sentence for line in lines for sentence in _SENTENCE_END.split(line))
-    return [
-        word for sentence in sentences if not _is_stamp(sentence) for word in _MACHINE_MADE.sub("", sentence).split()
-    ]
+    return [word for sentence in sentences for word in _without_stamps(sentence).split()]
+
+
+def _without_stamps(sentence: str) -> str:
+    if _is_stamp(sentence):
+        return ""
+    last_change = _LAST_CHANGE.search(sentence)
+    if last_change and _is_stamp(last_change[0]):
+        sentence = sentence[: last_change.start()]
+    return _RELATIVE_TIME.sub("", _MACHINE_MADE.sub("", sentence))
 
 
 def _is_stamp(sentence: str) -> bool:
-    """A short note of when the page was made or how often it was read."""
-    words = re.findall(r"[^\W\d_]+", _CALENDAR_WORDS.sub(" ", _NUMBER.sub(" ", sentence)))
-    dated = _NUMBER.search(sentence) or re.search(r"\b(?:ago|yesterday|today)\b", sentence)
-    if not words:
-        return bool(_MACHINE_MADE.search(sentence))
-    return bool(dated and len(words) <= _STAMP_WORDS and _STAMP.search(sentence))
+    """Whether it says only when the page was made or how often it was read. One word of substance makes it count."""
+    rest = _CALENDAR_WORDS.sub(" ", _NUMBER.sub(" ", _MACHINE_MADE.sub(" ", sentence)))
+    if not _WORD.search(rest) and _MACHINE_MADE.search(sentence):
+        return True
+    if _COPYRIGHT.search(sentence):
+        return len(_WORD.findall(rest)) <= _COPYRIGHT_WORDS
+    is_dated = _NUMBER.search(sentence) or re.search(r"\b(?:ago|yesterday|today)\b", sentence)
+    if not (is_dated and _STAMP.search(sentence)):
+        return False
+    unstamped = _CALENDAR_WORDS.sub(" ", _NUMBER.sub(" ", _STAMP.sub(" ", _MACHINE_MADE.sub(" ", sentence))))
+    return not _WORD.search(_STAMP_FILLERS.sub(" ", " ".join(unstamped.split())))

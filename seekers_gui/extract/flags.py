@@ -7,10 +7,11 @@ import functools
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import resources
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from seekers_gui.core.documents import Flag
 from seekers_gui.core.fetching import Response
@@ -24,6 +25,7 @@ _SHORT = 1000
 _TEASER = 1500
 _CONSENT_TEXT = 4000
 _STUFFING_SAMPLE = 2000
+_FRAMES = 10
 
 _TITLE_PARTS = re.compile(r"\s[-–—|·•»/]+\s|[:|!.…？！。]")
 _CHALLENGE_CODE = re.compile(
@@ -32,6 +34,10 @@ _CHALLENGE_CODE = re.compile(
 )
 _PARKING_CODE = re.compile(r"sedoparking\.com|parkingcrew\.net|bodis\.com|/parking-lander/|/adsense/domains/caf\.js")
 _APP_ROOT = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
+_CONTENT_FRAME = f"{_APP_ROOT}, main, [role=main], article, #content, #main, #page, [aria-busy=true]"
+_CONTENT = "img:not([src*=load i], [src*=spin i]), iframe, video, audio, object, embed, form, table, a[href]"
+_WAITING = "[aria-busy=true], [role=progressbar], [class*=spinner i], [class*=skeleton i], [class*=loading i]"
+_ELLIPSES = ("…", "...")
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,100}\}\}")
 _SCRIPT_FILE = re.compile(r"<script[^<>]{0,300}\bsrc\s*=", re.IGNORECASE)
 _LISTING_URL = re.compile(
@@ -71,6 +77,11 @@ def flag_of(page: Page, noindex: bool) -> Flag | None:
     if noindex:
         return Flag.NOINDEX
     return Flag.LISTING if _is_listing(page) else None
+
+
+def has_empty_frame(page: Page) -> bool:
+    """Whether a page with scripts has next to nothing where its content belongs, whatever its template says."""
+    return any(True for _ in _empty_frames(page))
 
 
 def is_announced_challenge(response: Response) -> bool:
@@ -137,7 +148,7 @@ def _needs_javascript(page: Page, text: str) -> bool:
         return True
     if len(text) > _TINY:
         return False
-    if _says(text, "javascript"):
+    if _says(text, "javascript") or _says_wait(page, text):
         return True
     if len(text) > 3 * _EMPTY or "<script" not in page.markup.lower():
         return False
@@ -148,6 +159,23 @@ def _needs_javascript(page: Page, text: str) -> bool:
         return True
     bare = not text and not page.tree.css_first("a, area, frame, iframe, img, meta[http-equiv=refresh i]")
     return bare and bool(_SCRIPT_FILE.search(page.markup))
+
+
+def _says_wait(page: Page, text: str) -> bool:
+    """Whether a script's page shows a spinner, or a few words that trail off, in any language."""
+    if len(text) < _EMPTY and text.endswith(_ELLIPSES) and "<script" in page.markup.lower():
+        return True
+    frames = _empty_frames(page)
+    return any(frame.text(strip=True).endswith(_ELLIPSES) or frame.css_first(_WAITING) for frame in frames)
+
+
+def _empty_frames(page: Page) -> Iterator[LexborNode]:
+    if len(page.text) > _TEASER or "<script" not in page.markup.lower():
+        return
+    for frame in page.tree.css(_CONTENT_FRAME)[:_FRAMES]:
+        headings = sum(len(heading.text(strip=True)) for heading in frame.css("h1, h2"))
+        if len(frame.text(strip=True)) - headings < _EMPTY and not frame.css_first(_CONTENT):
+            yield frame
 
 
 def _is_unfilled_template(page: Page) -> bool:

@@ -13,7 +13,7 @@ from seekers_gui.core.fetching import Response
 from seekers_gui.core.urls import resolve
 from seekers_gui.extract import metadata
 from seekers_gui.extract.directives import Tags, directives_of
-from seekers_gui.extract.flags import Page, flag_of
+from seekers_gui.extract.flags import Page, flag_of, has_empty_frame
 from seekers_gui.extract.linked_data import LinkedData
 from seekers_gui.extract.links import distinct, html_links, script_redirect, target_of
 from seekers_gui.extract.markup import parse, repaired, reveal
@@ -82,6 +82,7 @@ def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document
         headline=headline,
         author=metadata.author_of(tags, linked_data),
         structure=structure_of(markup),
+        has_empty_frame=has_empty_frame(page),
         # Last, since it spoils the tree.
         links=distinct(
             Link(link.url, link.anchor, link.context, link.kind, True) if directives.nofollow else link

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from seekers_gui.core.doubts import STAND_IN
 from seekers_gui.core.records import StoredHost
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import REFUSING, HostMode
@@ -15,6 +16,7 @@ BACK_OFF = (1.0, 3.0, 8.0, 90.0, 600.0, 3600.0, 6 * 3600.0)
 REFUSALS_TO_PARK = 5
 
 _ERRORS_TO_BACK_OFF = 10
+_FAILURES_WITH_SHORT_RESTS = 3
 _LONGEST_RETRY_AFTER = 30 * DAY
 _SLOWNESS_FACTOR = 2.0
 _SLOWNESS_CAP = 30.0
@@ -33,6 +35,8 @@ class Health(Enum):
 
 
 class Trouble(NamedTuple):
+    """What is wrong with a host or a URL."""
+
     cause: str
     detail: str
     """A phrase for the user."""
@@ -44,6 +48,8 @@ _PARKED = Trouble(REFUSING, "it keeps refusing us")
 
 @dataclass(slots=True, eq=False)
 class Host:
+    """What pacing knows of one host."""
+
     name: str
     site: str
     address: str = ""
@@ -57,10 +63,14 @@ class Host:
     """Until then it is another project's turn."""
     failures: int = 0
     errors: int = 0
+    stand_ins: int = 0
+    """How often in a row it was found in a bad spell. Those answers look healthy, and so clear its failures."""
     trouble: Trouble = _NO_TROUBLE
 
 
 class Politeness:
+    """The delays, rests and caps that say when each host may be asked."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.day = 0
@@ -70,7 +80,7 @@ class Politeness:
         self._parked_until: dict[str, float] = {}
 
     def delay(self, host: Host) -> float:
-        """From the end of one reply to the start of the next request."""
+        """The seconds from the end of one reply to the start of the next request."""
         ours = self.settings.delay
         if ours:
             ours = max(ours, min(_SLOWNESS_FACTOR * host.reply_seconds, _SLOWNESS_CAP))
@@ -109,6 +119,9 @@ class Politeness:
         """The longest wait that its last answer can have caused."""
         if host.trouble.cause.startswith("http-"):
             return _LONGEST_RETRY_AFTER
+        if host.trouble.cause == STAND_IN:
+            # The site has not asked for the wait, so a new run may see at once whether the spell is over.
+            return self.delay(host)
         back_off = BACK_OFF[min(host.failures, len(BACK_OFF)) - 1] if host.failures else 0
         return max(self.delay(host), _SLOWNESS_CAP, DAY if host.trouble.cause == REFUSING else back_off)
 
@@ -142,6 +155,14 @@ class Politeness:
             host.failures += 1
             host.trouble = trouble
 
+    def stood_in(self, host: Host, now: float, trouble: Trouble, *, may_be_ours: bool) -> None:
+        """Notes that a host is in a bad spell. If our network may be the cause, the rests stay short."""
+        if may_be_ours:
+            host.stand_ins = min(host.stand_ins, _FAILURES_WITH_SHORT_RESTS)
+        host.failures = host.stand_ins
+        self.answered(host, now, host.reply_seconds, Health.DOWN, trouble)
+        host.stand_ins = host.failures
+
     def refused(self, host: Host, now: float) -> bool:
         """Notes a refusing status or a bot challenge. Returns whether the site is parked now."""
         self._refusals[host.site] += 1
@@ -151,6 +172,8 @@ class Politeness:
         return True
 
     def welcomed(self, host: Host, now: float) -> None:
+        """Notes a page that has been believed."""
+        host.stand_ins = 0
         self._refusals.pop(host.site, None)
         if self._parked_until.get(host.site, now) < now:
             del self._parked_until[host.site]
@@ -158,7 +181,7 @@ class Politeness:
     def unpark(self, host: Host) -> None:
         self._parked_until.pop(host.site, None)
         self._refusals.pop(host.site, None)
-        host.not_before, host.failures, host.trouble = 0.0, 0, _NO_TROUBLE
+        host.not_before, host.failures, host.stand_ins, host.trouble = 0.0, 0, 0, _NO_TROUBLE
 
     def stored(self, host: Host) -> StoredHost:
         rested_at, (cause, detail) = self._rested_at(host), self.trouble(host)
@@ -171,6 +194,8 @@ class Politeness:
         host.mode, host.own_delay, host.crawl_delay = stored.mode, stored.delay, stored.crawl_delay
         host.failures, host.trouble = stored.failures, Trouble(stored.cause, stored.trouble)
         host.not_before = min(stored.not_before, now + self._longest_rest(host))
+        if stored.cause == STAND_IN:
+            host.stand_ins = stored.failures
         if stored.cause == REFUSING:
             self._parked_until[host.site] = max(host.not_before, self._parked_until.get(host.site, 0))
 

@@ -22,19 +22,21 @@ SEEDS_AT_ONCE = 50
 _OF_THE_RECORD = Mark.SEED | Mark.LATER | Mark.PINNED | Mark.SITEMAP | Mark.RETRY | Mark.DEMOTED
 _JUDGED = Mark.JUDGED_RELEVANT | Mark.JUDGED_IRRELEVANT
 _NOT_TO_JUDGE = _OF_THE_RECORD ^ Mark.DEMOTED | Mark.REDIRECT | Mark.EXCLUDED_TERM | Mark.DOUBTED | _JUDGED
-_BY_DOUBTS = (0, Mark.DOUBTED.value, (Mark.DOUBTED | Mark.DOUBTED_TWICE).value)
+_BY_POOR_TEMPLATES = (0, Mark.DOUBTED.value, (Mark.DOUBTED | Mark.DOUBTED_TWICE).value)
 
 
 class Ranking:
     """Gives each queued URL its priority in the frontier, from the strategy's score and the URL's marks.
 
-    `doubts` counts the templates of a URL that have lately given nothing.
+    `poor_templates` counts the templates of a URL that have lately given nothing.
     """
 
-    def __init__(self, frontier: Frontier, knowledge: Knowledge, doubts: Callable[[str], int] = lambda _: 0) -> None:
+    def __init__(
+        self, frontier: Frontier, knowledge: Knowledge, poor_templates: Callable[[str], int] = lambda _: 0
+    ) -> None:
         self.frontier = frontier
         self.knowledge = knowledge
-        self._doubts = doubts
+        self._poor_templates = poor_templates
         self._threshold = selection.key_threshold(np.zeros(0))
         self._later_seeds: deque[int] = deque()
         self._demoted: set[str] = set()
@@ -162,7 +164,7 @@ class Ranking:
         if self.frontier.host(known.host).site in self._demoted:
             marks |= Mark.DEMOTED.value
         if self._strategy == "learned":
-            marks |= _BY_DOUBTS[min(self._doubts(known.url), 2)]
+            marks |= _BY_POOR_TEMPLATES[min(self._poor_templates(known.url), 2)]
         return marks
 
     def _place(self, ids: Ids) -> None:

@@ -14,7 +14,7 @@ from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.fetching import Cause, Failure, FetchError, Headers, Response
 from seekers_gui.core.inflate import inflate
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.urls import WEB_SCHEMES, host_of, is_web_url, normalize, site_of
+from seekers_gui.core.urls import WEB_SCHEMES, host_of, is_web_url, normalize
 from seekers_gui.net import guard, protocols
 from seekers_gui.net.dns import Addresses, Resolver, preferred, system_lookup
 from seekers_gui.net.errors import PROXY_LOGIN, causes_of, diagnose
@@ -24,7 +24,7 @@ from seekers_gui.net.http.connections import Transports
 from seekers_gui.net.http.proxies import Proxies
 from seekers_gui.net.http.tls import HostContexts, UnknownIssuerError
 from seekers_gui.net.limits import Bandwidth, TransferLimits
-from seekers_gui.net.outage import OutageDetector, has_route
+from seekers_gui.net.routes import has_route
 
 TOTAL_SECONDS = 110.0
 _OPEN_FILES = 4096
@@ -54,7 +54,7 @@ class Fetcher:
         routed: Callable[[], bool] = has_route,
     ) -> None:
         self._resolver = Resolver(lookup)
-        self._outage = OutageDetector(routed)
+        self._routed = routed
         self._tls = HostContexts(ssl.PROTOCOL_TLS_CLIENT)
         self._intermediates = intermediates.Intermediates(self._download_certificate)
         self._transports = Transports(self._resolver, self._check, self._tls)
@@ -101,8 +101,6 @@ class Fetcher:
             if limits.deadline.expired():
                 return Failure(url, Cause.TOO_SLOW, f"it took more than {TOTAL_SECONDS:g} seconds", limits.received)
             return self._failure(url, host, error, limits.received)
-        if not guard.is_loopback(host):
-            self._outage.answered(site_of(host))
         return dataclasses.replace(response, fetched_at=fetched_at, elapsed=time.monotonic() - started)
 
     async def address_of(self, host: str) -> str | Failure:
@@ -117,11 +115,9 @@ class Fetcher:
         self._resolver.prefetch(host)
 
     async def network_is_up(self) -> bool:
-        """Always true while no host beyond this machine has failed."""
-        up = self._outage.is_up()
-        if not up:
-            self._resolver.forget()  # Look-ups that were under way have failed since.
-        return up
+        """Whether a route leads out. Call it only after an outage, since it forgets the look-ups that failed."""
+        self._resolver.forget()
+        return self._routed()
 
     async def _exchange_as_browsers_do(self, url: str, host: str, headers: Headers, limits: TransferLimits) -> Response:
         """Connects again once it has the certificates that a server leaves out. No request was sent until then."""
@@ -192,7 +188,7 @@ class Fetcher:
 
     def _failure(self, url: str, host: str, error: Exception, received: int = 0) -> Failure:
         cause, detail = diagnose(error)
-        if cause in _OUT_OF_REACH and not guard.is_loopback(host) and self._outage.explains_failure(site_of(host)):
+        if cause in _OUT_OF_REACH and not guard.is_loopback(host) and not self._routed():
             self._resolver.forget()
             cause, detail = Cause.NO_NETWORK, "this computer has lost its network"
         refused = (one.address for one in causes_of(error) if isinstance(one, FetchError))

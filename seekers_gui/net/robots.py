@@ -83,6 +83,15 @@ class PathPattern:
         return not self._rule.can_fetch(url, PRODUCT_TOKEN)
 
 
+def is_stand_in(body: bytes) -> bool:
+    """Whether a page or a message has come in place of a robots.txt."""
+    lines = (line.partition("#")[0].strip() for line in _LINE_END.split(_decoded(body)))
+    first = next(filter(None, lines), "")
+    kinds = {kind for kind, _ in _records(body)}
+    # A line of a page may begin with a word such as “sitemap” by chance.
+    return "agent" not in kinds if first.startswith("<") else bool(first) and not kinds
+
+
 async def fetch_robots(fetcher: Fetches, origin: str, pause: float) -> RobotsFile | Failure | Response:
     """The file that governs `origin`. A Failure, or the Response of a 5xx or 429, forbids the origin for now."""
     return await fetch_rules(fetcher, f"{origin}/robots.txt", pause, MAX_BYTES)

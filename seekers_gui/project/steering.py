@@ -11,7 +11,7 @@ from seekers_gui.core.sites import SeedRow
 from seekers_gui.core.states import HostMode, UrlState, WarningKind, WarningState
 from seekers_gui.project.project import Project
 from seekers_gui.project.reading import known_url
-from seekers_gui.store import hosts, retrying, sites, urls, warnings
+from seekers_gui.store import doubts, hosts, retrying, sites, urls, warnings
 
 _WAITING = (UrlState.QUEUED, UrlState.HELD, UrlState.DROPPED)
 ABOUT_A_SITE = (WarningKind.DOMINANT_SITE, WarningKind.REFUSING_SITE, WarningKind.PUBLISHER)
@@ -64,19 +64,29 @@ def retriable(project: Project, site: str = "", since: str = "") -> dict[str, in
 
 
 def retry(project: Project, causes: Collection[str] = (), site: str = "", since: str = "") -> int:
-    """Queues URLs again, and returns how many. Without causes it takes all that failed, and no redirect."""
-    with project.db.transaction():
-        found = retrying.candidates(project.db, typed_site(site), typed_time(since, "since"))
+    """Has URLs asked for again, and returns how many. Without causes it takes all that failed or are in doubt.
+
+    A doubtful answer stays stored until its URL has given a better one.
+    """
+    db = project.db
+    with db.transaction():
+        found = retrying.candidates(db, typed_site(site), typed_time(since, "since"))
         present = {cause for _, cause in found}
         if causes and present.isdisjoint(causes) and present:
             raise UserError(
                 f"No such URL has the cause {', '.join(causes)}; the causes are {', '.join(sorted(present))}."
             )
-        ids = [url_id for url_id, cause in found if cause in (causes or present - {retrying.REDIRECTED})]
-        for url_id in ids:
-            urls.requeue(project.db, url_id)
-    project.tell_crawl(Command.URLS, ids)
-    return len(ids)
+        chosen = {url_id: cause for url_id, cause in found if cause in (causes or present - {retrying.REDIRECTED})}
+        queued = [url_id for url_id, cause in chosen.items() if cause != retrying.DOUBTFUL]
+        for url_id in queued:
+            urls.requeue(db, url_id)
+        doubts.make_due(db, chosen)
+        resting = [] if causes else retrying.hosts_in_a_spell(db, typed_site(site))
+        hosts.unpark(db, resting)
+    project.tell_crawl(Command.URLS, queued)
+    if resting:
+        project.tell_crawl(Command.WARNINGS, resting)
+    return len(chosen)
 
 
 def queue_again(project: Project, ids: Sequence[int]) -> int:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from seekers_gui.core.patterns import pattern_in_words
 from seekers_gui.core.records import KnownUrl, Page, Step
 from seekers_gui.core.states import RULE_WORDS, HostMode, Rule, UrlState
 from seekers_gui.core.urls import host_of
@@ -9,8 +10,10 @@ from seekers_gui.core.wording import EXCLUSIONS
 from seekers_gui.net import guard
 from seekers_gui.project.project import Project
 from seekers_gui.project.reading import known_url, was_erased
-from seekers_gui.store import hosts, links, pages, urls
+from seekers_gui.store import doubts, hosts, links, pages, urls
 
+_DOUBTED = "That answer may have been a passing notice of its site, so it will be asked for again."
+_DOUBTED_REVISIT = "The last refresh got a doubtful answer and kept the page as it was. The next one asks again."
 _ERASED = "It was erased from the project, and is never fetched again."
 
 
@@ -35,6 +38,8 @@ def fate_of(project: Project, typed: str) -> Fate:
         sentences.append(f"It leads to {end.url}.")
     page = pages.get(project.db, end.id)
     sentences += _about_page(project, page) if page else [_about_url(project, end)]
+    if doubt := doubts.get(project.db, known.id):
+        sentences.append(_DOUBTED_REVISIT if doubt.of_revisit else _DOUBTED)
     return Fate(sentences, links.path_to(project.db, known.id), page)
 
 
@@ -45,7 +50,8 @@ def _about_url(project: Project, known: KnownUrl) -> str:
             remedy = guard.remedy(host_of(known.url), known.detail)
             return f"It is held because {RULE_WORDS[Rule.PRIVATE]}{address}; {remedy}."
         case UrlState.HELD:
-            return f"It is held because {RULE_WORDS[Rule(known.rule)]}{f' ({known.detail})' if known.detail else ''}."
+            detail = f" ({pattern_in_words(known.detail)})" if known.detail else ""
+            return f"It is held because {RULE_WORDS[Rule(known.rule)]}{detail}."
         case UrlState.FAILED:
             return f"It failed: {known.detail}. You can have it tried again."
         case UrlState.DROPPED:

@@ -15,11 +15,12 @@ _SELECT = """SELECT p.id, p.original_id, u.url, f.exact, f.sketch, f.phrases
     FROM pages p JOIN fingerprints f ON f.id = p.id JOIN urls u ON u.id = p.id"""
 # Pages that share a band but are no duplicates can be very many.
 _CANDIDATES = 50
-_NO_VERDICT = (408, 429, *REFUSING_STATUSES)
-# What stands behind a wall, or in a scan, may be a good page.
+_SAYS_NOTHING = (408, 429, *REFUSING_STATUSES)
+# What stands behind a wall, or in a scan, may be a good page. A URL that waits to be tried again may give one too.
 _VISITS = f"""SELECT u.id, u.url,
     iif(u.id < (SELECT first_new_id FROM fingerprints WHERE id = u.parent_id), NULL, u.parent_id), CASE
-        WHEN p.id IS NULL THEN iif(v.status BETWEEN 400 AND 500 AND v.status NOT IN {_NO_VERDICT}, 'error', 'unknown')
+        WHEN u.state IN ('queued', 'held') THEN 'unknown'
+        WHEN p.id IS NULL THEN iif(v.status BETWEEN 400 AND 500 AND v.status NOT IN {_SAYS_NOTHING}, 'error', 'unknown')
         WHEN o.host_id = u.host_id THEN 'nothing'
         WHEN p.label
             OR p.excluded IN ('', 'rule', 'no-text', 'needs-javascript', 'consent-wall', 'paywall', 'challenge')
@@ -50,7 +51,7 @@ class PastPage:
 
 
 @dataclass(frozen=True, slots=True)
-class PastVisit:
+class VisitGain:
     url_id: int
     url: str
     parent_id: int | None
@@ -61,15 +62,18 @@ class PastVisit:
     """Of the page that stands for it now, or empty."""
 
 
-def add(
-    db: Database, page_id: int, exact: bytes | None, sketch: bytes | None, phrases: bytes, stale: bool | None
-) -> None:
-    query = "REPLACE INTO fingerprints (id, exact, sketch, phrases, stale) VALUES (?, ?, ?, ?, ?)"
-    db.execute(query, (page_id, exact, sketch, phrases, stale))
+def add(db: Database, page_id: int, exact: bytes | None, sketch: bytes | None, phrases: bytes) -> None:
+    query = "REPLACE INTO fingerprints (id, exact, sketch, phrases) VALUES (?, ?, ?, ?)"
+    db.execute(query, (page_id, exact, sketch, phrases))
 
 
-def note_twin(db: Database, page_id: int, twin_id: int) -> None:
-    db.execute("UPDATE fingerprints SET twin_id = ? WHERE id = ?", (twin_id, page_id))
+def exists(db: Database, page_id: int) -> bool:
+    return bool(db.value("SELECT 1 FROM fingerprints WHERE id = ?", (page_id,)))
+
+
+def note_sighting(db: Database, page_id: int, stale: bool | None, twin_id: int | None) -> None:
+    """Notes how the trap detectors saw a page, so that they can see it so again after a restart."""
+    db.execute("UPDATE fingerprints SET stale = ?, twin_id = ? WHERE id = ?", (stale, twin_id, page_id))
 
 
 def note_new_links(db: Database, page_id: int, first_new_id: int, promising: bool) -> None:
@@ -157,15 +161,16 @@ def past_pages(db: Database, first_visit: int, last_visit: int) -> Iterator[Past
         yield PastPage(urls.get(db, page_id), exact, phrases, None if stale is None else bool(stale), original_url)
 
 
-def past_visits(db: Database, first_visit: int, last_visit: int) -> Iterator[PastVisit]:
+def past_visits(db: Database, first_visit: int, last_visit: int) -> Iterator[VisitGain]:
     """In the order of fetching, each with what it comes to now."""
     query = f"{_VISITS} AND v.id BETWEEN ? AND ? ORDER BY v.id"
     return (_visit(*row) for row in db.execute(query, (first_visit, last_visit)))
 
 
-def visits_to(db: Database, url_id: int) -> list[PastVisit]:
-    return [_visit(*row) for row in db.rows(f"{_VISITS} AND v.url_id = ? ORDER BY v.id", (url_id,))]
+def visits_to(db: Database, url_ids: Iterable[int]) -> list[VisitGain]:
+    query = f"{_VISITS} AND v.url_id = ? ORDER BY v.id"
+    return [_visit(*row) for url_id in url_ids for row in db.rows(query, (url_id,))]
 
 
-def _visit(url_id: int, url: str, parent_id: int | None, gain: str, leads_on: int, original_url: str) -> PastVisit:
-    return PastVisit(url_id, url, parent_id, Gain(gain), bool(leads_on), original_url)
+def _visit(url_id: int, url: str, parent_id: int | None, gain: str, leads_on: int, original_url: str) -> VisitGain:
+    return VisitGain(url_id, url, parent_id, Gain(gain), bool(leads_on), original_url)

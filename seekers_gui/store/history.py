@@ -38,6 +38,7 @@ class RevisitCandidate:
     tried_at: float
     evidence: bytes | None
     gone: bool
+    gone_at: float | None
     listed_as_modified_at: float | None
 
 
@@ -45,7 +46,7 @@ def candidates(db: Database, ids: Iterable[int]) -> list[RevisitCandidate]:
     rows = db.execute(
         """SELECT u.id, h.site, c.headers, c.fetched_at, coalesce(r.checked_at, c.fetched_at),
             coalesce((SELECT max(at) FROM checks WHERE url_id = u.id), c.fetched_at),
-            r.evidence, coalesce(r.gone, 0), d.modified_at
+            r.evidence, coalesce(r.gone, 0), (SELECT gone_at FROM pages WHERE id = u.id), d.modified_at
         FROM json_each(?) wanted CROSS JOIN urls u ON u.id = wanted.value JOIN hosts h ON h.id = u.host_id
         JOIN captures c ON c.id = (SELECT min(id) FROM captures WHERE url_id = u.id AND status < 300)
         LEFT JOIN rates r ON r.id = u.id LEFT JOIN sitemap_dates d ON d.id = u.id
@@ -59,8 +60,16 @@ def corpus_weights(db: Database) -> dict[int, float]:
     return dict(db.rows(f"SELECT id, worth FROM judged p WHERE {IN_CORPUS}"))
 
 
+def changed_out_of_corpus(db: Database) -> list[int]:
+    """The pages that were in the corpus when they changed, and that the user has not taken out. They may come back."""
+    return db.column(
+        """SELECT DISTINCT url_id FROM checks CROSS JOIN pages p ON p.id = url_id
+        WHERE finding = 'changed' AND was_in_corpus AND p.label IS NOT 0 AND p.rule_id IS NULL"""
+    )
+
+
 def hubs(db: Database) -> dict[int, int]:
-    """For each page, feed or sitemap that has led to pages of the corpus, how many."""
+    """How many pages of the corpus each page, feed or sitemap has led to."""
     return dict(
         db.rows(
             """WITH RECURSIVE finders (page_id, url_id) AS (
@@ -87,7 +96,7 @@ def last_good_reply(db: Database, url_id: int) -> tuple[Response, bytes]:
 
 
 def add_check(db: Database, url_id: int, at: float, finding: Finding, capture_id: int | None) -> None:
-    """Call it before the page is changed, since a page that leaves the corpus by changing is news of the corpus."""
+    """Notes a revisit. Call it before the page is changed, since leaving the corpus by a change is news of it."""
     db.execute(
         f"""INSERT INTO checks (url_id, at, finding, capture_id, was_in_corpus) VALUES (:id, :at, :finding, :capture,
             EXISTS (SELECT 1 FROM judged p WHERE id = :id AND {IN_CORPUS}))""",

@@ -88,7 +88,7 @@ class NewPage:
     truncated: bool = False
 
 
-class Verdict(NamedTuple):
+class Standing(NamedTuple):
     """What a page's score, label, exclusion and duplicates come to."""
 
     excluded: str
@@ -119,6 +119,18 @@ def add(db: Database, page: NewPage, settings: Settings) -> None:
     resolution.page_stored(db, page.id)
 
 
+def set_directives(db: Database, page: Page, opt_outs: str, flag: str, settings: Settings) -> None:
+    """Gives a page other opt-outs, or another flag. Its version is copied for that, since snapshots may refer to it."""
+    kept = ", ".join(name for name in _OF_VERSION if name != "opt_outs")
+    copy = f"INSERT INTO versions ({kept}, opt_outs) SELECT {kept}, ? FROM versions WHERE id = ?"
+    version_id = db.insert(copy, (opt_outs, page.version_id))
+    db.execute("UPDATE pages SET version_id = ?, flag = ? WHERE id = ?", (version_id, flag, page.id))
+    db.execute(
+        f"UPDATE pages SET excluded = (SELECT {_EXCLUDED} FROM versions WHERE id = version_id) WHERE id = :id",
+        _exclusion_rules(settings) | {"id": page.id},
+    )
+
+
 def apply_exclusions(db: Database, settings: Settings) -> None:
     excluded = f"(SELECT {_EXCLUDED} FROM versions WHERE id = version_id)"
     db.execute(f"UPDATE pages SET excluded = {excluded} WHERE excluded != {excluded}", _exclusion_rules(settings))
@@ -144,6 +156,10 @@ def get(db: Database, page_id: int) -> Page | None:
     return _from_row(row) if row else None
 
 
+def exists(db: Database, page_id: int) -> bool:
+    return bool(db.value("SELECT 1 FROM pages WHERE id = ?", (page_id,)))
+
+
 def get_many(db: Database, ids: Iterable[int]) -> list[Page]:
     """In the order given."""
     return [page for page_id in ids if (page := get(db, page_id))]
@@ -167,10 +183,10 @@ def of_version(column: str) -> str:
     return f"(SELECT {column} FROM versions v WHERE id = p.version_id)"
 
 
-def verdict(db: Database, page_id: int) -> Verdict:
+def standing(db: Database, page_id: int) -> Standing:
     query = f"SELECT excluded, relevant, {IN_CORPUS}, worth FROM judged p WHERE id = ?"
     excluded, relevant, in_corpus, worth = db.row(query, (page_id,))
-    return Verdict(excluded, bool(relevant), bool(in_corpus), float(worth))
+    return Standing(excluded, bool(relevant), bool(in_corpus), float(worth))
 
 
 def where(choice: PageFilter, *, with_search: bool = True) -> tuple[str, dict[str, Any]]:

@@ -469,10 +469,19 @@ CREATE INDEX checks_by_url ON checks (url_id);
 -- URLs whose last answer may have been a passing state of their site. Each is asked for again.
 CREATE TABLE doubts (
     url_id INTEGER PRIMARY KEY,
-    since REAL NOT NULL,  -- when it first gave that answer
-    run_id INTEGER NOT NULL,  -- and in which run
-    answer TEXT NOT NULL  -- what is needed to know it again, as JSON
+    -- The gist of that answer, by which it is known again.
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    sample BLOB NOT NULL,
+    characters INTEGER NOT NULL,
+    since REAL NOT NULL,  -- when the URL first gave it
+    due_at REAL NOT NULL,
+    looked_in_run INTEGER NOT NULL,
+    of_revisit INTEGER NOT NULL  -- whether a refresh got it, and kept the stored page
 );
+CREATE TRIGGER doubt_ends AFTER UPDATE OF state ON urls WHEN new.state IN ('queued', 'erased') BEGIN
+    DELETE FROM doubts WHERE url_id = new.id;
+END;
 
 -- What revisits have shown of how often a URL changes: a log-likelihood for each rate, as 32-bit floats.
 CREATE TABLE rates (id INTEGER PRIMARY KEY, checked_at REAL NOT NULL, evidence BLOB NOT NULL, gone INTEGER NOT NULL);

@@ -44,7 +44,11 @@ def stands(db: Database, pattern: str) -> bool:
 
 def withdraw(db: Database, alarm: Alarm) -> None:
     """A warning that the user has decided stays."""
-    db.execute("DELETE FROM warnings WHERE pattern = ? AND state = 'open'", (alarm.pattern,))
+    withdraw_patterns(db, [alarm.pattern])
+
+
+def withdraw_patterns(db: Database, false_patterns: Iterable[str]) -> None:
+    db.execute_many("DELETE FROM warnings WHERE pattern = ? AND state = 'open'", zip(false_patterns))
 
 
 def withdraw_all_but(db: Database, kind: WarningKind, standing: Iterable[str]) -> None:

@@ -13,12 +13,12 @@ from pathlib import Path
 import pytest
 
 from seekers_gui.core.events import Phase, RunOptions
-from seekers_gui.engine import connectivity
 from seekers_gui.engine.download import downloader
+from seekers_gui.engine.verify import network
 from seekers_gui.net.fetcher import Fetcher
 from seekers_gui.project.crawling import CrawlProcess, crawl, last_progress, pause
 from seekers_gui.store import files, state
-from tests.engine.helpers import crawling, endless, fate, fetched, hub, leaves, page_paths, wait_until
+from tests.engine.helpers import crawling, endless, fate, fetched, hub, leaves, wait_until
 from tests.support.kills import kill_repeatedly, start
 from tests.support.projects import run
 from tests.support.web import Reply, unused_port
@@ -136,7 +136,7 @@ def test_a_lost_network_pauses_the_crawl_and_writes_nothing_off(web, project_on,
     site.fallback = lambda request: answer(request) if online.is_set() else Reply(raw=b"")
     fetcher = functools.partial(Fetcher, lookup=lambda _: ("127.0.0.1",), routed=online.is_set)
     monkeypatch.setattr(downloader, "Fetcher", fetcher)
-    monkeypatch.setattr(connectivity, "_CHECK_SECONDS", 0.1)
+    monkeypatch.setattr(network, "_CHECK_SECONDS", 0.1)
     project = project_on(pages, delay=0.02)
     with crawling(project) as told:
         wait_until(lambda: told[-1].fetched > 2)
@@ -178,7 +178,7 @@ def test_harmful_replies_cost_only_themselves(web, site, project_on):
     assert run(project).visited == 10
     assert {cause: fate(project, url)[1] for cause, url in harmful.items()} == {cause: cause for cause in harmful}
     assert behind in fetched(project)
-    assert len(page_paths(site)) == 10
+    assert [site.paths.count(f"/{cause}") for cause in harmful] == [1] * len(harmful)
     assert "/unreadable was not read" in project.folder.log_path.read_text()
 
 

@@ -273,7 +273,7 @@ def test_a_script_that_eats_memory_or_asks_without_end_costs_its_own_page(site, 
     run(project)
     assert fetched(project)[eats].excluded == "needs-javascript"
     assert has_text(records(project)[polls], "polls")
-    assert site.paths.count("/news") == 5
+    assert site.paths.count("/news") == 5 * site.paths.count("/polls")
     assert "more than 300 MB" in caplog.text
 
 
@@ -287,7 +287,7 @@ def test_a_script_that_loops_costs_its_own_page(site, project_on, monkeypatch, c
     run(project)
     assert has_text(records(project)[second], "second")
     assert [url for url, page in fetched(project).items() if page.excluded] == [loops]
-    assert caplog.text.count("ran for more than 5 seconds") == 1
+    assert caplog.text.count("ran for more than 5 seconds") == site.paths.count("/loops") == 2
 
 
 @needs_browser
@@ -338,3 +338,60 @@ def test_rendering_is_given_up_where_it_adds_nothing():
     assert all(map(learnt.is_worth_trying, ("http://a.org/news/voles", "http://a.org/new/one", "http://c.org/")))
     assert not learnt.is_worth_trying("http://shop.b.org/new/one")
     assert sum(learnt.is_worth_trying("http://a.org/maps/other") for _ in range(2 * payoff.RETRY_EVERY)) == 2
+
+
+FALLIBLE = """
+const place = document.querySelector("#root, main");
+fetch(`/api${location.pathname}`).then(reply => reply.ok ? reply.text() : Promise.reject())
+    .then(text => place.innerHTML = text, () => place.innerHTML = "<p>Ups! Da ist etwas schiefgegangen, tut uns leid.");
+"""
+
+
+def fallible_app(site, names, markup=None):
+    site.route("/app.js", script(FALLIBLE))
+    for name in names:
+        site.route(f"/api/app/{name}", f"<article><h1>Über {name}</h1><p>{prose(name)} {prose(name * 2)}</article>")
+    return [site.route(f"/app/{name}", markup or shell(src="/app.js")) for name in names]
+
+
+@needs_browser
+@pytest.mark.parametrize("path", ["/app.js", "/api/app/barn"])
+def test_an_app_whose_script_or_data_fails_for_a_while_loses_no_page(site, project_on, path):
+    (url,) = fallible_app(site, ["barn"])
+    whole, failures = site.routes[path], iter([Reply(status=500, headers={"Cache-Control": "max-age=999"})] * 3)
+    site.route(path, lambda _: next(failures, whole))
+    project = project_on(hub(site, [url]))
+    run(project)
+    assert has_text(records(project)[url], "barn")
+
+
+@needs_browser
+def test_a_refresh_keeps_the_text_of_an_app_whose_data_fails(site, project_on):
+    (url,) = fallible_app(site, ["barn"])
+    project = project_on(url)
+    run(project)
+    label_pages(project, {fetched(project)[url].id: True})
+    site.route("/api/app/barn", Reply(status=500))
+    assert "1 without an answer" in run(project, mode=Mode.REFRESH_ALL).sentence
+    assert has_text(records(project)[url], "barn")
+
+
+@needs_browser
+@pytest.mark.parametrize("inside", ["Chargement en cours...", ""])
+def test_a_shell_in_a_full_template_is_rendered(site, project_on, inside):
+    template = f"<header>{prose('motto', 30)}</header><main>{inside}</main><div>{prose('address', 30)}</div>"
+    (url,) = fallible_app(site, ["barn"], f'<title>Owls</title>{template}<script src="/app.js"></script>')
+    project = project_on(url)
+    run(project)
+    assert has_text(records(project)[url], "barn")
+
+
+@needs_browser
+def test_empty_pages_do_not_condemn_their_folder(site, project_on, monkeypatch):
+    monkeypatch.setattr(payoff, "TRIES_A_TEMPLATE", 1)
+    empty, *full = fallible_app(site, ["empty", "barn", "tawny"])
+    site.route("/api/app/empty", " ")
+    later = site.route("/later", Reply(html("More", prose("more"), full), delay=3))
+    project = project_on(empty, later, strategy="bfs")
+    run(project)
+    assert [has_text(records(project)[url], url.rpartition("/")[2]) for url in full] == [True, True]

@@ -106,7 +106,7 @@ def test_an_excluding_term_in_an_anchor_or_a_path_sends_a_link_down(project, ter
 
 
 def test_a_search_finds_queued_links_beyond_the_heads_in_any_case(project, seekers, monkeypatch):
-    monkeypatch.setattr("seekers_gui.engine.scheduler.scheduler._HEAD_ROWS", 2)
+    monkeypatch.setattr("seekers_gui.engine.scheduler.outlook._HEAD_ROWS", 2)
     assert seekers("frontier", "--search", "œUFS /CAKES/").out.count("/more/cakes/") == 8
     for typed, count in (("sail /ships/3", 1), ("sail flour", 0), ("*", 0), ("[a-z]", 0), ("%", 0), ("more", 16)):
         found = dashboard.queues(project, typed)

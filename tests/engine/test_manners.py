@@ -103,7 +103,7 @@ def test_a_retry_after_holds_for_a_project_that_starts_later(web, site, project_
 def test_a_refusal_is_no_evidence_for_the_trap_detectors(site, project_on, status, gain):
     project = project_on(url := site.route("/paid/1", Reply(status=status)))
     run(project)
-    assert [visit.gain for visit in fingerprints.visits_to(project.db, urls.find(project.db, url).id)] == [gain]
+    assert [visit.gain for visit in fingerprints.visits_to(project.db, [urls.find(project.db, url).id])] == [gain]
 
 
 def test_retries_are_bounded(site, project_on):

@@ -19,10 +19,11 @@ from seekers_gui.core.events import Mode, Phase
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.status import Message
 from seekers_gui.core.urls import path_of
-from seekers_gui.engine import clock, connectivity
+from seekers_gui.engine import clock
 from seekers_gui.engine.download import downloader
 from seekers_gui.engine.learning import embedding
 from seekers_gui.engine.scheduler import robots_cache
+from seekers_gui.engine.verify import network
 from seekers_gui.engine.workers.pool import Workers
 from seekers_gui.frontier import politeness
 from seekers_gui.net.fetcher import Fetcher
@@ -38,8 +39,8 @@ from tests.support.web import Reply, html, redirect
 
 @pytest.fixture(autouse=True)
 def _impatient(monkeypatch):
-    monkeypatch.setattr(connectivity, "_CHECK_SECONDS", 0.2)
-    monkeypatch.setattr(connectivity, "_LISTENING_SECONDS", 0.1)
+    monkeypatch.setattr(network, "_CHECK_SECONDS", 0.2)
+    monkeypatch.setattr(network, "_LISTENING_SECONDS", 0.1)
     monkeypatch.setattr(politeness, "BACK_OFF", (0.05,) * 7)
 
 

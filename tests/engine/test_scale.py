@@ -13,13 +13,13 @@ from seekers_gui.core.settings import Settings
 from seekers_gui.engine import background, indexer
 from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.learning import training
-from seekers_gui.engine.phases import RunPhase
-from seekers_gui.engine.run import load
-from seekers_gui.engine.scheduler import link_queue, url_filter, working_set
+from seekers_gui.engine.loading import load
+from seekers_gui.engine.phases import DiscoveryPhase
+from seekers_gui.engine.scheduler import link_queue, working_set
 from seekers_gui.engine.scheduler.working_set import Room
 from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.slots import as_ids
-from seekers_gui.frontier.traps.detectors import Traps
+from seekers_gui.frontier.traps.detectors import Detectors
 from seekers_gui.project import exporting, labelling, steering
 from seekers_gui.project.reading import known_url
 from seekers_gui.project.teaching import teaching_of
@@ -136,7 +136,7 @@ def test_a_trap_stays_held_when_its_pages_are_forgotten(site, project_on, monkey
     assert pages.counts(project.db).held
     monkeypatch.setattr(working_set, "ROOM", TINY)
     run(project)
-    assert page_paths(site) == before
+    assert set(page_paths(site)) == set(before)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -248,10 +248,17 @@ def test_background_tasks_get_longer_turns_in_a_busy_crawl(monkeypatch):
 def test_the_trap_detectors_of_a_large_project_recall_its_latest_pages_between_fetches(site, project_on, monkeypatch):
     project, recalled = project_on(hub(site, leaves(site, 30))), []
     run(project, max_pages=25)
-    monkeypatch.setattr(url_filter, "_VISITS_A_TASK", 2)
-    monkeypatch.setattr(Traps, "recall", lambda _, seen, __: recalled.append(seen.known.id))
-    arguments = project.folder, project.settings(), embedding_of(project), RunPhase(), Clock(), no_report
-    _, _, tasks = asyncio.run(load(*arguments, to_crawl=True))
+    monkeypatch.setattr("seekers_gui.engine.traps._VISITS_A_TASK", 2)
+    monkeypatch.setattr(Detectors, "recall", lambda _, seen, __: recalled.append(seen.known.id))
+    arguments = (
+        project.folder,
+        project.settings(),
+        embedding_of(project),
+        DiscoveryPhase(project.db, Clock()),
+        Clock(),
+        no_report,
+    )
+    tasks = asyncio.run(load(*arguments, to_crawl=True)).tasks
     assert len(recalled) == 2
     tasks.do_some(60)
     assert recalled == pages.ids_of(project.db, PageFilter())[-TINY.latest_visits :]

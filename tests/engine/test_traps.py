@@ -87,7 +87,9 @@ def test_a_trap_is_cheap_and_named_and_costs_no_honest_page(site, project_on, tr
     project = project_on(hub(site, ["/trap", *honest]))
     run(project, 15)
     run(project, 100)
-    assert len(page_paths(site)) - 6 <= 40
+    assert len(set(page_paths(site))) - 6 <= 40
+    # The pages of a trap may all be alike, which is checked.
+    assert len(page_paths(site)) - len(set(page_paths(site))) <= 12
     assert set(honest) <= set(fetched(project))
     assert kind in [warning.alarm.kind for warning in steering.all_warnings(project)]
 
@@ -118,7 +120,7 @@ def test_honest_pagination_beside_a_trap_on_the_same_script(site, project_on):
     site.route("/index", script)
     project = project_on(hub(site, ["/index?page=1", "/index?day=1"]))
     run(project, 200)
-    assert sum("page=" in path for path in site.paths) == 70
+    assert sum("page=" in path for path in set(site.paths)) == 70
     assert sum("day=" in path for path in site.paths) <= 40
 
 

@@ -13,6 +13,8 @@ STAND_INS = [
     (Flag.NEEDS_JAVASCRIPT, page('<noscript>Please enable JavaScript.</noscript><script src="a.js"></script>')),
     (Flag.NEEDS_JAVASCRIPT, page('<div id="root"></div><script>start()</script>')),
     (Flag.NEEDS_JAVASCRIPT, page("<p>Veuillez activer JavaScript.</p>")),
+    (Flag.NEEDS_JAVASCRIPT, page('<div id="content">読み込み中…</div><script src="a.js"></script>')),
+    (Flag.NEEDS_JAVASCRIPT, page('<nav>Birds</nav><main><div class="spinner"></div></main><script>go()</script>')),
     (Flag.CONSENT_WALL, page(f"<h1>Before you continue</h1>{BANNER}")),
     (
         Flag.CONSENT_WALL,

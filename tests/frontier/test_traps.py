@@ -6,7 +6,7 @@ import pytest
 
 from seekers_gui.frontier.traps import shapes
 from seekers_gui.frontier.traps.aliases import IdleParameters, Mirrors
-from seekers_gui.frontier.traps.detectors import Sighting, Traps
+from seekers_gui.frontier.traps.detectors import Detectors, Sighting
 from seekers_gui.frontier.traps.dominance import Dominance
 from seekers_gui.frontier.traps.novelty import Appearance, Novelty, Staleness, mostly_shared, sample_phrases
 from seekers_gui.frontier.traps.repetition import Repetition
@@ -89,7 +89,7 @@ def test_a_list_that_leads_to_new_pages_is_forgiven_unless_the_user_blocked_it()
 def test_a_parameter_is_idle_after_three_equal_pairs_and_until_it_is_released():
     detector = IdleParameters()
     alarms = [one for page in "abc" for value in "12" for one in detector.observe(f"{SITE}/{page}?s={value}", page)]
-    assert [alarm.pattern for alarm in alarms] == ["a.test: the parameter s"]
+    assert [alarm.subject for alarm in alarms] == ["a.test: the parameter s"]
     assert detector.plain(f"{SITE}/d?id=4&s=9", ()) == f"{SITE}/d?id=4"
     assert detector.plain("http://b.test/d?s=9", ()) == "http://b.test/d?s=9"
     assert detector.plain(f"{SITE}/d?s=9", [alarms[0].pattern]) == f"{SITE}/d?s=9"
@@ -167,7 +167,7 @@ def test_a_site_that_is_one_of_three_is_not_dominant():
 
 
 def test_seeds_pins_and_releases_pass_every_trap():
-    traps = Traps(lambda _: False, lambda _: (0, 0))
+    traps = Detectors(lambda _: False, lambda _: (0, 0))
     for n in range(20):
         traps.observe(Sighting(known(f"{SITE}/calendar/{n}", n + 1), None, True, ""))
     url = f"{SITE}/calendar/99"

@@ -38,7 +38,7 @@ def test_a_template_that_gives_nothing_is_put_off_and_then_held(wasted, honest):
     waste = Waste()
     visit(waste, honest, 3, Gain.PAGE, first_id=100)
     visit(waste, wasted, 2)
-    assert waste.doubts(SITE + wasted.format("owl")) > waste.doubts(SITE + honest.format("owl")) == 0
+    assert waste.poor_templates(SITE + wasted.format("owl")) > waste.poor_templates(SITE + honest.format("owl")) == 0
     visit(waste, wasted, 7)
     assert not is_held(waste, wasted.format("owl"))
     visit(waste, wasted, 12)
@@ -79,7 +79,9 @@ def test_new_verdicts_come_to_the_same_as_a_restart(seed):
     for url_id, last in visits.items():
         restarted.note(url_id, *last)
     assert live.patterns() == restarted.patterns()
-    assert [live.doubts(url) for url, *_ in visits.values()] == [restarted.doubts(url) for url, *_ in visits.values()]
+    assert [live.poor_templates(url) for url, *_ in visits.values()] == [
+        restarted.poor_templates(url) for url, *_ in visits.values()
+    ]
 
 
 @pytest.mark.parametrize("original", ["/docs/en/", "/docs/"])

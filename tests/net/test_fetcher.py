@@ -271,7 +271,6 @@ def test_a_lost_network_is_told_from_a_dead_host(site, names, run):
 
     async def scenario(fetcher):
         assert (await fetcher.fetch(f"http://127.0.0.1:{unused_port()}/")).cause == Cause.CONNECTION
-        assert await fetcher.network_is_up()
         assert (await fetcher.address_of("back.test")).cause == Cause.NO_NETWORK
         assert not await fetcher.network_is_up()
         route[0], names["back.test"] = True, ("127.0.0.1",)

@@ -5,7 +5,6 @@ import pytest
 import trustme
 
 from seekers_gui.core.fetching import Cause
-from seekers_gui.net.outage import SITES_LOST_TOGETHER
 from tests.net.conftest import serving
 
 YEARS = {year: datetime.datetime(year, 1, 1, tzinfo=datetime.UTC) for year in (2001, 2002, 2101, 2102)}
@@ -54,14 +53,3 @@ def test_the_protocol_is_named_in_the_handshake(web, authority, fetch):
     context.sni_callback = lambda connection, *_: connections.append(connection)
     url = web.site("a", tls=context).route("/", lambda _: str(connections[0].selected_alpn_protocol()))
     assert fetch(url).body == b"http/1.1"
-
-
-def test_wrong_certificates_on_all_sites_at_once_are_a_lost_network(web, names, authority, run):
-    hosts = [f"site{number}.test" for number in range(SITES_LOST_TOGETHER)]
-    names |= dict.fromkeys(hosts, ("127.0.0.1",))
-    ports = [web.site(tls=serving(authority.issue_cert(*shown))).port for shown in (hosts, ["login.test"])]
-
-    async def scenario(fetcher):
-        return [await fetcher.fetch(f"https://{host}:{port}/") for port in ports for host in hosts]
-
-    assert [failure.cause for failure in run(scenario)[-2:]] == [Cause.TLS, Cause.NO_NETWORK]

@@ -41,7 +41,7 @@ def test_a_rule_by_site_takes_later_pages_and_spares_copies_elsewhere(project):
     rules.leave_out(project, "Spam", PageFilter(corpus=True, site="a.test"))
     later = add(project, "a.test/2")
     assert corpus_ids(project) == {copy}
-    assert [pages.verdict(project.db, one).worth for one in (first, listing, later)] == [0, 0, 0]
+    assert [pages.standing(project.db, one).worth for one in (first, listing, later)] == [0, 0, 0]
     assert [(rule.pages, rule.removed, rule.standing) for rule in rules.all_rules(project)] == [(4, 1, True)]
     rules.undo_rule(project, " spam")
     assert corpus_ids(project) == {first, later}

@@ -45,11 +45,11 @@ class Learner:
     def score(self, features: list[bytes]) -> list[float]:
         return self._trained.model.score(features).tolist() if features else []
 
-    def lookahead(self, *, retraining: bool) -> int:
-        """How many pages may be under way or unscored."""
+    def lookahead(self, rivals: int, *, retraining: bool) -> int:
+        """How many pages may be under way or unscored, while so many ready hosts are as good as the best."""
         if retraining and self.pages < _YOUNG_PAGES:
             return 0
-        return schedule.lookahead(self.pages, self._scheduler.rivals())
+        return schedule.lookahead(self.pages, rivals)
 
     def due_work(self) -> Coroutine[Any, Any, None] | None:
         """The retrain or the new ranking of the queues that is due now, if any."""

@@ -3,166 +3,150 @@
 from collections.abc import Callable
 
 from seekers_classifiers.records import FetchedPage
-from seekers_gui.core.documents import Flag, Link, LinkKind
+from seekers_gui.core.documents import Link, LinkKind
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.states import Outcome, Rule, UrlState
-from seekers_gui.core.urls import authority_of, host_of, origin_of, site_of
-from seekers_gui.engine.messages import Batch, Failed, Held, Parsed, Postponed, Probed, Redirected, Result
-from seekers_gui.engine.pipeline.duplicates import STAND_INS, Match
+from seekers_gui.core.urls import origin_of
+from seekers_gui.engine.messages import (
+    Confirmed,
+    Failed,
+    FoundLinks,
+    Held,
+    Note,
+    Parsed,
+    Postponed,
+    Probed,
+    Redirected,
+    Refuted,
+    Result,
+    Review,
+    Stored,
+)
 from seekers_gui.engine.pipeline.page_writer import PageWriter
 from seekers_gui.engine.pipeline.redirects import Redirects, loop_alarm
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
+from seekers_gui.engine.traps import PageFacts, TrapStage
 from seekers_gui.engine.workers.parsing import ParsedPage
-from seekers_gui.frontier.traps.detectors import Sighting
-from seekers_gui.frontier.traps.novelty import Appearance
-from seekers_gui.store import captures, fingerprints, pages, urls, warnings
+from seekers_gui.store import captures, doubts, pages, urls, warnings
 from seekers_gui.store.captures import PackedResponse
 from seekers_gui.store.database import Database
 
-_WORTHLESS = (Flag.PARKED, Flag.KEYWORD_STUFFED, Flag.SOFT_404)
-
 
 class Discovery:
+    """Stores a crawl's results. `probe` asks what a URL's site gives for a page that cannot exist."""
+
     def __init__(
-        self, db: Database, writer: PageWriter, url_filter: UrlFilter, run_id: int, clock: Callable[[], float]
+        self,
+        db: Database,
+        writer: PageWriter,
+        url_filter: UrlFilter,
+        traps: TrapStage,
+        probe: Callable[[KnownUrl], None],
+        run_id: int,
+        clock: Callable[[], float],
     ) -> None:
-        self._db, self._writer, self._filter, self._run_id, self._clock = db, writer, url_filter, run_id, clock
+        self._db = db
+        self._writer = writer
+        self._filter = url_filter
+        self._traps = traps
+        self._probe = probe
+        self._run_id = run_id
+        self._clock = clock
         self._redirects = Redirects(db)
         self._mapped_origins: set[str] = set()
-        self._probed_origins: set[str] = set()
 
     async def examine(self, parsed: Parsed, response: Response) -> Parsed:
         return parsed
 
-    def store(self, result: Result, score: float | None, batch: Batch) -> None:
+    def store(self, result: Result | Note, score: float | None) -> Stored:
+        known, review = result.known, Review()
         match result:
-            case Parsed(known, page):
-                self._store_page(known, page, score, batch)
+            case Parsed(_, page) if score is not None:
+                return self._store_page(known, page, score)
+            case Parsed(_, page):
+                return self._store_index(known, page)
             case Redirected():
-                self._store_redirect(result, batch)
+                return self._store_redirect(result)
             case Failed():
-                self._store_failure(result, batch)
-            case Postponed(known, detail, attempts):
+                return self._store_failure(result)
+            case Postponed(_, detail, attempts):
                 urls.note_attempt(self._db, known.id, attempts, detail)
-                batch.urls_to_review.append(known.id)
-            case Held(known, refusal):
+                review = Review([known.id])
+            case Held(_, refusal):
                 urls.hold(self._db, known.id, refusal.rule, refusal.detail)
-                batch.urls_to_review.append(known.id)
-            case Probed(known, fingerprint) if fingerprint:
-                self._note_visits(self._writer.duplicates.learn_error_page(origin_of(known.url), fingerprint), batch)
+                review = Review([known.id])
+            case Confirmed(_, url_ids):
+                doubts.remove(self._db, url_ids)
+            case Refuted(_, url_ids):
+                retracted = doubts.retract(self._db, url_ids)
+                review = Review(retracted) + self._traps.forget(known.host, retracted)
+                return Stored(known, review=review, has_changed_other_pages=bool(retracted))
+            case Probed(_, fingerprint):
+                originals = self._writer.duplicates.learn_error_page(origin_of(known.url), fingerprint)
+                return Stored(known, review=self._traps.observe_visits(originals), has_changed_other_pages=True)
+        return Stored(known, review=review)
 
-    def _store_page(self, known: KnownUrl, page: ParsedPage, score: float | None, batch: Batch) -> None:
+    def _store_page(self, known: KnownUrl, page: ParsedPage, score: float) -> Stored:
         urls.set_state(self._db, known.id, UrlState.FETCHED)
         capture_id = captures.add(self._db, known.id, page.response)
-        visit_id = self._end_visit(known, Outcome.INDEX if score is None else Outcome.PAGE, page.response, batch)
-        worth, held_by, match = None, None, Match()
-        if score is not None:
-            match = self._writer.add_page(known, page, score, visit_id, capture_id, batch)
-            verdict = pages.verdict(self._db, known.id)
-            self._watch_for_traps(known, page, match, verdict.relevant, batch)
-            batch.verdicts.append(verdict)
-            worth, held_by = verdict.worth, Rule.LANGUAGE if verdict.excluded == Rule.LANGUAGE and known.depth else None
-            if verdict.relevant or known.depth == 0:
-                self._add_sitemaps(known, batch)
-        targets = self._writer.add_links(known, page, batch, held_by)
-        batch.samples.append(FetchedPage(known.id, worth, page.link_features, targets))
-        self._note_visits([*match.former_originals, known.id], batch)
-        if match.twin_id or (score is not None and verdict.excluded):
-            self._note_new_links(known, batch)
-        # A link from its twin frees a URL in a mirrored folder.
-        name = known.url.rpartition("/")[2]
-        found = zip(targets, page.document.links, strict=True)
-        twins = self._filter.traps.folders.twins
-        batch.urls_to_review += [target for target, link in found if link.url.endswith(name) and twins(link.url)]
-
-    def _note_visits(self, url_ids: list[int], batch: Batch) -> None:
-        for visit in (visit for url_id in url_ids for visit in fingerprints.visits_to(self._db, url_id)):
-            if self._filter.note(visit):
-                batch.hosts_to_review.append(authority_of(visit.url))
-
-    def _note_new_links(self, known: KnownUrl, batch: Batch) -> None:
-        """A listing has done its job if it has new links of a good kind, however long they wait."""
-        queued = (new.url for new in batch.new_urls if new.state == UrlState.QUEUED and new.kind == LinkKind.PAGE)
-        promising = any(map(self._filter.traps.waste.is_promising, queued))
-        first_new_id = min((new.id for new in batch.new_urls), default=urls.newest_id(self._db) + 1)
-        fingerprints.note_new_links(self._db, known.id, first_new_id, promising)
-        if promising:
-            self._note_visits([known.id], batch)
-
-    def _watch_for_traps(self, known: KnownUrl, page: ParsedPage, match: Match, relevant: bool, batch: Batch) -> None:
-        traps, document, origin = self._filter.traps, page.document, origin_of(known.url)
+        visit_id = self._end_visit(known, Outcome.PAGE, page.response)
+        is_new = not pages.exists(self._db, known.id)
+        match, found = self._writer.add_page(known, page, score, visit_id, capture_id)
+        standing = pages.standing(self._db, known.id)
+        if standing.relevant or known.depth == 0:
+            found += self._add_sitemaps(known)
+        is_foreign = standing.excluded == Rule.LANGUAGE and known.depth > 0
+        links = self._writer.add_links(known, page, Rule.LANGUAGE if is_foreign else None)
+        found += links
+        review = self._traps.observe_page(PageFacts(known, page, match, standing, links, found.new_urls))
         # One text under two paths may be what the site says of any path.
-        if match.original_url and origin == origin_of(match.original_url) and origin not in self._probed_origins:
-            self._probed_origins.add(origin)
-            batch.origins_to_probe.append(origin)
-        site = site_of(host_of(known.url))
-        appearance = Appearance(
-            known.url,
-            site,
-            page.phrases,
-            worthless=match.copied or document.flag in _WORTHLESS,
-            has_twin=bool(match.original_url),
-            from_stale_page=traps.has_stale_source(known),
-            new_links=lambda: self._unknown(document.links),
-        )
-        stale = traps.staleness.of(appearance)
-        # A scanned PDF has no text either, and is no trap.
-        if document.flag in STAND_INS or not (page.characters or document.media_type == "text/html"):
-            stale = None
-        seen = Sighting(known, self._writer.add_fingerprint(known, page, stale), stale, match.original_url)
-        if match.twin_id:
-            fingerprints.note_twin(self._db, known.id, match.twin_id)
-        traps.dominance.observe(site, known.url, relevant)
-        for alarm in traps.observe(seen):
-            warnings.raise_alarm(self._db, alarm)
-            batch.hosts_to_review.append(known.host)
-        for alarm in traps.lifted_by(seen):
-            warnings.withdraw(self._db, alarm)
-            batch.hosts_to_review.append(authority_of(alarm.samples[-1]))
+        if match.original_url and origin_of(match.original_url) == origin_of(known.url):
+            self._probe(known)
+        sample = FetchedPage(known.id, standing.worth, page.link_features, list(links.targets))
+        return Stored(known, Outcome.PAGE, standing, sample, found, review=review, is_new_page=is_new)
 
-    def _unknown(self, links: tuple[Link, ...]) -> list[str]:
-        plain = [self._filter.traps.plain(link.url) for link in links]
-        found = urls.lookup(self._db, plain)
-        return [url for url in plain if url not in found]
+    def _store_index(self, known: KnownUrl, page: ParsedPage) -> Stored:
+        urls.set_state(self._db, known.id, UrlState.FETCHED)
+        captures.add(self._db, known.id, page.response)
+        self._end_visit(known, Outcome.INDEX, page.response)
+        links = self._writer.add_links(known, page)
+        sample = FetchedPage(known.id, None, page.link_features, list(links.targets))
+        return Stored(known, Outcome.INDEX, sample=sample, links=links, review=self._traps.observe_visits([known.id]))
 
-    def _add_sitemaps(self, known: KnownUrl, batch: Batch) -> None:
+    def _add_sitemaps(self, known: KnownUrl) -> FoundLinks:
         """Only a seed's site, or one that has given a relevant page, is worth all its URLs."""
-        if (origin := origin_of(known.url)) not in self._mapped_origins:
-            self._mapped_origins.add(origin)
-            sitemaps = [Link(url, kind=LinkKind.SITEMAP) for url in self._filter.sitemaps(origin)]
-            self._writer.add_urls(known, sitemaps, batch)
+        origin = origin_of(known.url)
+        sitemaps = [] if origin in self._mapped_origins else self._filter.sitemaps(origin)
+        if not sitemaps:
+            return FoundLinks()
+        self._mapped_origins.add(origin)
+        return self._writer.add_urls(known, [Link(url, kind=LinkKind.SITEMAP) for url in sitemaps])
 
-    def _store_redirect(self, hop: Redirected, batch: Batch) -> None:
+    def _store_redirect(self, hop: Redirected) -> Stored:
         known = hop.known
         target_id = self._redirects.follow(hop)
         if target_id is None:
             warnings.raise_alarm(self._db, loop_alarm(known))
-            self._store_failure(Failed(known, "redirect-loop", "its redirects never end", hop.response), batch)
-            return
+            return self._store_failure(Failed(known, "redirect-loop", "its redirects never end", hop.response))
         if hop.response:
             captures.add(self._db, known.id, hop.response)
-        self._end_visit(known, Outcome.REDIRECT, hop.response, batch)
-        self._note_visits([known.id], batch)
-        batch.redirects.append((known, target_id))
-        batch.urls_to_review.append(target_id)
+        self._end_visit(known, Outcome.REDIRECT, hop.response)
+        review = Review([target_id]) + self._traps.observe_visits([known.id])
+        return Stored(known, Outcome.REDIRECT, redirect_id=target_id, review=review)
 
-    def _store_failure(self, failed: Failed, batch: Batch) -> None:
+    def _store_failure(self, failed: Failed) -> Stored:
         known = failed.known
         urls.set_state(self._db, known.id, UrlState.FAILED, failed.cause, failed.detail)
         if failed.response:
             captures.add(self._db, known.id, failed.response)
-        self._end_visit(known, failed.cause, failed.response, batch)
-        self._note_visits([known.id], batch)
-        batch.samples.append(FetchedPage(known.id, 0.0, b"", []))
+        self._end_visit(known, failed.cause, failed.response)
+        sample = FetchedPage(known.id, 0.0, b"", [])
+        return Stored(known, failed.cause, sample=sample, review=self._traps.observe_visits([known.id]))
 
-    def _end_visit(self, known: KnownUrl, outcome: str, response: PackedResponse | None, batch: Batch) -> int:
-        counted = outcome != Outcome.REDIRECT and known.kind != LinkKind.SITEMAP
-        if counted:
-            batch.visits.append(known)
-        if outcome != Outcome.REDIRECT:
+    def _end_visit(self, known: KnownUrl, outcome: str, response: PackedResponse | None) -> int:
+        ended = Stored(known, outcome)
+        if ended.has_arrived:
             self._redirects.arrived(known.id)
-            if known.kind != LinkKind.PAGE:
-                batch.indexes.append(known.host)
         status = response.head.status if response else None
-        return captures.add_visit(self._db, known.id, self._run_id, self._clock(), outcome, status, counted)
+        return captures.add_visit(self._db, known.id, self._run_id, self._clock(), outcome, status, ended.counts)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from seekers_gui.core.documents import Flag
+from seekers_gui.core.documents import WALLS, Flag
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.urls import host_of, origin_of, path_of, site_of
 from seekers_gui.engine.workers.parsing import ParsedPage
@@ -13,13 +13,13 @@ from seekers_gui.store import fingerprints, pages
 from seekers_gui.store.database import Database
 from seekers_gui.store.fingerprints import PossibleOriginal
 
-# Behind these stands some other page, so that two of them being equal says nothing.
-STAND_INS = (Flag.NEEDS_JAVASCRIPT, Flag.CONSENT_WALL, Flag.PAYWALL, Flag.CHALLENGE)
-_NO_EVIDENCE = (*STAND_INS, Flag.PARKED, Flag.KEYWORD_STUFFED, Flag.SOFT_404)
+_NO_EVIDENCE = (*WALLS, Flag.PARKED, Flag.KEYWORD_STUFFED, Flag.SOFT_404)
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """The earlier page that a new one duplicates. It is empty if there is none."""
+
     twin_id: int = 0
     original_url: str = ""
     copied: bool = False
@@ -33,12 +33,14 @@ def usable_fingerprint(page: ParsedPage) -> Fingerprint | None:
 
 
 class Duplicates:
+    """The pipeline's stage for duplicates."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
         self._error_pages: dict[str, bytes] = {}
 
     def place(self, known: KnownUrl, page: ParsedPage, canonical_id: int | None) -> Match:
-        """Call it once the page is stored."""
+        """Puts a page that has just been stored into the group of its duplicates."""
         db, fingerprint = self._db, usable_fingerprint(page)
         if fingerprint is None:
             return Match()
@@ -52,24 +54,24 @@ class Duplicates:
         changed = list(dict.fromkeys(one.original_id for one in twins))
         if twins:
             fingerprints.merge(db, known.id, changed)
-        if self.is_error_page(known.url, page):
+        if self._is_error_page(known.url, page):
             self._flag_as_missing(known.id)
         if not twins:
             return Match()
         elsewhere = site_of(host_of(twins[0].url)) != site_of(host_of(known.url))
         return Match(twins[0].id, twins[0].url, elsewhere or twins[0].exact == fingerprint.exact, tuple(changed))
 
-    def is_error_page(self, url: str, page: ParsedPage) -> bool:
-        error_page = self._error_pages.get(origin_of(url))
-        return bool(error_page and page.fingerprint and near_duplicates(error_page, page.fingerprint.sketch))
-
     def learn_error_page(self, origin: str, fingerprint: Fingerprint) -> list[int]:
-        """Returns the pages that stood for its copies."""
+        """Flags the stored copies of a site's error page, and returns the pages that stood for them."""
         self._error_pages[origin] = fingerprint.sketch
         originals = list({candidate.original_id for candidate in self._equals(fingerprint)})
         for original_id in originals:
             self._flag_as_missing(original_id)
         return originals
+
+    def _is_error_page(self, url: str, page: ParsedPage) -> bool:
+        error_page = self._error_pages.get(origin_of(url))
+        return bool(error_page and page.fingerprint and near_duplicates(error_page, page.fingerprint.sketch))
 
     def _equals(self, fingerprint: Fingerprint) -> list[PossibleOriginal]:
         candidates = fingerprints.sharing_a_band(self._db, fingerprint.bands)

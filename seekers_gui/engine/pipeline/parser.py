@@ -17,6 +17,8 @@ _MAY_BE_CHALLENGES = (429, 503)
 
 
 class Parser:
+    """Has a worker process read each reply that may be a page."""
+
     def __init__(self, workers: Workers, embedding: EmbeddingModel, settings: Settings) -> None:
         self._workers = workers
         self._embedding = embedding
@@ -51,8 +53,8 @@ class Parser:
 
 
 def _is_worth_parsing(request: Request, reply: Response) -> bool:
-    if request.purpose is not Purpose.PAGE:
-        return request.purpose is Purpose.PROBE and reply.status == 200
+    if request.purpose not in (Purpose.PAGE, Purpose.CHECK):
+        return False
     if 200 <= reply.status < 300:
         return not request.stored_hash or hashlib.sha256(reply.body).digest() != request.stored_hash
     return reply.status in _MAY_BE_CHALLENGES

@@ -1,7 +1,8 @@
-"""Turns each download into a result, and stores a batch of results in one transaction."""
+"""Turns each verified download into a result, and stores a batch of results in one transaction."""
 
 import logging
 from collections.abc import Sequence
+from http import HTTPStatus
 from typing import Protocol
 
 from seekers_gui.core.documents import UnreadableError
@@ -9,21 +10,23 @@ from seekers_gui.core.fetching import Failure, Response
 from seekers_gui.engine.learning.learner import Learner
 from seekers_gui.engine.messages import (
     INTERNAL,
-    Batch,
+    SCRIPTS_FAILED,
+    Doubted,
     Download,
     Failed,
+    Note,
     Parsed,
-    Probed,
-    Purpose,
     Redirected,
     Request,
     Result,
+    Stored,
     Unchanged,
+    Unfilled,
     trouble_of,
 )
-from seekers_gui.engine.workers.parsing import ParsedPage
+from seekers_gui.engine.traps import TrapStage
 from seekers_gui.net.robots import redirect_target
-from seekers_gui.store import captures
+from seekers_gui.store import captures, doubts
 from seekers_gui.store.database import DamagedError, Database, MovedError, WriteError
 
 _log = logging.getLogger(__name__)
@@ -33,31 +36,34 @@ class Policy(Protocol):
     """What a result means: to discovery a new page, to a refresh news of an old one."""
 
     async def examine(self, parsed: Parsed, response: Response) -> Parsed:
-        """Slow work that must come before the transaction."""
+        """Does the slow work that must come before the transaction."""
 
-    def store(self, result: Result, score: float | None, batch: Batch) -> None:
-        """Only a page has a score. What follows from the result goes into `batch`."""
+    def store(self, result: Result | Note, score: float | None) -> Stored:
+        """Writes a result, and returns what follows from it. Only a page has a score."""
 
 
 class Pipeline:
-    def __init__(self, db: Database, learner: Learner, policy: Policy) -> None:
+    """The way from a verified download to the store."""
+
+    def __init__(self, db: Database, learner: Learner, traps: TrapStage, policy: Policy) -> None:
         self._db = db
         self._learner = learner
+        self._traps = traps
         self._policy = policy
 
-    async def result_of(self, request: Request, download: Download) -> Result | None:
-        """The download has been parsed. None where only the scheduler had a use for the answer."""
+    async def result_of(self, request: Request, download: Download) -> Result:
+        """Says what a visit's download amounts to."""
         known, reply, page = request.known, download.answer, download.parsed
-        if request.purpose is Purpose.PROBE:
-            return Probed(known, page.fingerprint if isinstance(page, ParsedPage) else None)
-        if request.purpose is not Purpose.PAGE or not isinstance(reply, Response | Failure):
-            return None
         if isinstance(reply, Failure):
             return Failed(known, *trouble_of(reply))
+        assert isinstance(reply, Response)
         if target := redirect_target(reply):
             # RFC 9110, 10.2.2: the fragment goes along, unless the target has its own.
             route = "" if "#" in target else "".join(known.url.partition("#")[1:])
             return Redirected(known, target + route, captures.pack(reply))
+        was_conditional = request.headers or request.stored_hash
+        if reply.status == HTTPStatus.NOT_MODIFIED and was_conditional:
+            return Unchanged(known, captures.pack(reply))
         if not 200 <= reply.status < 300:
             return Failed(known, *trouble_of(reply), captures.pack(reply))
         if page is None:
@@ -67,25 +73,38 @@ class Pipeline:
             return Failed(known, "unreadable", str(page), captures.pack(reply))
         if page.document.refresh not in ("", known.url):
             return Redirected(known, page.document.refresh, page.response)
+        if download.unfilled is Unfilled.SCRIPTS_FAILED:
+            return Failed(known, *SCRIPTS_FAILED, page.response)
         return await self._policy.examine(Parsed(known, page), reply.showing(download.rendered))
 
-    def store(self, results: Sequence[Result]) -> Batch:
-        """Call it within a transaction."""
+    def store(self, results: Sequence[Result], notes: Sequence[Note]) -> list[Stored]:
+        """Scores the pages together, and stores each result under a savepoint. Call it within a transaction.
+
+        The notes come last, since they may be about these very results.
+        """
         features = {one.known.id: one.page.features for one in results if isinstance(one, Parsed) and one.page.features}
-        scores, batch = dict(zip(features, self._learner.score(list(features.values())), strict=True)), Batch()
+        scores = dict(zip(features, self._learner.score(list(features.values())), strict=True))
+        batch = []
         for result in results:
-            try:
-                batch.extend(self._store_one(result, scores.get(result.known.id)))
-            except (WriteError, DamagedError, MovedError):
-                raise
-            # A page that cannot be stored would otherwise end this crawl, and every one after it.
-            except Exception:
-                _log.exception("%s was not stored", result.known.url)
-                batch.extend(self._store_one(Failed(result.known, *INTERNAL), None))
+            stored = self._try_to_store(result, scores.get(result.known.id))
+            batch.append(stored or self._store(Failed(result.known, *INTERNAL), None))
+        batch += filter(None, (self._try_to_store(note, None) for note in notes))
         return batch
 
-    def _store_one(self, result: Result, score: float | None) -> Batch:
-        part = Batch()
+    def _try_to_store(self, result: Result | Note, score: float | None) -> Stored | None:
+        try:
+            return self._store(result, score)
+        except (WriteError, DamagedError, MovedError):
+            raise
+        # A page that cannot be stored would otherwise end this crawl, and every one after it.
+        except Exception:
+            _log.exception("%s was not stored", result.known.url)
+            self._traps.reload()
+            return None
+
+    def _store(self, result: Result | Note, score: float | None) -> Stored:
         with self._db.savepoint():
-            self._policy.store(result, score, part)
-        return part
+            if isinstance(result, Doubted):
+                doubts.put(self._db, result.doubts)
+                return Stored(result.known)
+            return self._policy.store(result, score)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from seekers_gui.core.patterns import Pattern
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.states import LIFTED_BY_A_LINK, UrlState, WarningKind
 from seekers_gui.core.urls import host_of, origin_of, path_of, resolve, site_of
@@ -20,12 +21,14 @@ class _Chain:
 
 
 class Redirects:
+    """Stores each hop, and remembers the chains that are under way."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
         self._chains: dict[int, _Chain] = {}
 
     def follow(self, hop: Redirected) -> int | None:
-        """Stores the hop and returns the id of where it leads. None for a chain that goes round or on and on."""
+        """Stores the hop and returns the id of where it leads, or None if its chain is a loop or too long."""
         db, known = self._db, hop.known
         before = self._chains.pop(known.id, _Chain())
         cookie_set = before.cookie_set or bool(hop.response and hop.response.head.header("set-cookie"))
@@ -68,7 +71,7 @@ def _as_sent(hop: Redirected) -> str:
 def loop_alarm(known: KnownUrl) -> Alarm:
     return Alarm(
         WarningKind.REDIRECT_LOOP,
-        f"{known.host}: redirect loops",
+        Pattern.REDIRECT_LOOPS.of(known.host),
         site_of(host_of(known.url)),
         f"A redirect led back to itself, or on for more than {MOST_HOPS} hops.",
         "Such a URL counts as failed. The host's other URLs are fetched as usual.",

@@ -1,42 +1,48 @@
 """The policy of a refresh: a page is the same, has changed, or is gone."""
 
 import asyncio
-import re
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from http import HTTPStatus
 
-from seekers_gui.core.documents import Flag, LinkKind, MainText, UnreadableError
+from seekers_gui.core.documents import MainText, UnreadableError
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.history import Finding
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import UrlState
-from seekers_gui.core.urls import origin_of, path_of
-from seekers_gui.engine.messages import Batch, Failed, Parsed, Postponed, Probed, Redirected, Result, Unchanged
-from seekers_gui.engine.phases import Revisit, evidence_of
-from seekers_gui.engine.pipeline.duplicates import STAND_INS
+from seekers_gui.engine.messages import (
+    Failed,
+    FoundLinks,
+    Gone,
+    Note,
+    Parsed,
+    Postponed,
+    Redirected,
+    Result,
+    Review,
+    Stored,
+    Unchanged,
+)
 from seekers_gui.engine.pipeline.page_writer import PageWriter
 from seekers_gui.engine.pipeline.redirects import MOST_HOPS
+from seekers_gui.engine.revisits import Revisit, evidence_of
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
 from seekers_gui.engine.workers.parsing import ParsedPage
 from seekers_gui.engine.workers.pool import Pool
 from seekers_gui.extract.changes import same_main_text
+from seekers_gui.extract.directives import directives_of
 from seekers_gui.frontier import freshness
 from seekers_gui.frontier.politeness import DAY
-from seekers_gui.frontier.traps.novelty import mostly_shared
 from seekers_gui.net import caching
-from seekers_gui.store import captures, fingerprints, history, links, pages, urls
+from seekers_gui.store import captures, doubts, fingerprints, history, links, pages, urls
 from seekers_gui.store.captures import PackedResponse
 from seekers_gui.store.corpus import snapshots
 from seekers_gui.store.database import Database
 
-_HOME = re.compile(r"/(?:(?:index|default|home)(?:\.\w+|/)?)?", re.IGNORECASE)
-_MISSING = (Flag.SOFT_404, Flag.PARKED)
-
 
 class Refresh:
+    """Stores a refresh's results. They have been verified, so it takes each at its word."""
+
     def __init__(
         self,
         db: Database,
@@ -47,10 +53,13 @@ class Refresh:
         settings: Callable[[], Settings],
         clock: Callable[[], float],
     ) -> None:
-        self._db, self._writer, self._filter, self._revisits = db, writer, url_filter, revisits
-        self._workers, self._settings, self._clock = workers, settings, clock
-        self._awaiting_probe = defaultdict[str, list[Parsed]](list)
-        self._probed_origins: set[str] = set()
+        self._db = db
+        self._writer = writer
+        self._filter = url_filter
+        self._revisits = revisits
+        self._workers = workers
+        self._settings = settings
+        self._clock = clock
 
     async def examine(self, parsed: Parsed, response: Response) -> Parsed:
         db = self._db
@@ -64,115 +73,96 @@ class Refresh:
         job = self._workers.submit(_changed_text, fast, before, response, self._settings().max_body_bytes)
         return replace(parsed, changed_text=await asyncio.wrap_future(job))
 
-    def store(self, result: Result, score: float | None, batch: Batch) -> None:
+    def store(self, result: Result | Note, score: float | None) -> Stored:
         match result:
             case Parsed():
-                self._store_page(result, score, batch)
+                return self._store_page(result, score)
             case Unchanged(known, response):
-                self._conclude(known, Finding.UNCHANGED, replace(response, body=captures.NO_BODY), batch)
+                return self._store_unchanged(known, response)
             case Redirected():
-                self._store_redirect(result, batch)
+                return self._store_redirect(result)
+            case Gone(known, response):
+                return self._end(known, Finding.GONE, response)
             case Failed():
-                self._store_failure(result, batch)
+                return self._end(result.known, Finding.FAILED, result.response)
             case Postponed(known, _, attempts):
                 self._revisits[known.id].attempts = attempts
-                batch.urls_to_review.append(known.id)
-            case Probed(known, fingerprint):
-                origin, self._revisits[known.id].waits = origin_of(known.url), True
-                if fingerprint:
-                    self._writer.duplicates.learn_error_page(origin, fingerprint)
-                self._probed_origins.add(origin)
-                batch.resumed += self._awaiting_probe.pop(origin, ())
+                return self._ask_next(known, known.id)
+        return Stored(result.known)
 
-    def _store_failure(self, failed: Failed, batch: Batch) -> None:
-        status = failed.response.head.status if failed.response else None
-        if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-            self._miss(failed.known, failed.response, batch, sure=status == HTTPStatus.GONE)
-        else:
-            finding = Finding.UNCHANGED if status == HTTPStatus.NOT_MODIFIED else Finding.FAILED
-            self._conclude(failed.known, finding, failed.response, batch)
+    def _store_unchanged(self, known: KnownUrl, response: PackedResponse) -> Stored:
+        """The same bytes may come with new directives, in their headers or in their site's files."""
+        revisit = self._revisits[known.id]
+        stored = pages.get(self._db, revisit.url_id)
+        stated = directives_of(response.head, {})
+        opt_outs = {*stated.opt_outs, *self._filter.opt_outs(known.url, stated.tdm_reservation)}
+        if stored and not revisit.needs_whole_reply:
+            is_new = opt_outs - set(stored.opt_outs.split()) or (stated.noindex and not stored.flag)
+            # The page's own tags may overrule them, so it has to be read. So has one that lacks its fingerprint.
+            if is_new or not fingerprints.exists(self._db, stored.id):
+                revisit.needs_whole_reply = True
+                return self._ask_next(known, known.id)
+        return self._end(known, Finding.UNCHANGED, replace(response, body=captures.NO_BODY))
 
-    def _store_redirect(self, hop: Redirected, batch: Batch) -> None:
+    def _store_redirect(self, hop: Redirected) -> Stored:
         """The page keeps its address. Where it leads now becomes an alias of it, and is asked in its turn."""
         db, known, revisit = self._db, hop.known, self._revisits[hop.known.id]
         page = urls.get(db, revisit.url_id)
-        if path_of(hop.target) == "/" and not _HOME.fullmatch(path_of(page.url)):
-            self._miss(known, hop.response, batch)
-            return
         target = urls.find(db, hop.target) or urls.get(db, urls.add(db, hop.target, page.kind, page.depth, page))
         ours = page.id in (target.id, target.redirect_id)
         revisit.hops += 1
         # A seed's standing would otherwise let a redirect to a login page through.
         free = target.state in (UrlState.QUEUED, UrlState.HELD) and self._filter.is_in_scope(target)
         if revisit.hops > MOST_HOPS or not (ours or free):
-            self._conclude(known, Finding.FAILED, hop.response, batch)
-            return
+            return self._end(known, Finding.FAILED, hop.response)
         if not ours:
             urls.redirect(db, target.id, page.id)
-        self._ask_next(known, target.id, batch)
+        return self._ask_next(known, target.id)
 
-    def _store_page(self, parsed: Parsed, score: float | None, batch: Batch) -> None:
+    def _store_page(self, parsed: Parsed, score: float | None) -> Stored:
         db, known, page = self._db, parsed.known, parsed.page
         source = urls.get(db, self._revisits[known.id].url_id)
         stored = pages.get(db, source.id)
-        flag = page.document.flag if stored is None or stored.flag != page.document.flag else None
-        if flag in STAND_INS or (stored is None) != (score is None):
-            self._conclude(known, Finding.FAILED, page.response, batch)
-        elif flag in _MISSING:
-            self._miss(known, page.response, batch)
-        elif stored is None or score is None or parsed.changed_text is None:
-            more = self._add_new_links(source, page, batch)
-            finding = Finding.CHANGED if more and stored is None else Finding.UNCHANGED
-            self._conclude(known, finding, page.response, batch, more_links=more)
-        elif self._writer.duplicates.is_error_page(known.url, page):
-            self._conclude(known, Finding.GONE, page.response, batch)
-        elif not self._awaits_probe(parsed, batch):
+        # A page has turned into a feed, or a feed into a page.
+        if (stored is None) != (score is None):
+            return self._end(known, Finding.FAILED, page.response)
+        if stored and score is not None and parsed.changed_text:
             history.retire_version(db, source.id, page.response.head.fetched_at)
-            capture_id = self._conclude(known, Finding.CHANGED, page.response, batch)
+            capture_id = self._note_check(known, Finding.CHANGED, page.response)
             fingerprints.withdraw(db, source.id)
-            self._writer.add_page(source, page, score, stored.visit_id, capture_id, batch)
-            # A new version repeats the old one, and is no trap for that.
-            self._writer.add_fingerprint(source, page, stale=None)
+            _, canonical = self._writer.add_page(source, page, score, stored.visit_id, capture_id)
             captures.set_main_text(db, capture_id, parsed.changed_text)
-            self._add_new_links(source, page, batch)
+            return Stored(known, Finding.CHANGED, links=canonical + self._add_links(source, page)[0])
+        if stored:
+            self._writer.renew_directives(source, page, stored)
+        if stored and not fingerprints.exists(db, stored.id):
+            self._writer.place(source, page, None)
+        found, has_new_links = self._add_links(source, page)
+        finding = Finding.CHANGED if has_new_links and stored is None else Finding.UNCHANGED
+        self._note_check(known, finding, page.response, has_new_links=has_new_links)
+        return Stored(known, finding, links=found)
 
-    def _awaits_probe(self, parsed: Parsed, batch: Batch) -> bool:
-        """A wholly new text may be what the site now says of any page that it lacks."""
-        revisit, origin = self._revisits[parsed.known.id], origin_of(parsed.known.url)
-        before = fingerprints.of_page(self._db, revisit.url_id)
-        kept = any(mostly_shared(one.phrases, parsed.page.phrases) for one in before)
-        if kept or origin in self._probed_origins or not self._filter.probe_url(origin):
-            return False
-        self._awaiting_probe[origin].append(parsed)
-        revisit.probes = len(self._awaiting_probe[origin]) == 1
-        revisit.waits = not revisit.probes
-        batch.urls_to_review.append(parsed.known.id)
-        return True
-
-    def _add_new_links(self, source: KnownUrl, page: ParsedPage, batch: Batch) -> bool:
-        """Returns whether there were any. Links that are no longer there stay known."""
+    def _add_links(self, source: KnownUrl, page: ParsedPage) -> tuple[FoundLinks, bool]:
+        """Stores a page's links, and also says whether any is new. Links that are no longer there stay known."""
         before = links.targets_of(self._db, source.id)
-        new = set(self._writer.add_links(source, page, batch)) - before - {source.id}
+        found = self._writer.add_links(source, page)
+        new = set(found.targets) - before - {source.id}
         snapshots.note_late_links(self._db, source.id, new)
-        return bool(new)
+        return found, bool(new)
 
-    def _miss(self, known: KnownUrl, response: PackedResponse | None, batch: Batch, *, sure: bool = False) -> None:
-        """One miss may be a hiccup, so the page is asked for once more."""
-        revisit = self._revisits[known.id]
-        if sure or revisit.missed or history.candidates(self._db, [revisit.url_id])[0].gone:
-            self._conclude(known, Finding.GONE, response, batch)
-        else:
-            revisit.missed = True
-            self._ask_next(known, revisit.url_id, batch)
-
-    def _ask_next(self, known: KnownUrl, url_id: int, batch: Batch) -> None:
+    def _ask_next(self, known: KnownUrl, url_id: int) -> Stored:
+        """The revisit goes on with another request."""
         self._revisits[url_id] = self._revisits.pop(known.id)
-        batch.urls_to_review.append(url_id)
+        return Stored(known, review=Review([url_id]))
 
-    def _conclude(
-        self, known: KnownUrl, finding: Finding, response: PackedResponse | None, batch: Batch, more_links: bool = False
+    def _end(self, known: KnownUrl, finding: Finding, response: PackedResponse | None) -> Stored:
+        self._note_check(known, finding, response)
+        return Stored(known, finding)
+
+    def _note_check(
+        self, known: KnownUrl, finding: Finding, response: PackedResponse | None, *, has_new_links: bool = False
     ) -> int:
-        """Returns the capture's id, or 0."""
+        """Stores how a revisit has ended, and what that says of the page's rate of change. Returns the capture's id."""
         db, now, url_id = self._db, self._clock(), self._revisits[known.id].url_id
         (before,) = history.candidates(db, [url_id])
         if before.gone and finding == Finding.UNCHANGED:
@@ -182,13 +172,13 @@ class Refresh:
         if finding != Finding.FAILED:
             evidence, gone = evidence_of(before), finding == Finding.GONE
             if not gone and not before.gone:
-                changed = finding == Finding.CHANGED or more_links
+                changed = finding == Finding.CHANGED or has_new_links
                 age = (response and caching.age(response.head)) or 0.0
                 evidence = evidence + freshness.revisit_evidence((now - before.checked_at) / DAY, changed, age / DAY)
             history.save_rate(db, url_id, now, (evidence - evidence.max()).astype("<f4").tobytes(), gone)
-        if known.kind != LinkKind.SITEMAP:
-            batch.visits.append(known)
-        batch.revisited.append(known.id)
+            doubt = doubts.get(db, url_id)
+            if doubt and (doubt.of_revisit or finding == Finding.CHANGED):
+                doubts.remove(db, [url_id])
         return capture_id or 0
 
 

@@ -11,7 +11,7 @@ RETRY_EVERY = 20
 
 
 class Payoff:
-    """One page that gained is enough to go on rendering its like."""
+    """Counts where rendering has gained nothing. One page that gained is enough to go on rendering its like."""
 
     def __init__(self) -> None:
         self._gained: set[str] = set()
@@ -30,7 +30,11 @@ class Payoff:
         (self._gained if gained else self._fruitless).update(groups)
 
 
-def _groups(url: str) -> list[tuple[str, int]]:
-    """The last part of a path is mostly a page's own name."""
+def folder_of(url: str) -> str:
+    """Names the pages that are likely to be built alike. The last part of a path is mostly a page's own name."""
     folder = template(url).rstrip("/").rpartition("/")[0]
-    return [(f"{folder or template(url)}/*", TRIES_A_TEMPLATE), (site_of(host_of(url)), TRIES_A_SITE)]
+    return f"{folder or template(url)}/*"
+
+
+def _groups(url: str) -> list[tuple[str, int]]:
+    return [(folder_of(url), TRIES_A_TEMPLATE), (site_of(host_of(url)), TRIES_A_SITE)]

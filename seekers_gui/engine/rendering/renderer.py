@@ -7,14 +7,15 @@ from seekers_gui.core.fetching import BrowserError, Failure, Resource, Response
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.settings import JavaScript, Settings
 from seekers_gui.core.status import Message, Status
-from seekers_gui.core.urls import is_web_url, without_route
+from seekers_gui.core.urls import host_of, is_web_url, site_of, without_route
 from seekers_gui.engine.download.downloader import Downloader
-from seekers_gui.engine.messages import Download, Postponed, Purpose, Redirected, Request
+from seekers_gui.engine.messages import Download, Postponed, Purpose, Redirected, Request, Unfilled
 from seekers_gui.engine.pipeline.parser import Parser
 from seekers_gui.engine.rendering.payoff import Payoff
-from seekers_gui.engine.rendering.resources import Missed, ResourceLoader
+from seekers_gui.engine.rendering.resources import ResourceLoader
+from seekers_gui.engine.scheduler.leases import HostLeases
 from seekers_gui.engine.scheduler.pacing import ATTEMPTS
-from seekers_gui.engine.scheduler.scheduler import Scheduler
+from seekers_gui.engine.side_requests import Missed
 from seekers_gui.engine.workers.parsing import ParsedPage
 from seekers_gui.store import shells
 from seekers_gui.store.database import Database
@@ -22,20 +23,24 @@ from seekers_gui.store.database import Database
 _NAMED_SITES = 3
 _MORE_TEXT = 40
 _LITTLE_TEXT = 200
+# An app's error message is no longer than this.
+_MESSAGE_TEXT = 400
 
 
 class Renderer:
+    """The stage between parsing and verification, for pages whose text comes from their scripts."""
+
     def __init__(
         self,
         db: Database,
         settings: Settings,
-        scheduler: Scheduler,
+        leases: HostLeases,
         browser: Downloader | None,
         parser: Parser,
         loader: ResourceLoader,
     ) -> None:
         self.notice = Status()
-        self._db, self._mode, self._scheduler = db, settings.javascript, scheduler
+        self._db, self._mode, self._leases = db, settings.javascript, leases
         self._browser, self._parser, self._loader = browser, parser, loader
         self._payoff = Payoff()
         self._remedy = Message.ALLOW_JAVASCRIPT() if self._mode == JavaScript.NEVER else Message.INSTALL_BROWSER()
@@ -51,25 +56,32 @@ class Renderer:
     async def finish(self, request: Request, plain: Download) -> Download | Postponed | Redirected:
         """Takes a parsed download, and gives that which counts."""
         page, url = plain.parsed, request.url
-        if request.purpose is not Purpose.PAGE or not isinstance(page, ParsedPage) or page.response.head.status >= 300:
+        if not isinstance(page, ParsedPage) or page.response.head.status >= 300:
             return plain
-        wanted = self._wants(request, page)
-        result = await self._render(request, plain, page) if wanted else plain
-        tried_in_vain = wanted and self._browser and page.is_shell
+        is_tried = self._can_render(request, page) and self._is_worth_rendering(request, page)
+        result = await self._render(request, plain, page) if is_tried else plain
+        if result is not plain:
+            return result
+        # The browser may have turned out not to work.
+        is_unfilled = page.is_shell and self._can_render(request, page)
         # A route that nothing shows is only another name of its page, and so no visit.
-        if result is plain and "#" in url and not (request.was_rendered or tried_in_vain):
+        if "#" in url and not (request.was_rendered or (is_tried and is_unfilled)):
             return Redirected(request.known, without_route(url))
-        return result
+        if is_unfilled:
+            return replace(plain, unfilled=Unfilled.IN_VAIN if is_tried else Unfilled.SKIPPED)
+        return plain
 
-    def _wants(self, request: Request, page: ParsedPage) -> bool:
-        document, url = page.document, request.url
-        is_page = document.media_type == "text/html" and is_web_url(url) and not document.refresh
+    def _can_render(self, request: Request, page: ParsedPage) -> bool:
+        document = page.document
+        is_page = document.media_type == "text/html" and is_web_url(request.url) and not document.refresh
         # A challenge's script would solve it.
-        if not self._browser or not is_page or document.flag == Flag.CHALLENGE:
-            return False
+        return bool(self._browser) and is_page and document.flag != Flag.CHALLENGE
+
+    def _is_worth_rendering(self, request: Request, page: ParsedPage) -> bool:
         if self._mode == JavaScript.ALWAYS or request.was_rendered:
             return True
-        return (page.is_shell or "#" in url) and self._payoff.is_worth_trying(url)
+        may_gain = page.is_shell or page.document.has_empty_frame or "#" in request.url
+        return may_gain and self._payoff.is_worth_trying(request.url)
 
     async def _render(self, request: Request, plain: Download, page: ParsedPage) -> Download | Postponed:
         known, misses = request.known, list[Missed]()
@@ -79,8 +91,16 @@ class Renderer:
             moved = replace(shown.document, refresh=download.rendering.moved_to)
             return replace(download, parsed=replace(shown, document=moved))
         gained = shown is not None and _adds_to(page, shown)
-        if again := _postponement(known, [miss for miss in misses if miss.host == known.host or not gained]):
+        gained_little = shown is None or not gained or shown.characters - page.characters <= _MESSAGE_TEXT
+        if not gained_little:
+            # With its text there, a page waits only for its own host, and not for a part of it that is broken.
+            misses = [miss for miss in misses if miss.host == known.host and miss.is_passing]
+        if request.purpose is Purpose.PAGE and (again := _postponement(known, misses)):
             return again
+        site = site_of(host_of(known.url))
+        awaits_scripts = page.is_shell or request.was_rendered
+        if awaits_scripts and gained_little and any(site_of(host_of(f"//{miss.host}")) == site for miss in misses):
+            return replace(plain, unfilled=Unfilled.SCRIPTS_FAILED)
         if shown is None:
             return plain
         self._payoff.note(request.url, gained=gained)
@@ -100,7 +120,7 @@ class Renderer:
         assert isinstance(plain.answer, Response)
         order = replace(request, purpose=Purpose.RENDER, reply=plain.answer, load=load)
         try:
-            with self._scheduler.occupying(request.known.host, renderings=1):
+            with self._leases.occupying(request.known.host, renderings=1):
                 download = await self._browser.download(order)
         except BrowserError as error:
             self._browser = None

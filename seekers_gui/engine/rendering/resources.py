@@ -2,50 +2,35 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from weakref import WeakValueDictionary
 
-from seekers_gui.core.fetching import Failure, Resource, Response
+from seekers_gui.core.fetching import Resource, Response
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.urls import authority_of, is_web_url, origin_of, without_route
-from seekers_gui.engine.budget import PATIENCE, Budget
-from seekers_gui.engine.connectivity import Connectivity
-from seekers_gui.engine.messages import Answer, Purpose, Request, bytes_of, trouble_of
-from seekers_gui.engine.scheduler.pacing import is_passing
+from seekers_gui.engine.messages import Download, Purpose, Request, trouble_of
+from seekers_gui.engine.scheduler.leases import HostLeases
 from seekers_gui.engine.scheduler.reply_cache import ReplyCache
-from seekers_gui.engine.scheduler.scheduler import Scheduler
+from seekers_gui.engine.side_requests import Missed, SideRequests
 from seekers_gui.frontier.politeness import DAY
 from seekers_gui.net import caching
 from seekers_gui.net.robots import MAX_REDIRECTS, redirect_target
 
-_LEAST_WAIT = 0.005
-_MOST_WAIT = 0.1
-
-
-@dataclass(frozen=True, slots=True)
-class Missed:
-    """A resource that may well be had later."""
-
-    host: str
-    detail: str
-    was_asked: bool
+# Long enough that a site's pages do not each ask for a missing script, and short enough to outlast no bad spell.
+_MISSING_SCRIPT_SECONDS = 4.0
 
 
 class ResourceLoader:
-    def __init__(
-        self,
-        scheduler: Scheduler,
-        connectivity: Connectivity,
-        budget: Budget,
-        is_paused: Callable[[], bool],
-        clock: Callable[[], float],
-    ) -> None:
-        self._scheduler, self._connectivity, self._budget, self._is_paused = scheduler, connectivity, budget, is_paused
+    """The browser's only way to the network."""
+
+    def __init__(self, leases: HostLeases, side_requests: SideRequests, clock: Callable[[], float]) -> None:
+        self._leases = leases
+        self._side_requests = side_requests
         self._cache = ReplyCache(clock)
         self._turns = WeakValueDictionary[str, asyncio.Lock]()
 
     async def load(self, page: KnownUrl, resource: Resource) -> Response | Missed | None:
-        """Follows redirects. None for what is not to be had."""
+        """Fetches a resource, and follows its redirects. Returns None if it is not to be had."""
         for _ in range(MAX_REDIRECTS + 1):
             reply = await self._load_hop(page, replace(resource, url=without_route(resource.url)))
             if not (isinstance(reply, Response) and 300 <= reply.status < 400):
@@ -65,36 +50,34 @@ class ResourceLoader:
         host = authority_of(resource.url)
         if cached := self._cache.get(key):
             return cached
-        with self._scheduler.occupying(host, claims=1):
+        with self._leases.occupying(host, claims=1):
             async with self._turns.setdefault(host, asyncio.Lock()):
                 # Another page may have fetched it meanwhile.
                 if cached := self._cache.get(key):
                     return cached
                 reply = await self._ask(page, resource)
-                if isinstance(reply, Response) and (seconds := DAY if resource.is_script else caching.lifetime(reply)):
+                if isinstance(reply, Response) and (seconds := _lifetime(resource, reply)):
                     self._cache.put(key, reply, seconds)
                 return reply
 
     async def _ask(self, page: KnownUrl, resource: Resource) -> Response | Missed | None:
-        host = authority_of(resource.url)
-        while self._scheduler.allows_resource(page, resource.url):
-            wait = self._scheduler.seconds_to_wait_for(host, PATIENCE)
-            if wait is None:
-                return Missed(host, "a host that its scripts need cannot be asked now", was_asked=False)
-            request = None if self._is_paused() else self._scheduler.request_for_resource(page, resource)
-            if request is None:
-                await asyncio.sleep(_MOST_WAIT if self._is_paused() else min(max(wait, _LEAST_WAIT), _MOST_WAIT))
-            elif isinstance(reply := await self._exchange(request), Response | Failure):
-                if is_passing(reply) or request.purpose is Purpose.ROBOTS:
-                    return Missed(host, f"for its scripts, {trouble_of(reply).detail}", was_asked=True)
-                return reply if isinstance(reply, Response) and request.purpose is Purpose.RESOURCE else None
-        return None
+        download = await self._side_requests.ask(
+            Request(Purpose.RESOURCE, resource.url, page, headers=resource.headers)
+        )
+        if isinstance(download, Missed):
+            return replace(download, detail=f"for its scripts, {download.detail}")
+        if not (isinstance(download, Download) and isinstance(download.answer, Response)):
+            return None
+        if download.answer.status >= 500:
+            detail = f"for its scripts, {trouble_of(download.answer).detail}"
+            return Missed(authority_of(resource.url), detail, was_asked=True, is_passing=False)
+        return download.answer
 
-    async def _exchange(self, request: Request) -> Answer:
-        try:
-            answer = (await self._connectivity.download(request)).answer
-            self._scheduler.release(request, answer)
-        finally:
-            self._scheduler.abort(request, by_error=False)
-        self._budget.downloaded += bytes_of(answer)
-        return answer
+
+def _lifetime(resource: Resource, reply: Response) -> float | None:
+    """A script is kept for the run, unless an error or a page has come in its place."""
+    is_page = "html" in reply.header("content-type").lower()
+    is_temporary = reply.status not in (200, 301, 308)
+    if resource.is_script:
+        return _MISSING_SCRIPT_SECONDS if is_page or is_temporary else DAY
+    return None if reply.status >= 400 else caching.lifetime(reply)

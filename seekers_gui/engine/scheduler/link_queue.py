@@ -25,9 +25,10 @@ from seekers_gui.core.reasons import Reason
 from seekers_gui.core.records import KnownUrl, Topic
 from seekers_gui.core.states import Outcome, Rule, UrlState
 from seekers_gui.engine.background import BackgroundTasks
-from seekers_gui.engine.messages import Batch, Purpose, Request
+from seekers_gui.engine.messages import Purpose, Request, Stored
 from seekers_gui.engine.scheduler import working_set
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
+from seekers_gui.engine.traps import TrapStage
 from seekers_gui.frontier import selection
 from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.orderings import Knowledge
@@ -35,8 +36,7 @@ from seekers_gui.frontier.ranking import Ranking
 from seekers_gui.frontier.scope import Refusal
 from seekers_gui.frontier.selection import Mark
 from seekers_gui.frontier.slots import Ids, Slots, as_ids
-from seekers_gui.frontier.traps import shapes
-from seekers_gui.store import captures, links, spill, urls, warnings
+from seekers_gui.store import captures, links, spill, urls
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import evidence, labels
 
@@ -54,6 +54,8 @@ _KEPT = 0.95
 
 
 class LinkQueue:
+    """The URL queue of discovery, in which the link model ranks the URLs that wait."""
+
     def __init__(
         self,
         frontier: Frontier,
@@ -62,6 +64,7 @@ class LinkQueue:
         *,
         db: Database,
         link_model: LinkModel,
+        traps: TrapStage,
         tasks: BackgroundTasks,
         clock: Callable[[], float],
     ) -> None:
@@ -70,15 +73,16 @@ class LinkQueue:
         self._frontier, self._filter, self._under_way = frontier, url_filter, under_way
         self._db, self._link_model, self._tasks, self._clock = db, link_model, tasks, clock
         self._knowledge = Knowledge(link_model, frontier.politeness.settings.preferred_domains)
-        self._ranking = Ranking(frontier, self._knowledge, url_filter.traps.waste.doubts)
-        self._templates_due = 0
+        self._ranking = Ranking(frontier, self._knowledge, traps.poor_templates)
+        self._traps = traps
+        self._parts_to_review = defaultdict[str, set[str]](set)
+        self._parts_due = 0
         self._visited: list[int] = []
         self._model: PageModel | None = None
-        self._verdicts: dict[int, bool] = {}
+        self._link_labels: dict[int, bool] = {}
         self._terms: tuple[Sequence[str], Sequence[str]] = (), ()
         self._has_term = self._has_excluded_term = term_matcher(())
         self._newest_at_load = urls.newest_id(db)
-        url_filter.traps.waste.changed.clear()
         self._has_moved = False
         self._is_loading = self._must_refit = not working_set.fits_whole(db)
         if self._is_loading:
@@ -99,20 +103,26 @@ class LinkQueue:
     def put_back(self, url_id: int) -> None:
         self._ranking.put_back(self.slots.of(url_id))
 
-    def update(self, batch: Batch) -> None:
-        new = self._know(batch.new_urls)
+    def update(self, batch: Sequence[Stored]) -> None:
+        new = self._know([known for stored in batch for known in stored.links.new_urls])
+        texts = [text for stored in batch for text in stored.links.texts]
+        to_review = [url_id for stored in batch for url_id in (*stored.links.freed, *stored.review.url_ids)]
+        samples = [stored.sample for stored in batch if stored.sample]
         # A new link brings its target back from the disk.
-        recalled = self._recall({*batch.urls_to_review, *(target for target, _, _ in batch.links)})
-        self._mark_terms(batch.links)
-        for source, target_id in batch.redirects:
-            self._ranking.mark([self.slots.of(target_id)], Mark.REDIRECT)
-            self._redirect(source.id, target_id)
-        self._has_moved |= bool(batch.samples)
-        self._ranking.learn(self._in_slots(batch.samples))
-        self._demote()
+        recalled = self._recall({*to_review, *(target for target, _, _ in texts)})
+        self._mark_terms(texts)
+        for stored in batch:
+            if stored.redirect_id:
+                self._ranking.mark([self.slots.of(stored.redirect_id)], Mark.REDIRECT)
+                self._redirect(stored.known.id, stored.redirect_id)
+            for host, part in stored.review.url_parts:
+                self._parts_to_review[host].add(part)
+        self._has_moved |= bool(samples)
+        self._ranking.learn(self._in_slots(samples))
+        self._ranking.demote(self._traps.demoted_sites())
         self._ranking.enqueue([known for known in new if known.state == UrlState.QUEUED])
-        self._review([*recalled, *batch.urls_to_review])
-        self._review_templates()
+        self._review([*recalled, *to_review])
+        self._review_by_parts()
 
     def review(self, ids: Iterable[int]) -> None:
         self._recall(ids := list(ids))
@@ -130,7 +140,7 @@ class LinkQueue:
 
     async def rerank(self, model: PageModel | None, topic: Topic | None, *, rescore: bool) -> None:
         self._model = model or self._model
-        self._must_refit |= self._read_verdicts() or model is not None
+        self._must_refit |= self._read_link_labels() or model is not None
         if topic:
             self._use_terms(topic)
         if self._is_loading:
@@ -141,10 +151,9 @@ class LinkQueue:
             ids, worths = await asyncio.to_thread(evidence.worths, self._db, list(self._visited))
             if rescore:
                 await asyncio.to_thread(self._rescore, self._model, ids, worths)
-            refit = self._link_model.refit(self._model, self.slots.of_all(ids), worths, self._verdicts)
+            refit = self._link_model.refit(self._model, self.slots.of_all(ids), worths, self._link_labels)
             self._link_model.adopt(await asyncio.to_thread(refit))
-        self._filter.traps.dominance.recount()
-        self._demote()
+        self._ranking.demote(self._traps.demoted_sites(recount=True))
         steps, result = self._ranking.reranking(), None
         with contextlib.suppress(StopIteration):
             while True:
@@ -241,7 +250,7 @@ class LinkQueue:
             self._knowledge.add_pages(self._in_slots(batch))
 
     def _know(self, batch: Sequence[KnownUrl]) -> list[KnownUrl]:
-        """For URLs that are not in memory. Returns each with its slot for an id."""
+        """Brings new URLs into memory. Returns each with its slot in place of its id."""
         slots = self.slots.add([known.id for known in batch])
         slotted = [KnownUrl(slot, *known[1:]) for slot, known in zip(slots, batch, strict=True)]
         if slotted:
@@ -279,17 +288,16 @@ class LinkQueue:
         self._frontier.remove(as_ids(others))
         self._ranking.enqueue(queued)
 
-    def _review_templates(self) -> None:
-        """It reads all of a host's queue, so a long one is read less often. A hold is also met before each fetch."""
-        changed = self._filter.traps.waste.changed
-        if not changed or len(self._visited) < self._templates_due:
+    def _review_by_parts(self) -> None:
+        """Reviews the URLs that contain certain texts.
+
+        That reads all of a host's queue, so a long one is read less often. A hold is also met before each fetch.
+        """
+        if not self._parts_to_review or len(self._visited) < self._parts_due:
             return
-        texts = defaultdict[str, set[str]](set)
-        while changed:
-            host, text = shapes.literal_part(changed.pop())
-            texts[host].add(text)
-        ids = as_ids([url_id for host in texts for url_id in urls.queued_containing(self._db, host, texts[host])])
-        self._templates_due = len(self._visited) + len(self.slots) // _URLS_A_VISIT + len(ids) // _REVIEWS_A_VISIT
+        parts, self._parts_to_review = self._parts_to_review, defaultdict(set)
+        ids = as_ids([url_id for host in parts for url_id in urls.queued_containing(self._db, host, parts[host])])
+        self._parts_due = len(self._visited) + len(self.slots) // _URLS_A_VISIT + len(ids) // _REVIEWS_A_VISIT
         self._tasks.add(self._review, ids[self.slots.of_all(ids) > 0], _URLS_A_TASK)
 
     def _save_decisions(self, changes: Iterable[tuple[int, Refusal | None]]) -> None:
@@ -301,20 +309,13 @@ class LinkQueue:
                     urls.release(self._db, url_id)
             self._filter.save_alarms()
 
-    def _demote(self) -> None:
-        demoted = self._filter.traps.demoted_sites()
-        if newly := self._ranking.demote(set(demoted)):
-            with self._db.transaction():
-                for site in newly:
-                    warnings.raise_alarm(self._db, demoted[site])
-
-    def _read_verdicts(self) -> bool:
-        """Returns whether they have changed."""
+    def _read_link_labels(self) -> bool:
+        """Reads the user's labels on queued links, and returns whether they have changed."""
         stored = labels.of_links(self._db)
         self._review(self._recall(stored))
-        before, self._verdicts = self._verdicts, {self.slots.of(url_id): stored[url_id] for url_id in stored}
-        if changed := self._verdicts != before:
-            self._ranking.judge(self._verdicts)
+        before, self._link_labels = self._link_labels, {self.slots.of(url_id): stored[url_id] for url_id in stored}
+        if changed := self._link_labels != before:
+            self._ranking.judge(self._link_labels)
         return changed
 
     def _use_terms(self, topic: Topic) -> None:
@@ -338,7 +339,7 @@ class LinkQueue:
         self._ranking.mark(self.slots.of_all(by_title), Mark.TITLE_TERM)
 
     def _mark_excluded(self, texts: Sequence[tuple[int, str, str]]) -> None:
-        """By a link's anchor or path. Its source's title says too little of it."""
+        """Marks the links with an excluded term in their anchor or path. A source's title says too little."""
         targets = urls.get_many(self._db, {target for target, _, _ in texts})
         ids = [target for target, anchor, _ in texts if self._has_excluded_term(anchor)]
         ids += [known.id for known in targets if self._has_excluded_term(path_text(url_path(known.url)))]

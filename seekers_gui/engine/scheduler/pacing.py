@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 
 from seekers_gui.core.fetching import Cause, Failure, Response
+from seekers_gui.core.patterns import Pattern
 from seekers_gui.core.records import Alarm
 from seekers_gui.core.states import WarningKind
 from seekers_gui.engine.clock import Clock
@@ -22,11 +23,13 @@ FAILURES_THAT_SPARE_URLS = range(ATTEMPTS + 1, 10)
 _log = logging.getLogger(__name__)
 _OUR_FAULT = (Cause.NO_NETWORK, Cause.LOGIN_PAGE, Cause.PROXY, Cause.WORKER_LOST)
 _OUT_OF_REACH = (Cause.DNS, Cause.CONNECTION, Cause.TLS, Cause.TIMEOUT)
-_SIDE_REQUESTS = (Purpose.TDMREP, Purpose.PROBE, Purpose.RESOURCE)
+_SIDE_REQUESTS = (Purpose.TDMREP, Purpose.CHECK, Purpose.RESOURCE)
 _BUSY = (408, 429, 502, 503, 504, 511)
 
 
 class Pacing:
+    """Tells the rules of politeness what each request came to, and stores what they make of it."""
+
     def __init__(self, db: Database, frontier: Frontier, clock: Clock) -> None:
         self._db = db
         self._frontier = frontier
@@ -99,9 +102,16 @@ class Pacing:
         return health
 
     def rest(self, host: HostQueue, health: Health = Health.UNKNOWN) -> None:
-        """After a request that says nothing of how fast the host is."""
+        """Paces a host after a request that says nothing of how fast the host is."""
         self._politeness.answered(host, self._clock(), host.reply_seconds, health, INTERNAL)
         self._unsaved.add(host)
+
+    def stood_in(self, host: HostQueue, trouble: Trouble, *, may_be_ours: bool) -> None:
+        """Gives a host that is in a bad spell a rest."""
+        self._politeness.stood_in(host, self._clock(), trouble, may_be_ours=may_be_ours)
+        self._frontier.reschedule(host)
+        self._unsaved.add(host)
+        _log.info("%s: %s", host.name, trouble.detail)
 
     def refused(self, host: HostQueue, url: str) -> None:
         """Notes a refusing status or a bot challenge."""
@@ -109,7 +119,7 @@ class Pacing:
             self._unsaved.add(host)
             evidence = f"It answered {REFUSALS_TO_PARK} requests in a row with a refusal or a test for robots."
             action = "It is left alone for a day, so that it does not block your network."
-            pattern = f"{host.site}: refuses us"
+            pattern = Pattern.REFUSING_SITE.of(host.site)
             self._alarms.append(Alarm(WarningKind.REFUSING_SITE, pattern, host.site, evidence, action, (url,)))
 
     def reload(self, name: str, *, unpark: bool) -> None:
@@ -122,7 +132,7 @@ class Pacing:
             self._frontier.reschedule(host)
 
     def save(self) -> None:
-        """Call it within a transaction."""
+        """Stores what has changed. Call it within a transaction."""
         politeness, asked = self._politeness, self._unsaved
         hosts.save_pacing(self._db, map(politeness.stored, asked))
         hosts.save_requests(

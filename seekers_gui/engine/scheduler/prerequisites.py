@@ -1,4 +1,4 @@
-"""The requests that come before a host's pages: its address, robots.txt, its TDMRep file, and a probe for soft 404s."""
+"""The requests that come before a host's pages: its address, robots.txt and its TDMRep file."""
 
 import dataclasses
 
@@ -9,7 +9,6 @@ from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.messages import Failed, Purpose, Request, trouble_of
 from seekers_gui.engine.scheduler.pacing import ATTEMPTS, FAILURES_THAT_SPARE_URLS
 from seekers_gui.engine.scheduler.robots_cache import RobotsCache
-from seekers_gui.engine.scheduler.url_filter import UrlFilter
 from seekers_gui.frontier.frontier import Frontier, HostQueue
 from seekers_gui.frontier.politeness import Trouble
 from seekers_gui.net import tdmrep
@@ -21,16 +20,14 @@ _GIVEN_UP_SECONDS = 3600.0
 
 
 class Prerequisites:
-    def __init__(
-        self, db: Database, frontier: Frontier, robots: RobotsCache, url_filter: UrlFilter, clock: Clock
-    ) -> None:
+    """Says which request must come first, and gives up the hosts that never answer those."""
+
+    def __init__(self, db: Database, frontier: Frontier, robots: RobotsCache, clock: Clock) -> None:
         self._db = db
         self._frontier = frontier
         self._robots = robots
-        self._url_filter = url_filter
         self._clock = clock
         self._given_up: dict[str, tuple[Trouble, float]] = {}
-        self.origins_to_probe: set[str] = set()
 
     def for_access(self, host: HostQueue, known: KnownUrl, url: str) -> Request | None:
         """What must come before any request for a URL."""
@@ -41,16 +38,13 @@ class Prerequisites:
         return None
 
     def for_page(self, host: HostQueue, known: KnownUrl) -> Request | None:
+        """What must come before a page is visited."""
         if (request := self.for_access(host, known, known.url)) or not is_web_url(known.url):
             return request
         origin = origin_of(known.url)
         if self._robots.needs_tdmrep(origin) and (rules := self._robots.get(origin)):
             request = self._request(Purpose.TDMREP, origin + tdmrep.PATH, host, known)
             return dataclasses.replace(request, robots=rules.stored.body)
-        if origin in self.origins_to_probe:
-            self.origins_to_probe.remove(origin)
-            url = self._url_filter.probe_url(origin)
-            return self._request(Purpose.PROBE, url, host, known) if url else None
         return None
 
     def adopt_rules(self, host: HostQueue, request: Request, file: RobotsFile) -> None:
@@ -61,7 +55,7 @@ class Prerequisites:
             host.crawl_delay = self._robots.crawl_delay(host.name)
 
     def judge(self, request: Request, host: HostQueue, reply: Response | Failure) -> None:
-        """For an answer that brought neither an address nor rules. A host that seems dead is given up for a while."""
+        """Notes an answer that brought neither an address nor rules. A host that seems dead is given up for a while."""
         trouble = trouble_of(reply)
         if request.purpose is Purpose.TDMREP and not (isinstance(reply, Response) and 0 < host.failures < ATTEMPTS):
             self._robots.postpone_tdmrep(origin_of(request.url))
@@ -73,7 +67,7 @@ class Prerequisites:
             self._frontier.politeness.unpark(host)
 
     def failure_of(self, known: KnownUrl) -> Failed | None:
-        """Where its host has been given up."""
+        """The failure of a URL whose host has been given up."""
         dead = self._given_up.get(known.host)
         return Failed(known, *dead[0]) if dead and dead[1] > self._clock() else None
 

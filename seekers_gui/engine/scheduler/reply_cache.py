@@ -10,7 +10,7 @@ _BYTES_A_HEAD = 4096
 
 
 class ReplyCache:
-    """When it is full, the reply that has gone unused for longest makes room."""
+    """A cache of limited size. When it is full, the reply that has gone unused for longest makes room."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
@@ -30,6 +30,10 @@ class ReplyCache:
         self._bytes += len(reply.body) + _BYTES_A_HEAD
         while self._bytes > _MOST_BYTES:
             self._drop(next(iter(self._replies)))
+
+    def clear(self) -> None:
+        self._replies.clear()
+        self._bytes = 0
 
     def _drop(self, key: Hashable) -> None:
         if key in self._replies:

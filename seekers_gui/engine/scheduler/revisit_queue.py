@@ -1,7 +1,7 @@
 """The queue of a refresh, in which fetched URLs wait again. New links wait in the store for the next crawl."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 
@@ -9,9 +9,8 @@ from seekers_classifiers.page_model import PageModel
 from seekers_gui.core.reasons import Reason
 from seekers_gui.core.records import KnownUrl, Topic
 from seekers_gui.core.states import UrlState
-from seekers_gui.core.urls import origin_of
-from seekers_gui.engine.messages import Batch, Purpose, Request
-from seekers_gui.engine.phases import Revisit
+from seekers_gui.engine.messages import Purpose, Request, Stored
+from seekers_gui.engine.revisits import Revisit
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
 from seekers_gui.frontier import selection
 from seekers_gui.frontier.backlog import NOT_QUEUED
@@ -23,6 +22,8 @@ from seekers_gui.store.database import Database
 
 
 class RevisitQueue:
+    """The URL queue of a refresh."""
+
     spilled = 0
 
     def __init__(
@@ -45,12 +46,12 @@ class RevisitQueue:
 
     def request_for(self, known: KnownUrl) -> Request:
         revisit = self._revisits[known.id]
-        if revisit.probes and (url := self._filter.probe_url(origin_of(known.url))):
-            return Request(Purpose.PROBE, url, known)
         page, anchors = pages.get(self._db, revisit.url_id), links.incoming_anchors(self._db, known.id)
         if "#" in known.url or (page and pages.is_rendered(self._db, page)):
             # The same shell may show another text.
             return Request(Purpose.PAGE, known.url, known, any_type=True, anchors=anchors, was_rendered=True)
+        if revisit.needs_whole_reply:
+            return Request(Purpose.PAGE, known.url, known, any_type=True, anchors=anchors)
         head, sha256 = history.last_good_reply(self._db, revisit.url_id)
         headers = caching.conditions(head)
         return Request(
@@ -60,16 +61,17 @@ class RevisitQueue:
     def put_back(self, url_id: int) -> None:
         self.review([url_id])
 
-    def update(self, batch: Batch) -> None:
-        for url_id in batch.revisited:
-            del self._revisits[url_id]
-        self.review(batch.urls_to_review)
+    def update(self, batch: Sequence[Stored]) -> None:
+        for stored in batch:
+            if stored.has_arrived:
+                del self._revisits[stored.known.id]
+        self.review([url_id for stored in batch for url_id in stored.review.url_ids])
 
     def review(self, ids: Iterable[int]) -> None:
         waiting = [
             self._as_waiting(known)
             for known in urls.get_many(self._db, ids)
-            if known.id in self._revisits and known.id not in self._under_way and not self._revisits[known.id].waits
+            if known.id in self._revisits and known.id not in self._under_way
         ]
         if new := [known for known in waiting if not self.slots.of(known.id)]:
             self._frontier.know(self.slots.add([known.id for known in new]), (known.host for known in new))

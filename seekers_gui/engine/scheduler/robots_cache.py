@@ -7,47 +7,78 @@ from dataclasses import dataclass, replace
 
 from seekers_gui.core.urls import WEB_SCHEMES
 from seekers_gui.frontier.politeness import DAY
-from seekers_gui.net.robots import RobotsFile, RobotsRules
+from seekers_gui.net.robots import RobotsFile, RobotsRules, is_stand_in
 from seekers_gui.net.tdmrep import PATH, TdmRules
 from seekers_gui.store import hosts
 from seekers_gui.store.database import Database
 from seekers_gui.store.hosts import StoredRobots
 
 _IN_MEMORY = 5000
-_TDMREP_RETRY_SECONDS = 3600.0
+_RETRY_SECONDS = 3600.0
+# RFC 9309, 2.3.1.4: after this long, a file that cannot be had may be taken not to exist.
+_LOST_FILE_SECONDS = 30 * DAY
 
 
 @dataclass(frozen=True, slots=True)
 class SiteRules:
+    """An origin's two files, as stored and as parsed."""
+
     stored: StoredRobots
     robots: RobotsRules
     tdm: TdmRules
+    is_stand_in: bool
+    """Whether a page came in place of robots.txt. Some sites always do that, and others only in a bad spell."""
 
 
 class RobotsCache:
+    """Keeps the rules of the origins that were asked last in memory, and knows when to fetch them again."""
+
     def __init__(self, db: Database, clock: Callable[[], float]) -> None:
         self._db = db
         self._clock = clock
         self._parsed = OrderedDict[str, SiteRules | None]()
         self._unsaved: dict[str, StoredRobots] = {}
         self._tdmrep_due: dict[str, float] = {}
+        self._fresh_until: dict[str, float] = {}
+        """Overrules the age of the stored file."""
+        self._to_recheck: set[str] = set()
 
     def get(self, origin: str) -> SiteRules | None:
-        """However old they are."""
+        """An origin's rules, however old they are."""
         if origin in self._parsed:
             self._parsed.move_to_end(origin)
             return self._parsed[origin]
         stored = self._unsaved.get(origin) or hosts.robots(self._db, origin)
-        rules = SiteRules(stored, RobotsRules(stored.body), TdmRules(stored.tdmrep or b"")) if stored else None
+        rules = _parsed(stored) if stored else None
         self._parsed[origin] = rules
         if len(self._parsed) > _IN_MEMORY:
             self._parsed.popitem(last=False)
         return rules
 
     def fresh(self, origin: str) -> SiteRules | None:
-        """RFC 9309, 2.4: no older than a day."""
+        """An origin's rules, if they can be trusted. RFC 9309, 2.4 allows that for a day."""
         rules = self.get(origin)
-        return rules if rules and abs(self._clock() - rules.stored.fetched_at) < DAY else None
+        if rules is None:
+            return None
+        if origin in self._fresh_until:
+            is_fresh = self._clock() < self._fresh_until[origin]
+        else:
+            is_fresh = not rules.is_stand_in and abs(self._clock() - rules.stored.fetched_at) < DAY
+        return rules if is_fresh else None
+
+    def note_spell(self, origin: str) -> None:
+        """A lack of rules that was found during a site's bad spell may have been part of it."""
+        rules = self.get(origin)
+        if rules and rules.is_stand_in:
+            self._fresh_until[origin] = 0
+        elif rules and not rules.stored.body and self._clock() - rules.stored.fetched_at < _RETRY_SECONDS:
+            self._to_recheck.add(origin)
+
+    def note_page(self, origin: str) -> None:
+        """A site that serves a page again may also serve its robots.txt again."""
+        if origin in self._to_recheck:
+            self._to_recheck.remove(origin)
+            self._fresh_until[origin] = 0
 
     def crawl_delay(self, host: str) -> float:
         """A host is paced as one, although http and https each have a robots.txt."""
@@ -60,24 +91,39 @@ class RobotsCache:
         return due <= self._clock() and rules.robots.allows(origin + PATH)
 
     def put_robots(self, origin: str, file: RobotsFile) -> None:
-        """The TDMRep file that it had holds until a new one has been read."""
-        before = self.get(origin)
-        self._tdmrep_due[origin] = 0
-        self._put(origin, StoredRobots(self._clock(), file.status, file.body, before.stored.tdmrep if before else None))
+        """The TDMRep file that it had holds until a new one has been read, and so do rules that a page replaces."""
+        before, now = self.get(origin), self._clock()
+        if not is_stand_in(file.body):
+            self._fresh_until.pop(origin, None)
+        else:
+            if origin not in self._fresh_until:
+                self._to_recheck.add(origin)
+            self._fresh_until[origin] = now + _RETRY_SECONDS
+            if before and not before.is_stand_in and now - before.stored.fetched_at < _LOST_FILE_SECONDS:
+                return
+        if before is None or before.stored.body != file.body or now - before.stored.fetched_at > _RETRY_SECONDS:
+            self._tdmrep_due[origin] = 0
+        self._put(origin, StoredRobots(now, file.status, file.body, before.stored.tdmrep if before else None))
 
     def put_tdmrep(self, origin: str, body: bytes) -> None:
+        """A page in place of the file takes no reservation back."""
         self._tdmrep_due.pop(origin, None)
-        if rules := self.get(origin):
+        rules = self.get(origin)
+        if rules and not (rules.stored.tdmrep and body.lstrip().startswith(b"<")):
             self._put(origin, replace(rules.stored, tdmrep=body))
 
     def postpone_tdmrep(self, origin: str) -> None:
-        self._tdmrep_due[origin] = self._clock() + _TDMREP_RETRY_SECONDS
+        self._tdmrep_due[origin] = self._clock() + _RETRY_SECONDS
 
     def save(self) -> None:
-        """Call it within a transaction."""
+        """Stores the files that are new. Call it within a transaction."""
         while self._unsaved:
             hosts.save_robots(self._db, *self._unsaved.popitem())
 
     def _put(self, origin: str, stored: StoredRobots) -> None:
         self._unsaved[origin] = stored
         self._parsed.pop(origin, None)
+
+
+def _parsed(stored: StoredRobots) -> SiteRules:
+    return SiteRules(stored, RobotsRules(stored.body), TdmRules(stored.tdmrep or b""), is_stand_in(stored.body))

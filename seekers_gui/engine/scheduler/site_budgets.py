@@ -14,6 +14,8 @@ from seekers_gui.store.database import Database
 
 
 class SiteBudgets:
+    """Counts the visits to each site, and holds the URLs of those that have had their share."""
+
     def __init__(self, db: Database, settings: Settings, site_visits: Counter[str]) -> None:
         """Call `configure` before asking it."""
         self._db, self._site_visits = db, site_visits

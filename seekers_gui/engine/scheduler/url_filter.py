@@ -1,100 +1,100 @@
 """Asks every rule whether a URL may be fetched."""
 
+import dataclasses
 import secrets
 from collections import Counter
-
-import numpy as np
+from collections.abc import Sequence
 
 from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.states import Gain, HostMode, Rule, UrlState, WarningKind, WarningState
-from seekers_gui.core.urls import host_of, is_web_url, origin_of, without_route
-from seekers_gui.engine.background import BackgroundTasks
-from seekers_gui.engine.messages import Batch
-from seekers_gui.engine.scheduler import working_set
+from seekers_gui.core.states import HostMode, Rule, WarningKind
+from seekers_gui.core.urls import authority_of, host_of, is_web_url, origin_of, without_route
+from seekers_gui.engine.messages import Purpose, Request, Stored
 from seekers_gui.engine.scheduler.robots_cache import RobotsCache
 from seekers_gui.engine.scheduler.site_budgets import SiteBudgets
+from seekers_gui.engine.traps import TrapStage
 from seekers_gui.extract.processors import can_read
 from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.scope import Refusal, Scope
-from seekers_gui.frontier.traps.detectors import Sighting, Traps
 from seekers_gui.net.guard import Guard
-from seekers_gui.store import captures, fingerprints, hosts, links, pages, sites, urls, warnings
+from seekers_gui.store import pages, sites, urls, warnings
 from seekers_gui.store.database import Database
-from seekers_gui.store.fingerprints import PastVisit
 
 INDEXES_A_HOST = 10
 SURVEY_INDEXES_A_HOST = 50
 
-_VISITS_A_TASK = 50
-_EXCLUDING = ("keep_listings", "honour_opt_outs", "allow_languages", "block_languages")
-
 
 class UrlFilter:
+    """Puts a URL through the scope, the traps, the blocks, robots.txt and the budgets, in that order."""
+
     def __init__(
-        self, db: Database, settings: Settings, frontier: Frontier, robots: RobotsCache, tasks: BackgroundTasks
+        self, db: Database, settings: Settings, frontier: Frontier, robots: RobotsCache, traps: TrapStage
     ) -> None:
-        self.traps = Traps(
-            lambda url: urls.find(db, url) is not None, lambda site: hosts.yield_of(db, site), self._stands_in
-        )
         self.budgets = SiteBudgets(db, settings, frontier.site_visits)
         self._db = db
         self._frontier = frontier
         self._robots = robots
+        self._traps = traps
         self._indexes = Counter(urls.indexes_by_host(db))
-        self._alarms: dict[str, Alarm] = {}
-        self._settings = settings
-        self._remembers_all, last = working_set.fits_whole(db), captures.newest_visit(db)
-        if self._remembers_all:
-            self._first_visit = 1
-            self._recall(1, last)
-        else:
-            # The trap detectors get only the latest visits, between fetches. Stored warnings hold their URLs meanwhile.
-            self._first_visit = max(last - working_set.ROOM.latest_visits + 1, 0)
-            tasks.add(lambda ids: self._recall(ids[0], ids[-1]), np.arange(self._first_visit, last + 1), _VISITS_A_TASK)
+        self._publishers: dict[str, Alarm] = {}
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
-        """Also reads the seeds and the user's decisions again."""
-        if any(getattr(settings, name) != getattr(self._settings, name) for name in _EXCLUDING):
-            self._recall_visits(self._first_visit, captures.newest_visit(self._db))
+        """Takes new settings. It also reads the seeds and the user's decisions again."""
         self._settings = settings
         seeds = urls.seeds(self._db) + urls.get_many(self._db, sites.deep_seeds(self._db))
         self._scope = Scope(settings, seeds, can_read)
+        wide = dataclasses.replace(
+            settings, allow_domains=(), allow_patterns=(), allow_types=(), block_types=(), survey=0
+        )
+        self._resource_scope = Scope(wide, (), can_read)
         self._guard = Guard(settings)
         self.budgets.configure(settings)
-        self.traps.decide(*(warnings.patterns(self._db, one) for one in (WarningState.RELEASED, WarningState.BLOCKED)))
+        self._traps.configure(settings)
 
-    def note(self, visit: PastVisit) -> bool:
-        """A visit, or a new verdict on one. Returns whether its host's URLs, held ones too, need a review."""
-        lifted = self.traps.waste.note(visit.url_id, visit.url, visit.parent_id, visit.gain, visit.leads_on)
-        for alarm in lifted:
-            self._alarms.pop(alarm.pattern, None)
-            warnings.withdraw(self._db, alarm)
-        return self._note_folder(visit) or bool(lifted)
-
-    def update(self, batch: Batch) -> None:
-        self._indexes.update(batch.indexes)
-        if any(source.depth == 0 for source, _ in batch.redirects):
+    def update(self, batch: Sequence[Stored]) -> None:
+        """Takes in what a transaction's results have come to."""
+        self._indexes.update(one.known.host for one in batch if one.has_arrived and one.known.kind != LinkKind.PAGE)
+        if any(one.redirect_id and one.known.depth == 0 for one in batch):
             self.configure(self._settings)
 
+    def reconsider(self, url_ids: Sequence[int]) -> Sequence[str]:
+        """Takes URLs that the user has added or queued again. Returns the hosts on which a hold may have ended."""
+        self.configure(self._settings)
+        with self._db.transaction():
+            return self._traps.observe_visits(url_ids).hosts
+
     def refusal(self, known: KnownUrl) -> Refusal | None:
-        """The URL need not be stored yet."""
+        """What holds a URL back, if anything does. The URL need not be stored yet."""
         if standing := self._standing_refusal(known):
             return standing
         if refusal := self._scope.refusal(known):
             if refusal.rule == Rule.PUBLISHER:
-                self._alarms[refusal.detail] = _publisher_alarm(refusal.detail, known.url)
+                self._publishers[refusal.detail] = _publisher_alarm(refusal.detail, known.url)
             return refusal
-        if alarm := self.traps.alarm_for(known):
-            self._alarms[alarm.pattern] = alarm
-            return Refusal(Rule.TRAP, alarm.pattern)
-        return self._host_refusal(known) or self._budget_refusal(known)
+        return self._traps.refusal(known) or self._host_refusal(known) or self._budget_refusal(known)
+
+    def allows(self, request: Request) -> bool:
+        """Whether a request that is in no queue may be made.
+
+        Blocks and robots.txt hold for it, but not what merely narrows the crawl.
+        """
+        url = request.url
+        link = request.known._replace(url=url, host=authority_of(url), kind=LinkKind.PAGE, rule="", depth=1)
+        if request.purpose is Purpose.RESOURCE and self._resource_scope.refusal(link._replace(pinned=False)):
+            return False
+        return self.refusal(link._replace(pinned=True)) is None
 
     def is_in_scope(self, known: KnownUrl) -> bool:
-        """As a link, and without the standing of a seed."""
+        """Whether a URL is in scope as a link, without the standing of a seed."""
         return self._scope.refusal(known._replace(depth=1)) is None
+
+    def plain(self, known: KnownUrl) -> str:
+        """A waiting URL without the parameters that mean nothing, unless the site has redirected us to add them."""
+        plain = self._traps.plain(known.url) if known.depth and not known.pinned else known.url
+        bare = urls.find(self._db, plain) if plain != known.url else None
+        return known.url if bare and bare.redirect_id == known.id else plain
 
     def opt_outs(self, url: str, tdm_reservation: str) -> tuple[str, ...]:
         rules = self._robots.get(origin_of(url))
@@ -106,37 +106,15 @@ class UrlFilter:
         return list(rules.robots.sitemaps or usual) if rules else []
 
     def probe_url(self, origin: str) -> str:
-        """Of a page that cannot exist. Empty where robots.txt forbids asking for one."""
+        """The address of a page that cannot exist. It is empty if robots.txt forbids asking for one."""
         url, rules = f"{origin}/seekers-checks-for-404-{secrets.token_hex(4)}", self._robots.get(origin)
         return url if rules and rules.robots.allows(url) else ""
 
     def save_alarms(self) -> None:
-        """Those behind the refusals since the last call. Call it within a transaction."""
-        while self._alarms:
-            warnings.raise_alarm(self._db, self._alarms.pop(next(iter(self._alarms))))
-
-    def _recall(self, first_visit: int, last_visit: int) -> None:
-        for past in fingerprints.past_pages(self._db, first_visit, last_visit):
-            self.traps.recall(Sighting(past.known, past.exact, past.stale, past.original_url), past.phrases)
-        self._recall_visits(first_visit, last_visit)
-
-    def _recall_visits(self, first_visit: int, last_visit: int) -> None:
-        for visit in fingerprints.past_visits(self._db, first_visit, last_visit):
-            self.traps.waste.note(visit.url_id, visit.url, visit.parent_id, visit.gain, visit.leads_on)
-            self._note_folder(visit)
-        if self._remembers_all:
-            warnings.withdraw_all_but(self._db, WarningKind.WASTE, self.traps.waste.patterns())
-
-    def _note_folder(self, visit: PastVisit) -> bool:
-        is_page = visit.gain is Gain.PAGE or bool(visit.original_url)
-        return is_page and self.traps.folders.note(visit.url, visit.original_url)
-
-    def _stands_in(self, twin_url: str, known: KnownUrl) -> bool:
-        """A page that links to its twin offers a translation."""
-        twin = urls.find(self._db, twin_url)
-        if twin is None or twin.state not in (UrlState.QUEUED, UrlState.FETCHED):
-            return False
-        return twin.id != known.parent_id and not links.leads_to(self._db, twin.id, known.id)
+        """Stores the warnings behind the refusals since the last call. Call it within a transaction."""
+        while self._publishers:
+            warnings.raise_alarm(self._db, self._publishers.popitem()[1])
+        self._traps.save()
 
     def _standing_refusal(self, known: KnownUrl) -> Refusal | None:
         """A hold whose cause does not show in the URL."""
@@ -150,8 +128,6 @@ class UrlFilter:
         return Refusal(Rule.LANGUAGE, source.language) if source and source.excluded == Rule.LANGUAGE else None
 
     def _was_rightly_held(self, known: KnownUrl) -> bool:
-        if known.rule == Rule.TRAP:
-            return not self._remembers_all and warnings.stands(self._db, known.detail)
         return known.rule == Rule.FRONTIER_CAP and 0 < self._settings.max_frontier <= int(known.detail)
 
     def _host_refusal(self, known: KnownUrl) -> Refusal | None:

@@ -1,4 +1,4 @@
-"""What the scheduler asks of a queue of URLs, and what the views are shown of one."""
+"""One half of the scheduler: what it asks of a queue of URLs, and what the views are shown of one."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Protocol
@@ -7,7 +7,7 @@ from seekers_classifiers.page_model import PageModel
 from seekers_gui.core.events import QueuedUrl
 from seekers_gui.core.reasons import Reason
 from seekers_gui.core.records import KnownUrl, Topic
-from seekers_gui.engine.messages import Batch, Request
+from seekers_gui.engine.messages import Request, Stored
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
 from seekers_gui.frontier import selection
 from seekers_gui.frontier.frontier import Frontier
@@ -26,12 +26,13 @@ class UrlQueue(Protocol):
     def known(self, url_id: int) -> KnownUrl: ...
 
     def request_for(self, known: KnownUrl) -> Request:
-        """Called once nothing stands in its way."""
+        """Makes the request for a URL, once nothing stands in its way."""
 
     def put_back(self, url_id: int) -> None:
-        """For a URL that was leased and not asked for."""
+        """Queues a URL again that was leased and not asked for."""
 
-    def update(self, batch: Batch) -> None: ...
+    def update(self, batch: Sequence[Stored]) -> None:
+        """Takes in what a transaction's results have come to."""
 
     def review(self, ids: Iterable[int]) -> None:
         """Queues, holds or takes out each URL, as its state and the rules say now."""
@@ -47,13 +48,13 @@ class UrlQueue(Protocol):
         """Why these queued URLs have their places."""
 
     def worth_judging(self, count: int) -> Ids:
-        """The ids of the links whose verdicts would steer the crawl most."""
+        """The ids of the links whose labels would steer the crawl most."""
 
     def maintain(self, cap: int, *, stalled: bool) -> bool:
         """Keeps within `cap` URLs. Returns whether it needs loading again."""
 
     def save(self) -> None:
-        """Before it is dropped."""
+        """Stores what a later load needs."""
 
 
 MakeQueue = Callable[[Frontier, UrlFilter, Container[int]], UrlQueue]

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
 
+from seekers_gui.core.patterns import Pattern
 from seekers_gui.core.records import Alarm
 from seekers_gui.core.states import WarningKind
 from seekers_gui.core.urls import authority_of, host_of, origin_of, path_of, site_of
@@ -28,6 +29,8 @@ class _Parameter:
 
 
 class IdleParameters:
+    """Finds the parameters of a host's URLs that never change the page, such as a session's id."""
+
     def __init__(self) -> None:
         self._parameters = defaultdict[tuple[str, str], _Parameter](_Parameter)
         self._idle = defaultdict[str, dict[str, Alarm]](dict)
@@ -50,6 +53,9 @@ class IdleParameters:
                     alarms.append(self._idle[host][name])
         return alarms
 
+    def patterns(self) -> set[str]:
+        return {alarm.pattern for idle in self._idle.values() for alarm in idle.values()}
+
     def plain(self, url: str, released: Container[str]) -> str:
         """The URL without the parameters that are known to mean nothing."""
         idle = self._idle.get(authority_of(url)) if "?" in url else None
@@ -59,6 +65,8 @@ class IdleParameters:
 
 
 class Mirrors:
+    """Finds a host that has another's pages at the same paths."""
+
     def __init__(self) -> None:
         self._pages = Counter[str]()
         self._copies = Counter[tuple[str, str]]()
@@ -79,7 +87,7 @@ class Mirrors:
             return []
         alarm = Alarm(
             WarningKind.MIRROR,
-            f"{origin} copies {original}",
+            Pattern.MIRRORED_HOST.of(origin, original),
             site_of(host_of(url)),
             f"{copies} of its pages are the same as those with the same path on {original}.",
             "Its URLs are held where the original's are known.",
@@ -87,6 +95,9 @@ class Mirrors:
         )
         self._originals[origin] = original, alarm
         return [alarm]
+
+    def patterns(self) -> set[str]:
+        return {alarm.pattern for _, alarm in self._originals.values()}
 
     def twin(self, url: str) -> tuple[str, Alarm] | None:
         """The same page's URL on the original host."""
@@ -105,7 +116,7 @@ class MirroredFolders:
         self._mirrors: dict[str, tuple[list[str], Alarm]] = {}
 
     def note(self, url: str, original_url: str) -> bool:
-        """A page, or a new original for one. Returns whether a folder has become a mirror, or has ceased to be one."""
+        """Takes a page, or a new original for one. Returns whether a folder has begun or ceased to be a mirror."""
         before, self._originals[url] = self._originals.get(url), original_url
         changed = False
         for folder in _folders(url) if before != original_url else ():
@@ -118,6 +129,9 @@ class MirroredFolders:
                 self._copies[folder].pop(url, None)
             changed |= folder in self._copies and self._judge(folder)
         return changed
+
+    def patterns(self) -> set[str]:
+        return {alarm.pattern for _, alarm in self._mirrors.values()}
 
     def twins(self, url: str) -> list[tuple[str, Alarm]]:
         """The same page's URL in each folder that its own repeats."""
@@ -133,7 +147,7 @@ class MirroredFolders:
         evidence = f"{len(copies)} of its pages are the same as those with the same path in {originals[0]}."
         action = "Its URLs are held where the original's are known, unless the original links to them."
         site, samples = site_of(host_of(folder)), tuple(itertools.islice(copies, _PAIRS_NEEDED))
-        alarm = Alarm(WarningKind.MIRROR, f"{folder} copies another folder", site, evidence, action, samples)
+        alarm = Alarm(WarningKind.MIRROR, Pattern.MIRRORED_FOLDER.of(folder), site, evidence, action, samples)
         self._mirrors[folder] = originals, alarm
         return not was_mirror
 
@@ -158,7 +172,7 @@ def _is_convincing(repeats: list[str], name: str) -> bool:
 def _idle_alarm(name: str, repeats: list[str]) -> Alarm:
     return Alarm(
         WarningKind.SESSION_ID,
-        f"{authority_of(repeats[0])}: the parameter {name}",
+        Pattern.IDLE_PARAMETER.of(authority_of(repeats[0]), name),
         site_of(host_of(repeats[0])),
         f"{len(repeats)} pages were the same as others whose URL differs only in this parameter.",
         "The parameter is left out of this host's URLs.",

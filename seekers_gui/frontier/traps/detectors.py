@@ -25,14 +25,16 @@ class Sighting:
     original_url: str
 
 
-class Traps:
+class Detectors:
+    """Says which alarm holds a URL, by what all the detectors have seen."""
+
     def __init__(
         self,
         is_known: Callable[[str], bool],
         yield_of: Callable[[str], tuple[int, int]],
-        stands_in: Callable[[str, KnownUrl], bool] = lambda *_: False,
+        is_needless: Callable[[str, KnownUrl], bool] = lambda *_: False,
     ) -> None:
-        """`stands_in` says whether a URL's twin in another folder makes it needless."""
+        """`is_needless` says whether a URL's twin in another folder makes it needless."""
         self.released: set[str] = set()
         self.blocked: set[str] = set()
         self._decided: set[str] = set()
@@ -41,7 +43,7 @@ class Traps:
         self.waste = Waste()
         self.folders = MirroredFolders()
         self._is_known = is_known
-        self._stands_in = stands_in
+        self._is_needless = is_needless
         self._repetition = Repetition()
         self._parameters = IdleParameters()
         self._mirrors = Mirrors()
@@ -50,7 +52,7 @@ class Traps:
         self.released, self.blocked, self._decided = released, blocked, released | blocked
 
     def recall(self, seen: Sighting, phrases: bytes) -> None:
-        """A page of an earlier run. Call `dominance.recount` after the last."""
+        """Takes a page of an earlier run. Call `dominance.recount` after the last."""
         site = site_of(host_of(seen.known.url))
         self.staleness.novelty.is_stale(site, phrases)
         self.dominance.observe(site, seen.known.url, relevant=False)
@@ -82,10 +84,15 @@ class Traps:
         alarms = [twin[1]] if twin and self._is_known(twin[0]) else []
         alarms += filter(None, [shapes.trap_on_sight(known.url)])
         alarms += self._repetition.alarms_for(known)
-        alarms += (alarm for url, alarm in self.folders.twins(known.url) if self._stands_in(url, known))
+        alarms += (alarm for url, alarm in self.folders.twins(known.url) if self._is_needless(url, known))
         if known.kind == LinkKind.PAGE:
             alarms += self.waste.alarms_for(known.url, self._decided)
         return None if any(alarm.pattern in self.released for alarm in alarms) else next(iter(alarms), None)
+
+    def patterns(self) -> set[str]:
+        """The patterns of all alarms that the pages seen so far have set off."""
+        detectors = (self._repetition, self._parameters, self._mirrors, self.folders, self.waste)
+        return {pattern for detector in detectors for pattern in detector.patterns()}
 
     def plain(self, url: str) -> str:
         return self._parameters.plain(url, self.released)

@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from seekers_gui.core.patterns import Pattern
 from seekers_gui.core.records import Alarm
 from seekers_gui.core.states import WarningKind
 
@@ -21,7 +22,10 @@ class _DominantSite:
 
 
 class Dominance:
-    """Yields come from the store, so that labels and retrains count alike in a run and after a restart."""
+    """Watches each site's share of the latest pages.
+
+    Yields come from the store, so that labels and retrains count alike in a run and after a restart.
+    """
 
     def __init__(self, yield_of: Callable[[str], tuple[int, int]]) -> None:
         """`yield_of` counts a site's stored pages, and the relevant ones among them."""
@@ -43,7 +47,7 @@ class Dominance:
             self._dominant[site] = _DominantSite(url, len(self._recent), *self._yield_of(site))
 
     def recount(self) -> None:
-        """After pages have been judged anew."""
+        """Reads the yields again, after pages have been judged anew."""
         for site, dominant in self._dominant.items():
             dominant.pages, dominant.relevant = self._yield_of(site)
 
@@ -51,7 +55,7 @@ class Dominance:
         return [
             Alarm(
                 WarningKind.DOMINANT_SITE,
-                f"{site}: many pages, few relevant",
+                Pattern.DOMINANT_SITE.of(site),
                 site,
                 f"It gave {_DOMINANT_PAGES} of {one.window} pages in a row, "
                 f"and {one.relevant} of its {one.pages} pages were relevant.",

@@ -25,6 +25,8 @@ Hashes = NDArray[np.uint32]
 _SAMPLES_A_SITE = 4
 _LEAST_PHRASES = 20
 _SAME_WORDING = 0.7
+_OTHER_WORDS = 0.06
+_WORDS_OF_A_SENTENCE = 8
 
 
 def sample_phrases(text: str, url: str, links: Iterable[str] = ()) -> bytes:
@@ -49,6 +51,18 @@ def mostly_shared(sample_a: bytes, sample_b: bytes, share: float = 0.5) -> bool:
     """Whether this share of one text's phrases, or more, are also the other's."""
     a, b = _phrases(sample_a), _phrases(sample_b)
     return len(set(a.tolist()).intersection(b.tolist())) >= share * max(len(a), len(b), 1)
+
+
+def same_wording(sample_a: bytes, sample_b: bytes) -> bool:
+    """Whether two texts have the same words, but for a few, in much the same order. It also works for short ones."""
+    if sample_a == sample_b:
+        return True
+    a, b = (np.frombuffer(sample, "<u4") for sample in (sample_a, sample_b))
+    words_a, words_b = ({one for one in hashes.tolist() if one & 3 == _WORD} for hashes in (a, b))
+    most, shared = max(len(words_a), len(words_b)), len(words_a & words_b)
+    if most < _WORDS_OF_A_SENTENCE:
+        return words_a == words_b
+    return most - shared <= 1 + _OTHER_WORDS * most and mostly_shared(sample_a, sample_b)
 
 
 class Novelty:
@@ -88,6 +102,8 @@ def _hashes(tokens: Iterable[str]) -> Hashes:
 
 @dataclass(frozen=True, slots=True)
 class Appearance:
+    """What is needed to say whether a page is stale."""
+
     url: str
     site: str
     phrases: bytes
@@ -100,14 +116,18 @@ class Appearance:
 
 
 class Staleness:
-    """Honest pages that are made from a template say little that is new, too."""
+    """Tells a trap's pages from honest ones that are made from a template, and so say little that is new either."""
 
     def __init__(self) -> None:
         self.novelty = Novelty()
         self._recent = defaultdict[str, deque[bytes]](lambda: deque(maxlen=_SAMPLES_A_SITE))
 
     def of(self, page: Appearance) -> bool | None:
-        """None where it says nothing new, but cannot be part of anything endless. Also remembers the page."""
+        """Whether a page is stale, that is, only repeats what its site has said. The page is then remembered.
+
+        The answer is None for a repeating page that has no new links and was not reached through a stale one.
+        Such a page is a dead end, and so counts neither for a trap nor against one.
+        """
         if not self.novelty.is_stale(page.site, page.phrases) or page.worthless:
             return page.worthless
         own_wording = self._has_own_wording(page)

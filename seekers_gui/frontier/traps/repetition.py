@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
 
+from seekers_gui.core.patterns import Pattern
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.states import WarningKind
 from seekers_gui.core.urls import host_of, site_of
@@ -72,7 +73,7 @@ class Repetition:
             self._templates[template].debt += 1
         if stale:
             self._unredeemed[known.id] = url
-            self._branch_of[known.id] = branch or self._entries.setdefault(known.parent_id, f"links from {url}")
+            self._branch_of[known.id] = branch or self._entries.setdefault(known.parent_id, Pattern.BRANCH.of(url))
         if self._count(self._templates[template], template, known, stale):
             self._spent_templates.add(template)
         if variant[1] and self._count(self._variants[variant], template, known, stale):
@@ -82,6 +83,9 @@ class Repetition:
         if tally.stale >= _FOLDER_PATIENCE and tally.fresh <= 3:
             self._raise(folder, known, tally)
         return list(self._alarms.values())[before:] if len(self._alarms) > before else []
+
+    def patterns(self) -> set[str]:
+        return set(self._alarms)
 
     def is_stale(self, url_id: int | None) -> bool:
         return url_id in self._branch_of

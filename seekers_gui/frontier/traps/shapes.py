@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Container
 
+from seekers_gui.core.patterns import Pattern
 from seekers_gui.core.records import Alarm
 from seekers_gui.core.states import WarningKind
 from seekers_gui.core.urls import authority_of, host_of, normalize, parameters_of, path_of, query_without, site_of
@@ -117,11 +118,11 @@ def kind_of_repetition(urls: list[str]) -> WarningKind:
 
 def trap_on_sight(url: str) -> Alarm | None:
     if len(url) > LONGEST_URL:
-        return _alarm(WarningKind.OVERLONG_URL, url, "very long URLs", f"A URL has {len(url)} characters.")
+        return _alarm(WarningKind.OVERLONG_URL, url, Pattern.LONG_URLS, f"A URL has {len(url)} characters.")
     if "?" in url and (count := len(parameters(url))) > MOST_PARAMETERS:
-        return _alarm(WarningKind.PARAMETERS, url, "very many parameters", f"A URL has {count} parameters.")
+        return _alarm(WarningKind.PARAMETERS, url, Pattern.MANY_PARAMETERS, f"A URL has {count} parameters.")
     if url.count("/") > 5 and (part := _repeated_part(path_of(url).partition("?")[0])):
-        return _alarm(WarningKind.REPEATING_PATH, url, "repeating paths", f"A path has “{part}” again and again.")
+        return _alarm(WarningKind.REPEATING_PATH, url, Pattern.REPEATING_PATHS, f"A path has “{part}” again and again.")
     return None
 
 
@@ -131,5 +132,5 @@ def _repeated_part(path: str) -> str:
     return next((part for part, count in counts.items() if count > (4 if part.isdigit() or len(part) < 3 else 3)), "")
 
 
-def _alarm(kind: WarningKind, url: str, what: str, evidence: str) -> Alarm:
-    return Alarm(kind, f"{authority_of(url)}: {what}", site_of(host_of(url)), evidence, HELD, (url[:300],))
+def _alarm(kind: WarningKind, url: str, pattern: Pattern, evidence: str) -> Alarm:
+    return Alarm(kind, pattern.of(authority_of(url)), site_of(host_of(url)), evidence, HELD, (url[:300],))

@@ -7,14 +7,13 @@ from collections import Counter, defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
 
+from seekers_gui.core.patterns import Pattern
 from seekers_gui.core.records import Alarm
 from seekers_gui.core.states import Gain, WarningKind
 from seekers_gui.core.urls import authority_of, host_of, site_of
 from seekers_gui.frontier.traps import shapes
 
-SUFFIX = ": nothing for the corpus"
-
-_DOUBT = 2
+_POOR_STREAK = 2
 _PATIENCE = 8
 _BROAD_PATIENCE = 12
 _SAMPLES = 5
@@ -46,37 +45,40 @@ class _Visit:
 class _Tally:
     visits: list[_Visit] = field(default_factory=list)
     pages: int = 0
-    leads: int = 0
+    signposts: int = 0
+    """How many of its visits gave no page themselves, but led to one."""
     misses: int = 0
-    doubtful: bool = False
+    is_poor: bool = False
     spent: bool = False
 
     def judge(self, broad: bool) -> None:
-        """By the visits since its last success. Each page that it has given buys as much patience again."""
-        patience = (_BROAD_PATIENCE if broad else _PATIENCE) * (1 + self.pages) + self.leads // 2
-        # Dead links lie among good pages too, so they say less until the rest has been no better.
-        weights = {Gain.NOTHING: 1, Gain.ERROR: 1 if self.misses >= _DOUBT + self.pages else 0.5}
+        """Judges a template by the visits since its last success. Each page that it has given buys more patience."""
+        patience = (_BROAD_PATIENCE if broad else _PATIENCE) * (1 + self.pages) + self.signposts // 2
+        # Good templates have dead links too. So an error counts half, unless the template also gives useless pages.
+        weights = {Gain.NOTHING: 1, Gain.ERROR: 1 if self.misses >= _POOR_STREAK + self.pages else 0.5}
         wasted = 0.0
         for visit in reversed(self.visits):
             if visit.gain is Gain.PAGE or visit.led or wasted >= patience:
                 break
             wasted += weights.get(visit.gain, 0)
-        self.doubtful = wasted >= _DOUBT * (1 + self.pages) + self.leads // 4
+        self.is_poor = wasted >= _POOR_STREAK * (1 + self.pages) + self.signposts // 4
         # Where copies keep coming between its pages, these are mostly old versions and variants.
-        self.doubtful |= self.misses >= 2 * _DOUBT + self.pages / 2 + self.leads
+        self.is_poor |= self.misses >= 2 * _POOR_STREAK + self.pages / 2 + self.signposts
         self.spent = wasted >= patience and not (broad and self.pages)
 
 
 class Waste:
+    """Keeps a tally of visits for each URL template."""
+
     def __init__(self) -> None:
         self.changed: set[str] = set()
         """The templates whose URLs need another look. Whoever looks takes them out."""
         self._visits: dict[int | None, _Visit] = {}
         self._tallies = defaultdict[str, _Tally](_Tally)
-        self._doubts = Counter[str]()
+        self._poor_by_host = Counter[str]()
 
     def note(self, url_id: int, url: str, parent_id: int | None, gain: Gain, leads_on: bool) -> list[Alarm]:
-        """A visit, or a new verdict on an earlier one. Returns the alarms that this lifts."""
+        """Takes a visit, or a new gain for an earlier one. Returns the alarms that this lifts."""
         if url_id not in self._visits:
             self._visits[url_id] = _Visit(url, self._visits.get(parent_id))
             for name in shapes.templates(url):
@@ -92,9 +94,9 @@ class Waste:
             visit = visit.parent
             gain, leads_on = visit.gain, visit.leads_on
 
-    def doubts(self, url: str) -> int:
+    def poor_templates(self, url: str) -> int:
         """How many of its templates have lately given nothing."""
-        return sum(tally.doubtful for tally in self._tallies_of(url)) if self._doubts.get(authority_of(url)) else 0
+        return sum(tally.is_poor for tally in self._tallies_of(url)) if self._poor_by_host.get(authority_of(url)) else 0
 
     def is_promising(self, url: str) -> bool:
         """Whether its like mostly give pages. A plain address of an untried kind gets the benefit of the doubt."""
@@ -103,14 +105,14 @@ class Waste:
         return "?" not in url
 
     def alarms_for(self, url: str, decided: Container[str]) -> list[Alarm]:
-        """The broadest first. One that the user has decided counts whatever has been found since."""
-        if not decided and not self._doubts.get(authority_of(url)):
+        """The alarms that hold a URL, the broadest first. One that the user has decided counts for good."""
+        if not decided and not self._poor_by_host.get(authority_of(url)):
             return []
         names = (name for name in reversed(shapes.templates(url)) if name in self._tallies)
-        return [self._alarm(name) for name in names if self._tallies[name].spent or name + SUFFIX in decided]
+        return [self._alarm(name) for name in names if self._tallies[name].spent or Pattern.WASTE.of(name) in decided]
 
     def patterns(self) -> set[str]:
-        return {name + SUFFIX for name, tally in self._tallies.items() if tally.spent}
+        return {Pattern.WASTE.of(name) for name, tally in self._tallies.items() if tally.spent}
 
     def _tallies_of(self, url: str) -> list[_Tally]:
         return [self._tallies[name] for name in shapes.templates(url) if name in self._tallies]
@@ -123,14 +125,14 @@ class Waste:
         lifted = []
         for name in shapes.templates(visit.url):
             tally = self._tallies[name]
-            doubtful, spent = tally.doubtful, tally.spent
+            is_poor, spent = tally.is_poor, tally.spent
             tally.pages += (gain is Gain.PAGE) - was_page
-            tally.leads += visit.led - led
+            tally.signposts += visit.led - led
             tally.misses += visit.missed - missed
             tally.judge(broad=shapes.ANY in name)
-            if (doubtful, spent) != (tally.doubtful, tally.spent):
+            if (is_poor, spent) != (tally.is_poor, tally.spent):
                 self.changed.add(name)
-                self._doubts[authority_of(visit.url)] += tally.doubtful - doubtful
+                self._poor_by_host[authority_of(visit.url)] += tally.is_poor - is_poor
             if spent and not tally.spent:
                 lifted.append(self._alarm(name))
         return lifted
@@ -142,4 +144,6 @@ class Waste:
             f"{len(tally.visits) - tally.pages} of its {len(tally.visits)} URLs gave an excluded page, an error or a "
             "copy, and the latest led to no new page."
         )
-        return Alarm(WarningKind.WASTE, name + SUFFIX, site_of(host_of(samples[0])), evidence, shapes.HELD, samples)
+        return Alarm(
+            WarningKind.WASTE, Pattern.WASTE.of(name), site_of(host_of(samples[0])), evidence, shapes.HELD, samples
+        )

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.history import Change, ChangeKind, Finding, Subscription, WatchKind
-from seekers_gui.store import pages, state
+from seekers_gui.store import history, pages, state
 from seekers_gui.store.database import Database
 
 Mark = tuple[int, int]
@@ -80,7 +80,8 @@ def changes(db: Database, since: Mark, watched: Collection[int]) -> list[Change]
         ORDER BY c.id""",
         since[1:],
     )
+    former_members = set(history.changed_out_of_corpus(db))
     for page_id, url, title, at, finding, in_corpus in checked:
-        if in_corpus or page_id in watched:
+        if in_corpus or page_id in watched or page_id in former_members:
             found[page_id] = Change(page_id, url, title, _KINDS[finding], at)
     return sorted(found.values(), key=lambda change: -change.at)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from seekers_gui.core.patterns import pattern_in_words
 from seekers_gui.store.database import Database
 from seekers_gui.store.sites import SEED_IDS
 
@@ -48,7 +49,10 @@ def listed(db: Database, choice: UrlChoice, most: int | None) -> list[ListedUrl]
         WHERE s.id IN (SELECT id FROM urls u WHERE {_where(choice)} ORDER BY +id LIMIT :most) ORDER BY s.id""",
         _parameters(choice) | {"most": -1 if most is None else most},
     )
-    return [ListedUrl(*row) for row in rows]
+    return [
+        ListedUrl(url, url_id, state, cause, pattern_in_words(detail), found_on)
+        for url, url_id, state, cause, detail, found_on in rows
+    ]
 
 
 def _where(choice: UrlChoice) -> str:

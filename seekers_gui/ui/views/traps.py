@@ -106,7 +106,7 @@ class TrapsView(View):
         if chosen:
             alarm = chosen[0].alarm
             self.title.setText(_kind(chosen[0]))
-            self.pattern.setText(alarm.pattern)
+            self.pattern.setText(alarm.subject)
             self.evidence.setText(alarm.evidence)
             self.action.setText(alarm.action)
             clear(self._samples)

@@ -16,7 +16,8 @@ from seekers_gui.core.urls import authority_of, host_of, path_of, site_of, witho
 from seekers_gui.engine.budget import PATIENCE
 from seekers_gui.engine.download.downloader import Downloader
 from seekers_gui.engine.messages import Answer, Download, Purpose, Request
-from seekers_gui.engine.scheduler.scheduler import Scheduler
+from seekers_gui.engine.scheduler.leases import HostLeases
+from seekers_gui.engine.scheduler.outlook import Outlook
 from seekers_gui.net.guard import is_loopback
 from seekers_gui.net.robots import RobotsFile, redirect_target
 from seekers_gui.store import hosts, state
@@ -26,6 +27,9 @@ _CHECK_SECONDS = 5.0
 _LISTENING_SECONDS = 0.5
 _WITNESSES = 3
 _POLL_SECONDS = 0.02
+# When the Wi-Fi is up and nothing behind it, sites that used to answer all fail, each in a way of its own.
+_SITES_LOST_TOGETHER = 5
+_OUT_OF_REACH = (Cause.DNS, Cause.CONNECTION, Cause.TIMEOUT, Cause.TLS)
 
 
 class _Symptom(NamedTuple):
@@ -34,9 +38,17 @@ class _Symptom(NamedTuple):
     """The host to which a request was sent on, or the fault of a certificate."""
 
 
-class Connectivity:
-    def __init__(self, db: Database, downloader: Downloader, scheduler: Scheduler, clock: Callable[[], float]) -> None:
-        self._db, self._downloader, self._scheduler, self._clock = db, downloader, scheduler, clock
+class NetworkCheck:
+    """The first half of verification. It stands between the downloader and the scheduler."""
+
+    def __init__(
+        self, db: Database, downloader: Downloader, leases: HostLeases, outlook: Outlook, clock: Callable[[], float]
+    ) -> None:
+        self._db = db
+        self._downloader = downloader
+        self._leases = leases
+        self._outlook = outlook
+        self._clock = clock
         self._outage = Status()
         self._began = self._seen = 0.0
         self._had_workers_at = clock()
@@ -44,6 +56,8 @@ class Connectivity:
         """When the last request began that was answered as usual."""
         self._suspects = defaultdict[_Symptom, set[str]](set)
         """The sites that have shown each symptom since then."""
+        self._lost_sites: set[str] = set()
+        """The sites that used to answer, and have been out of reach since then."""
         self._ours: set[_Symptom] = set()
         self._login_hosts: list[str] = state.get(db, "login_hosts", [])
         """Remembered, since a login page may show itself too briefly to be recognised a second time."""
@@ -51,7 +65,7 @@ class Connectivity:
         self._asking_witness = asyncio.Lock()
 
     async def download(self, request: Request) -> Download:
-        """As the downloader's, but trouble on our side comes back as a failure that says so."""
+        """Downloads. Trouble on our side comes back as a failure that says so."""
         download, symptom = await self._download(request)
         if symptom and await self._is_ours(symptom, request):
             download = Download(_our_failure(request.url, symptom))
@@ -62,6 +76,7 @@ class Connectivity:
         return download
 
     async def check(self) -> None:
+        """Sees whether an outage is over. Call it on each turn of the loop."""
         now = self._clock()
         if not self._downloader.problem:
             self._had_workers_at = now
@@ -73,13 +88,13 @@ class Connectivity:
             self._seen = now
             if await self._downloader.network_is_up():
                 self._outage = Status()
-                self._scheduler.confine(None)
+                self._leases.confine(None)
 
     def obstacle(self) -> Status:
         """Why nothing can be fetched; empty if something can."""
         if problem := self._downloader.problem:
             return Message.NO_WORKERS(problem=problem)
-        return self._outage if self._outage and self._scheduler.seconds_to_wait() > PATIENCE else Status()
+        return self._outage if self._outage and self._outlook.seconds_to_wait() > PATIENCE else Status()
 
     def has_lasted(self) -> bool:
         return self._clock() - (self._had_workers_at if self._downloader.problem else self._began) > PATIENCE
@@ -93,6 +108,7 @@ class Connectivity:
             if began >= self._seen:
                 self._ours.clear()
                 self._suspects.clear()
+                self._lost_sites.clear()
         return download, symptom
 
     def _symptom(self, request: Request, answer: Answer) -> _Symptom | None:
@@ -103,12 +119,22 @@ class Connectivity:
         url = (isinstance(answer, Response) and redirect_target(answer)) or answer.url
         if "://" in url and self._leads_away(without_route(request.url), url):
             return _Symptom(Cause.LOGIN_PAGE, authority_of(url))
+        if isinstance(answer, Failure) and answer.cause in _OUT_OF_REACH and self._are_many_lost(request):
+            return _Symptom(Cause.NO_NETWORK)
         if isinstance(answer, Failure) and answer.cause in (Cause.TLS, Cause.DNS):
             return _Symptom(answer.cause, answer.detail if answer.cause == Cause.TLS else "")
         return None
 
+    def _are_many_lost(self, request: Request) -> bool:
+        """Notes that a request's site is out of reach."""
+        if is_loopback(host_of(request.url)):
+            return False
+        if hosts.has_answered(self._db, authority_of(request.url)):
+            self._lost_sites.add(_site(request.url))
+        return len(self._lost_sites) >= _SITES_LOST_TOGETHER
+
     def _leads_away(self, asked: str, url: str) -> bool:
-        """To another page on a site that nothing has ever linked to. A site that has moved keeps its paths."""
+        """Whether a redirect goes to another page on a site that nothing links to. A moved site keeps its paths."""
         if _site(asked) == _site(url) or path_of(asked) == path_of(url) != "/":
             return False
         return authority_of(url) not in self._believed and hosts.get(self._db, authority_of(url)) is None
@@ -140,24 +166,24 @@ class Connectivity:
             # A site may send all its pages to a login of its own, but hardly the robots.txt that it used to serve.
             if request.purpose is Purpose.ROBOTS:
                 return True
-            await asyncio.sleep(self._scheduler.delay_of(request))
+            await asyncio.sleep(self._leases.delay_of(authority_of(request.url)))
             return (await self._download(_robots_of(own, request)))[1] == symptom
         if symptom.cause == Cause.DNS:
             # Several mistyped seeds are likelier than a network that has lost only its names.
             suspects &= set(map(_site, origins))
-        return len(suspects) > 1
+        return len(suspects) > 1 or symptom.cause == Cause.NO_NETWORK
 
     async def _ask_witness(self, origin: str, suspect: Request, since: float) -> _Symptom | None:
-        """None also where its host is not free soon, or another has answered meanwhile."""
+        """Returns its symptom. It gives up if its host is not free soon, or if another has answered meanwhile."""
         request, deadline = _robots_of(origin, suspect), self._clock() + _CHECK_SECONDS
-        while not self._scheduler.lease_for(request):
+        while not self._leases.lease(request):
             if self._worked_at >= since or self._clock() > deadline:
                 return None
             await asyncio.sleep(_POLL_SECONDS)
         try:
             return (await self._download(request))[1]
         finally:
-            self._scheduler.abort(request, by_error=False)
+            self._leases.abort(request, by_error=False)
 
     def _note(self, failure: Failure) -> None:
         outages = {Cause.NO_NETWORK: Message.NO_NETWORK, Cause.PROXY: Message.NO_PROXY, Cause.LOGIN_PAGE: Message.LOGIN}
@@ -166,7 +192,7 @@ class Connectivity:
         now, outage = self._clock(), outages[failure.cause](problem=failure.detail)
         if outage != self._outage:
             # This computer's own servers need no network.
-            self._scheduler.confine(lambda host: failure.cause == Cause.NO_NETWORK and is_loopback(host))
+            self._leases.confine(lambda host: failure.cause == Cause.NO_NETWORK and is_loopback(host))
         if now - self._seen > PATIENCE:
             self._began = now
         self._outage, self._seen = outage, now
@@ -181,7 +207,7 @@ def _robots_of(origin: str, suspect: Request) -> Request:
 
 
 def _our_failure(url: str, symptom: _Symptom) -> Failure:
-    if symptom.cause == Cause.DNS:
+    if symptom.cause in (Cause.DNS, Cause.NO_NETWORK):
         return Failure(url, Cause.NO_NETWORK, "this computer has lost its network")
     if symptom.cause == Cause.TLS:
         return Failure(url, Cause.LOGIN_PAGE, f"on every site, {symptom.detail}")

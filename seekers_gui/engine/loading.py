@@ -1,0 +1,64 @@
+"""Builds a crawl's state in memory from the store. A start, a new phase and a recovery all come through here."""
+
+import math
+from dataclasses import dataclass
+
+from seekers_classifiers.link_model import LinkModel
+from seekers_gui.core.events import Report
+from seekers_gui.core.settings import Settings
+from seekers_gui.engine.background import BackgroundTasks
+from seekers_gui.engine.clock import Clock
+from seekers_gui.engine.learning import training
+from seekers_gui.engine.learning.embedding import EmbeddingModel
+from seekers_gui.engine.learning.learner import Learner
+from seekers_gui.engine.phases import RunPhase
+from seekers_gui.engine.scheduler import working_set
+from seekers_gui.engine.scheduler.leases import HostLeases
+from seekers_gui.engine.scheduler.robots_cache import RobotsCache
+from seekers_gui.engine.scheduler.scheduler import Scheduler
+from seekers_gui.engine.scheduler.url_filter import UrlFilter
+from seekers_gui.engine.traps import TrapStage
+from seekers_gui.frontier.frontier import Frontier
+from seekers_gui.store.folder import Folder
+
+_TASKS_AT_THE_START = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    """All that is derived from the store, and that a reload replaces."""
+
+    scheduler: Scheduler
+    url_filter: UrlFilter
+    traps: TrapStage
+    learner: Learner
+    tasks: BackgroundTasks
+
+
+async def load(
+    folder: Folder,
+    settings: Settings,
+    embedding: EmbeddingModel,
+    phase: RunPhase,
+    clock: Clock,
+    report: Report,
+    *,
+    to_crawl: bool = False,
+) -> Loaded:
+    """Loads the model and the queues. With `to_crawl`, what would take long is left to be done between fetches."""
+    db, tasks = folder.db, BackgroundTasks()
+    trained = training.current_model(folder, embedding, report, may_lag=to_crawl)
+    report("Ranking the frontier", 0, 0)
+    frontier, robots = Frontier(settings), RobotsCache(db, clock)
+    leases = HostLeases(db, frontier, robots, clock)
+    traps = TrapStage(db, settings, tasks)
+    url_filter = UrlFilter(db, settings, frontier, robots, traps)
+    make_queue = phase.queue_maker(lambda: LinkModel(embedding.featuriser, trained.model), traps, tasks)
+    scheduler = Scheduler(db, settings, frontier, leases, url_filter, make_queue, clock)
+    await scheduler.rerank(trained.model, folder.config.topic())
+    seconds = _TASKS_AT_THE_START
+    if not working_set.fits_whole(db):
+        seconds = 0 if to_crawl else math.inf
+    if tasks.do_some(seconds):
+        await scheduler.rerank()
+    return Loaded(scheduler, url_filter, traps, Learner(folder, embedding, trained, scheduler), tasks)

@@ -1,0 +1,1 @@
+"""Decides whether an answer is the page, or a passing state of the site or of the network."""

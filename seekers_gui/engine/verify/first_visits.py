@@ -1,0 +1,234 @@
+"""Verifies the answers of a crawl, in which no URL has an earlier text to compare with.
+
+An answer that several URLs suddenly share is held back for an inquiry. One that is merely odd is stored, and noted
+as a doubt for a second look, since most odd answers are true.
+"""
+
+import math
+import statistics
+from collections.abc import Callable
+from dataclasses import replace
+
+from seekers_gui.core.documents import Flag
+from seekers_gui.core.doubts import AnswerKind, Doubt, Gist
+from seekers_gui.core.fetching import Failure, Response
+from seekers_gui.core.records import KnownUrl
+from seekers_gui.engine.messages import Doubted, Download, Failed, Postponed, Refuted, Request
+from seekers_gui.engine.scheduler.leases import HostLeases
+from seekers_gui.engine.scheduler.pacing import is_passing
+from seekers_gui.engine.verify import gists
+from seekers_gui.engine.verify.gists import KnownAnswer
+from seekers_gui.engine.verify.inquiry import Conclusion, Inquiry, Report, stored_witnesses
+from seekers_gui.engine.verify.recent import HostAnswers, RecentAnswers
+from seekers_gui.engine.verify.second_looks import FIRST_LOOK_SECONDS, alike_doubts
+from seekers_gui.engine.verify.verifier import Verified, is_refusal, trouble_in_spell
+from seekers_gui.engine.workers.parsing import ParsedPage
+from seekers_gui.store import doubts
+from seekers_gui.store.database import Database
+
+# How many alike answers call for an inquiry. Dead links and long copies are common on healthy sites.
+_NOTICES = 2
+_IN_A_ROW = 3
+_DEAD_LINKS_IN_A_ROW = 5
+_STREAK_GROWTH = 4
+_SITES_BEHIND_A_LOGIN = 3
+_DEAD_LINKS = ("http-404", "http-410")
+
+_BARE_TEXT = 400
+_FEW_LINKS = 3
+_ENOUGH_GOOD_PAGES = 8
+# A notice is at most this share of its host's usual text.
+_LONE_NOTICE_SHARE = 0.25
+_SHARED_NOTICE_SHARE = 0.6
+# A page that is another on every visit would be refuted for ever.
+_MOST_VISITS = 3
+_REMEMBERED_REDIRECTS = 1000
+
+
+class FirstVisitVerifier:
+    """The verifier of a crawl."""
+
+    def __init__(
+        self,
+        db: Database,
+        leases: HostLeases,
+        inquiry: Inquiry,
+        recent: RecentAnswers,
+        run_id: int,
+        clock: Callable[[], float],
+    ) -> None:
+        self._db = db
+        self._leases = leases
+        self._inquiry = inquiry
+        self._recent = recent
+        self._run_id = run_id
+        self._clock = clock
+        self._redirected_to: dict[str, list[KnownAnswer]] = {}
+
+    async def verify(self, request: Request, download: Download) -> Verified:
+        known, gist = request.known, gists.gist_of(download)
+        answer = KnownAnswer(known.id, known.url, download.rendering is not None, gist)
+        host = self._recent.of(known.host)
+        if _is_evidence(download, gist):
+            self._recent.add(known.host, answer)
+            if self._is_suspect(known, gist, host):
+                return await self._inquire(request, download, answer, host)
+        return self._accept(request, download, answer, host)
+
+    def _is_suspect(self, known: KnownUrl, gist: Gist, host: HostAnswers) -> bool:
+        if belief := host.belief_in(gist):
+            return host.streak >= _STREAK_GROWTH * max(belief.streak, _IN_A_ROW)
+        if host.is_stand_in(gist) or self._recent.sites_in_a_row(gist) >= _NOTICES:
+            return True
+        # Each false alarm makes the next one on its host take more.
+        false_alarms = len(host.beliefs)
+        if host.streak >= (_DEAD_LINKS_IN_A_ROW if gist.key in _DEAD_LINKS else _IN_A_ROW) + false_alarms:
+            return True
+        if not _may_be_a_notice(gist) or len(host.alike(gist)) < _NOTICES + false_alarms:
+            return False
+        return gist.characters <= _SHARED_NOTICE_SHARE * self._usual_length(known, gist, host)
+
+    async def _inquire(self, request: Request, download: Download, answer: KnownAnswer, host: HostAnswers) -> Verified:
+        known, gist, arrived_at = request.known, answer.gist, self._clock()
+        belief_before = host.belief_in(gist)
+        with self._leases.occupying(known.host, claims=1):
+            async with host.inquiry:
+                # One inquiry speaks for all the alike answers that have come meanwhile.
+                if host.is_stand_in(gist) and host.stand_in_found_at >= arrived_at:
+                    return Verified(Postponed(known, trouble_in_spell(gist).detail, known.attempts))
+                if host.belief_in(gist) is not belief_before:
+                    return self._accept(request, download, answer, host)
+                again = replace(request, was_rendered=answer.was_rendered)
+                report = await self._inquiry.examine(again, gist, self._good_pages(known, gist, host))
+                return self._conclude(request, download, answer, host, report)
+
+    def _conclude(
+        self,
+        request: Request,
+        download: Download,
+        answer: KnownAnswer,
+        host: HostAnswers,
+        report: Report,
+    ) -> Verified:
+        known, gist, conclusion = request.known, answer.gist, report.conclusion
+        sharers = host.alike(gist)
+        sites = 0 if gist.key == Flag.PARKED else self._recent.sites_in_a_row(gist)
+        if conclusion in (Conclusion.UNKNOWN, Conclusion.UNHEARD) and sites >= _SITES_BEHIND_A_LOGIN:
+            conclusion = Conclusion.SPELL
+        if conclusion not in (Conclusion.SPELL, Conclusion.PASSED):
+            host.believe(gist, is_confirmed=conclusion is Conclusion.STANDING)
+            return self._accept(request, download, answer, host, sharers)
+
+        host.stand_in, host.stand_in_found_at = gist, self._clock()
+        refuted = {one.url_id for one in sharers} | {one.url_id for one in alike_doubts(self._db, known.host, gist)}
+        host.forget([*refuted, known.id])
+        notes = (Refuted(known, tuple(sorted(refuted - {known.id}))),)
+        if conclusion is Conclusion.PASSED and report.download:
+            better = answer._replace(gist=gists.gist_of(report.download))
+            self._recent.add(known.host, better)
+            self._leases.note_spell(known, None)
+            self._leases.note_page(request, report.download)
+            return Verified(report.download, notes)
+        everywhere = sites >= _NOTICES
+        trouble = trouble_in_spell(gist, everywhere=everywhere)
+        if self._leases.note_spell(known, trouble, refuses=is_refusal(gist), may_be_ours=everywhere):
+            return Verified(Postponed(known, trouble.detail, known.attempts), notes)
+        return Verified(Failed(known, *trouble), (*notes, self._doubted(request, [answer], look_in_this_run=False)))
+
+    def _accept(
+        self,
+        request: Request,
+        download: Download,
+        answer: KnownAnswer,
+        host: HostAnswers,
+        sharers: list[KnownAnswer] | None = None,
+    ) -> Verified:
+        """Lets an answer through, with the doubts that remain."""
+        self._leases.note_page(request, download)
+        gist = answer.gist
+        sources = self._redirected_to.pop(answer.url, [])
+        if target := gists.target_of(download):
+            self._redirected_to[target] = [*self._redirected_to.get(target, [])[-_IN_A_ROW:], answer]
+            if len(self._redirected_to) > _REMEMBERED_REDIRECTS:
+                del self._redirected_to[next(iter(self._redirected_to))]
+
+        belief = host.belief_in(gist)
+        if belief and not (belief.is_confirmed and _is_client_error(gist)):
+            # The spell may have spared the witness, or there was none.
+            doubtful, look_soon = sharers or [answer], belief.is_confirmed
+        elif self._is_odd(request, download, gist, host):
+            doubtful, look_soon = [answer, *sources], not _has_had_its_attempts(download)
+            if gists.is_page(gist):
+                look_soon = bool(self._good_pages(request.known, gist, host))
+        else:
+            if gist.kind == AnswerKind.TEXT and gists.is_page(gist):
+                host.good_pages.appendleft(answer)
+            return Verified(download)
+        if doubts.count_visits(self._db, answer.url_id) >= _MOST_VISITS:
+            return Verified(download)
+        return Verified(download, (self._doubted(request, doubtful, look_in_this_run=look_soon),))
+
+    def _is_odd(self, request: Request, download: Download, gist: Gist, host: HostAnswers) -> bool:
+        """Whether an answer deserves a second look although no other URL shares it."""
+        reply, page = download.answer, download.parsed
+        if gist.kind == AnswerKind.ERROR:
+            is_stub = gist.key == gists.UNREADABLE and gist.characters <= _BARE_TEXT
+            is_server_error = isinstance(reply, Response) and reply.status >= 500
+            return is_stub or is_server_error or bool(download.unfilled) or _has_had_its_attempts(download)
+        if gist.kind == AnswerKind.SHELL or gist.key == Flag.CHALLENGE:
+            return True
+        if not (isinstance(page, ParsedPage) and gists.is_short(gist)) or gist.key not in ("", Flag.NOINDEX):
+            return False
+        is_bare, has_few_links = gist.characters <= _BARE_TEXT, len(page.document.links) <= _FEW_LINKS
+        if not (is_bare or has_few_links):
+            return False
+        usual = self._usual_length(request.known, gist, host)
+        if usual == math.inf:
+            return is_bare and has_few_links
+        return gist.characters <= _LONE_NOTICE_SHARE * usual
+
+    def _usual_length(self, known: KnownUrl, gist: Gist, host: HostAnswers) -> float:
+        """The length of a host's good pages in characters, or infinity if it has none yet."""
+        lengths = [one.gist.characters for one in self._good_pages(known, gist, host)]
+        return statistics.median(lengths) if lengths else math.inf
+
+    def _good_pages(self, known: KnownUrl, gist: Gist, host: HostAnswers) -> list[KnownAnswer]:
+        """The pages of a URL's host that nothing speaks against and that are unlike its answer, the latest first."""
+        pages = {one.url_id: one for one in host.good_pages}
+        if len(pages) < _ENOUGH_GOOD_PAGES:
+            pages |= {one.url_id: one for one in stored_witnesses(self._db, known.host)}
+        return [one for one in pages.values() if one.url_id != known.id and not gists.are_alike(one.gist, gist)]
+
+    def _doubted(self, request: Request, answers: list[KnownAnswer], *, look_in_this_run: bool) -> Doubted:
+        now = self._clock()
+        looked_in_run = 0 if look_in_this_run else self._run_id
+        found = (Doubt(one.url_id, one.gist, now, now + FIRST_LOOK_SECONDS, looked_in_run) for one in answers)
+        return Doubted(request.known, tuple(found))
+
+
+def _is_evidence(download: Download, gist: Gist) -> bool:
+    """Shells and scans all look alike until they are read. A host that is down is paced for that already."""
+    page = download.parsed
+    if isinstance(download.answer, Failure) or _has_had_its_attempts(download):
+        return False
+    if gist.kind == AnswerKind.ERROR:
+        return gist.key != gists.UNREADABLE or gist.characters <= _BARE_TEXT
+    if not isinstance(page, ParsedPage) or gist.kind in (AnswerKind.REDIRECT, AnswerKind.MOVED):
+        return True
+    is_scan = not page.characters and page.response.size > _BARE_TEXT and page.document.media_type != "text/html"
+    return not (page.is_shell or is_scan or gist.kind == AnswerKind.SHELL)
+
+
+def _has_had_its_attempts(download: Download) -> bool:
+    return isinstance(download.answer, Response | Failure) and is_passing(download.answer)
+
+
+def _may_be_a_notice(gist: Gist) -> bool:
+    """Whether two of it are suspect even with other answers between them, as on a site that is overloaded."""
+    if gist.kind == AnswerKind.TEXT:
+        return gists.is_short(gist) and gist.key not in (Flag.LISTING, Flag.SOFT_404)
+    return gist.kind == AnswerKind.REDIRECT
+
+
+def _is_client_error(gist: Gist) -> bool:
+    return gist.kind == AnswerKind.ERROR and gist.key.startswith("http-4")

@@ -1,0 +1,132 @@
+"""Sums an answer up as a gist, and compares gists. No wording of any notice is known here."""
+
+import hashlib
+from http import HTTPStatus
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from seekers_gui.core.documents import Flag, UnreadableError
+from seekers_gui.core.doubts import SHORT_TEXT, AnswerKind, Gist
+from seekers_gui.core.fetching import Failure, Response
+from seekers_gui.core.urls import path_of
+from seekers_gui.engine.messages import SCRIPTS_FAILED, Download, Unfilled, trouble_of
+from seekers_gui.engine.rendering.payoff import folder_of
+from seekers_gui.engine.workers.parsing import ParsedPage
+from seekers_gui.frontier.traps.novelty import same_wording, sample_phrases
+from seekers_gui.net.robots import redirect_target
+from seekers_gui.store.captures import unpack_text
+from seekers_gui.store.doubts import StoredText
+
+UNREADABLE = "unreadable"
+
+_PERMANENT = (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT)
+_NO_PAGE = (Flag.CHALLENGE, Flag.NEEDS_JAVASCRIPT, Flag.SOFT_404, Flag.PARKED, Flag.STAND_IN)
+_SHRUNKEN_SHARE = 1 / 3
+_ECHO_CHARACTERS = 200
+_OTHER_LENGTH = 0.1
+
+
+class KnownAnswer(NamedTuple):
+    """A URL with what it is known to have given."""
+
+    url_id: int
+    url: str
+    was_rendered: bool
+    gist: Gist
+
+
+def gist_of(download: Download) -> Gist:
+    """Takes a download that has been parsed."""
+    reply, page = download.answer, download.parsed
+    assert isinstance(reply, Response | Failure)
+    if target := target_of(download):
+        is_permanent = isinstance(reply, Response) and reply.status in _PERMANENT
+        # A login or a waiting room is told in the query where to send the visitor back to.
+        key = _digest(target.partition("?")[0])
+        return Gist(AnswerKind.MOVED if is_permanent else AnswerKind.REDIRECT, key)
+    if isinstance(reply, Response) and reply.status == HTTPStatus.NOT_MODIFIED:
+        return Gist(AnswerKind.OWN)
+    if isinstance(reply, Failure) or not 200 <= reply.status < 300:
+        return Gist(AnswerKind.ERROR, trouble_of(reply).cause)
+    if isinstance(page, UnreadableError):
+        return Gist(AnswerKind.ERROR, UNREADABLE, characters=len(reply.body))
+    if page is None or page.document.is_index:
+        return Gist(AnswerKind.OWN)
+    if download.unfilled is Unfilled.SCRIPTS_FAILED:
+        return Gist(AnswerKind.ERROR, SCRIPTS_FAILED.cause)
+    if download.unfilled:
+        return Gist(AnswerKind.SHELL, f"{download.unfilled.name} {_digest(folder_of(reply.url))}")
+    return _gist_of_text(reply.url, page.document.flag or "", page.characters, page.phrases, page.text)
+
+
+def known_answer(page: StoredText) -> KnownAnswer:
+    gist = _gist_of_text(page.url, page.flag, page.characters, page.phrases, page.packed_text)
+    return KnownAnswer(page.url_id, page.url, page.was_rendered, gist)
+
+
+def _gist_of_text(url: str, flag: str, characters: int, phrases: bytes, packed_text: bytes | None) -> Gist:
+    """A page's own sample lacks every word of its address, which can be much of a short text."""
+    if characters <= SHORT_TEXT:
+        text, path = unpack_text(packed_text), path_of(url)
+        for echo in (url, path, path.partition("?")[0]) if path != "/" else (url,):
+            text = text.replace(echo, " ").replace(unquote(echo), " ")
+        phrases = sample_phrases(text, "")
+    return Gist(AnswerKind.TEXT, flag, phrases, characters)
+
+
+def target_of(download: Download) -> str:
+    """Where an answer sends us, by its status or by a prompt refresh. Empty where it does not."""
+    reply, page = download.answer, download.parsed
+    if not isinstance(reply, Response):
+        return ""
+    if isinstance(page, ParsedPage) and reply.status < 300 and page.document.refresh != reply.url:
+        return page.document.refresh
+    return redirect_target(reply) or ""
+
+
+def are_alike(one: Gist, other: Gist) -> bool:
+    """Whether two answers are the same, but for a time, a request's number or an echo of the address."""
+    if one.kind != other.kind or one.kind == AnswerKind.OWN:
+        return False
+    if one.kind != AnswerKind.TEXT:
+        return one.key == other.key
+    shorter, longer = sorted((one.characters, other.characters))
+    if longer - shorter > max(_ECHO_CHARACTERS, _OTHER_LENGTH * longer):
+        return False
+    return same_wording(one.sample, other.sample)
+
+
+def is_short(gist: Gist) -> bool:
+    return gist.kind == AnswerKind.TEXT and gist.characters <= SHORT_TEXT
+
+
+def is_page(gist: Gist) -> bool:
+    """Whether it could be what its URL is there for."""
+    if gist.kind == AnswerKind.TEXT:
+        return gist.characters > 0 and gist.key not in _NO_PAGE
+    return gist.kind == AnswerKind.OWN
+
+
+def has_shrunk(before: Gist, now: Gist) -> bool:
+    return is_short(now) and now.characters < _SHRUNKEN_SHARE * before.characters
+
+
+def refutes(now: Gist, before: Gist, *, site_is_well: bool) -> bool:
+    """Whether a URL's new answer shows that its earlier one was a stand-in. A worse answer shows nothing."""
+    if are_alike(now, before):
+        return False
+    if now.kind == AnswerKind.MOVED:
+        return True
+    if now.kind == AnswerKind.REDIRECT:
+        return before.kind == AnswerKind.ERROR
+    if not is_page(now):
+        return False
+    if site_is_well or not (is_short(now) and is_page(before)):
+        return True
+    # Of two short texts, either may be the notice.
+    return now.characters > 2 * before.characters
+
+
+def _digest(address: str) -> str:
+    """A stored gist names no address, so that an erasure need not search it."""
+    return hashlib.sha256(address.encode()).hexdigest()[:16]

@@ -1,0 +1,45 @@
+"""What the dispatcher asks of verification, and what it does about a bad spell in a crawl and in a refresh alike."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from seekers_gui.core.documents import Flag
+from seekers_gui.core.doubts import STAND_IN, AnswerKind, Gist
+from seekers_gui.core.fetching import REFUSING_STATUSES
+from seekers_gui.engine.messages import Download, Note, Request, Result
+from seekers_gui.frontier.politeness import Trouble
+
+_REFUSALS = (Flag.CHALLENGE, *(f"http-{status}" for status in REFUSING_STATUSES))
+
+
+@dataclass(frozen=True, slots=True)
+class Verified:
+    """What counts as a URL's answer."""
+
+    outcome: Download | Result
+    """A download goes on to the pipeline. A result takes its place."""
+    notes: tuple[Note, ...] = ()
+
+
+class Verifier(Protocol):
+    """Holds a suspect answer back until the site has shown whether it is the page."""
+
+    async def verify(self, request: Request, download: Download) -> Verified:
+        """Takes a page's download, once it has been read."""
+
+
+def is_refusal(gist: Gist) -> bool:
+    return gist.key in _REFUSALS
+
+
+def trouble_in_spell(gist: Gist, *, everywhere: bool = False) -> Trouble:
+    """Says what a site does in its bad spell."""
+    if everywhere:
+        return Trouble(STAND_IN, "other sites give the very same page; if your network has a login page, open that")
+    if gist.kind == AnswerKind.TEXT:
+        what = "one notice"
+    elif gist.kind == AnswerKind.ERROR:
+        what = "one error"
+    else:
+        what = "one redirect"
+    return Trouble(STAND_IN, f"it gives {what} in place of its pages, even of those that it showed before")

@@ -1,0 +1,339 @@
+"""A site's bad spell costs no page, whatever it says meanwhile, and a true change is still believed."""
+
+import itertools
+import random
+
+import pytest
+
+from seekers_gui.core.events import Mode, Phase
+from seekers_gui.core.history import Finding
+from seekers_gui.core.status import Message
+from seekers_gui.engine.verify import network, second_looks
+from seekers_gui.frontier import politeness
+from seekers_gui.frontier.politeness import DAY
+from seekers_gui.project import history, steering
+from seekers_gui.project.labelling import label_pages
+from seekers_gui.project.reading import text_of
+from seekers_gui.project.why import fate_of
+from seekers_gui.store import history as checks
+from seekers_gui.store import links, urls
+from tests.engine.helpers import crawling, fate, fetched, hub, leaves, page_paths, wait_until
+from tests.support.projects import OWLS, corpus_ids, run
+from tests.support.prose import about_owls, prose
+from tests.support.web import Reply, html, redirect
+
+NOTICE = "Wir sind bald wieder für Sie da. Unsere Seite wird gerade gewartet, und wir bitten Sie um etwas Geduld."
+SPELLS = {
+    "notice": lambda request: html("Wartung", NOTICE),
+    "chinese": lambda request: html("维护", "网站正在维护中，请稍后再试。"),
+    "numbered": lambda request: html("Erreur", f"Base indisponible pour {request.path}. Requête {request.start}."),
+    "long": lambda request: html("Our new platform", prose("announcement", 400), ["/", "/status"]),
+    "empty": lambda request: "",
+    "challenge": lambda request: html("Just a moment...", "Checking your browser before accessing the site."),
+    "waiting-room": lambda request: redirect(f"/queue?back={request.path}", 307),
+    "moved": lambda request: redirect("/queue", 301),
+    "404": lambda request: Reply("No", status=404),
+    "410": lambda request: Reply("No", status=410),
+    "403": lambda request: Reply("No", status=403),
+    "500": lambda request: Reply("No", status=500),
+}
+
+
+@pytest.fixture(autouse=True)
+def _impatient(monkeypatch):
+    monkeypatch.setattr(network, "_LISTENING_SECONDS", 0.05)
+    monkeypatch.setattr(network, "_CHECK_SECONDS", 0.2)
+    monkeypatch.setattr(politeness, "BACK_OFF", (0.02, 0.02, 0.02, 0.02, 100))
+
+
+class Magazine:
+    """A home page and articles. While `spell` is set, it answers for every path that `spares` does not."""
+
+    def __init__(self, site, count):
+        self.site, self.spell, self.spares = site, None, ("/queue",)
+        self.texts = {f"/the-owl-is-back-{number}": self.article(number) for number in range(count)}
+        self.urls = [site.url(path) for path in self.texts]
+        self.seed, site.fallback = site.url("/"), self.answer
+
+    def article(self, key):
+        return f"{about_owls((self.site.host, key))}\n\n{prose((self.site.host, key), 300)}"
+
+    def answer(self, request):
+        path = request.path.partition("?")[0]
+        if self.spell and path not in self.spares and (reply := self.spell(request)) is not None:
+            return reply
+        if path == "/":
+            return html("Owl Magazine", self.article("home"), self.urls)
+        if path == "/queue":
+            return html("Queue", "You are in line.")
+        return html("Owls", self.texts[path]) if path in self.texts else Reply("Not found", status=404)
+
+    def spell_between(self, kind, first, last):
+        """By the count of requests that come after the home page."""
+        counter = itertools.count()
+
+        def spell(request):
+            has_begun = "/" in self.site.paths[:-1]
+            return SPELLS[kind](request) if has_begun and first <= next(counter) <= last else None
+
+        self.spell = spell
+
+    def whole_in(self, project):
+        stored = fetched(project)
+        return [
+            url
+            for url, text in zip(self.urls, self.texts.values(), strict=True)
+            if url in stored and not stored[url].excluded and text[-60:] in text_of(project, stored[url]).text
+        ]
+
+
+@pytest.fixture
+def magazine(site):
+    return Magazine(site, 10)
+
+
+@pytest.fixture
+def watched(magazine, project_on):
+    project = project_on(magazine.seed)
+    run(project)
+    label_pages(project, {page.id: True for page in fetched(project).values()})
+    return project
+
+
+def refresh(project):
+    return run(project, 0, mode=Mode.REFRESH_ALL)
+
+
+def let_time_pass(project, seconds):
+    project.db.execute("UPDATE doubts SET since = since - ?1, due_at = due_at - ?1", (seconds,))
+    project.db.execute("UPDATE rates SET checked_at = checked_at - ?", (seconds,))
+
+
+@pytest.mark.parametrize("kind", SPELLS)
+def test_a_crawl_waits_out_a_spell_by_itself(magazine, project_on, kind):
+    magazine.spell_between(kind, 2, 10)
+    project = project_on(magazine.seed)
+    run(project)
+    assert magazine.whole_in(project) == magazine.urls
+    assert steering.all_warnings(project) == []
+    home = urls.find(project.db, magazine.seed).id
+    assert links.targets_of(project.db, home) >= {urls.find(project.db, url).id for url in magazine.urls}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_spell_of_any_length_or_time_costs_a_page(magazine, project_on, seed):
+    draw = random.Random(seed)
+    first = draw.randrange(10)
+    magazine.spell_between(draw.choice(list(SPELLS)), first, first + draw.randrange(25))
+    project = project_on(magazine.seed)
+    run(project)
+    magazine.spell = None
+    steering.retry(project, ["redirected", "doubtful", *steering.retriable(project)] if seed % 2 else [])
+    run(project)
+    assert magazine.whole_in(project) == magazine.urls
+
+
+@pytest.mark.parametrize("kind", ["notice", "empty", "challenge", "500", "waiting-room"])
+def test_a_single_odd_answer_gets_a_second_look(magazine, project_on, kind):
+    magazine.spell_between(kind, 4, 4)
+    project = project_on(magazine.seed)
+    run(project)
+    assert magazine.whole_in(project) == magazine.urls
+
+
+def test_a_spell_that_lasts_leaves_the_urls_queued_and_says_why(magazine, project_on):
+    magazine.spell_between("notice", 2, 1000)
+    project = project_on(magazine.seed)
+    assert "one notice in place of its pages" in run(project).sentence
+    assert project.counts().queued == 8
+    assert {page.excluded for page in fetched(project).values() if "Wartung" in page.title} <= {"stand-in"}
+    assert len(page_paths(magazine.site)) < 30
+
+
+def test_a_seed_that_met_a_spell_is_asked_again_by_the_next_crawl(magazine, project_on):
+    magazine.spell = SPELLS["notice"]
+    project = project_on(magazine.seed)
+    assert Message.IN_DOUBT in run(project).status
+    assert "asked for again" in " ".join(fate_of(project, magazine.seed).sentences)
+    assert steering.retriable(project) == {"doubtful": 1}
+    magazine.spell = None
+    assert Message.IN_DOUBT not in run(project).status
+    assert magazine.whole_in(project) == magazine.urls
+
+
+def test_a_spell_that_spares_the_home_page_is_undone_with_what_it_taught(site, project_on, monkeypatch):
+    magazine = Magazine(site, 40)
+    magazine.spell, magazine.spares = SPELLS["notice"], ("/", "/robots.txt")
+    project = project_on(magazine.seed)
+    run(project)
+    assert project.counts().held
+    magazine.spell = None
+    let_time_pass(project, 2 * second_looks.FIRST_LOOK_SECONDS)
+    run(project)
+    assert magazine.whole_in(project) == magazine.urls
+    assert steering.all_warnings(project) == []
+
+
+def test_a_short_page_is_believed_after_one_later_look(magazine, project_on):
+    magazine.texts["/the-owl-is-back-3"] = "A short note on owls."
+    project = project_on(magazine.seed)
+    run(project)
+    assert magazine.whole_in(project) == magazine.urls
+    let_time_pass(project, DAY)
+    run(project)
+    asked = len(page_paths(magazine.site))
+    run(project)
+    assert (steering.retriable(project), len(page_paths(magazine.site))) == ({}, asked)
+    assert asked <= 11 + 4
+
+
+def test_a_healthy_site_is_asked_for_nothing_twice(site, project_on):
+    magazine = Magazine(site, 40)
+    run(project_on(magazine.seed))
+    assert len(page_paths(site)) == 41
+
+
+def test_one_form_on_all_new_sites_is_taken_for_a_login(web, project_on, monkeypatch):
+    magazines = [Magazine(web.site(name), 2) for name in ("ash", "elm", "oak", "yew")]
+    web.intercept = lambda _: Reply(html("Hotel", "Bitte geben Sie Ihre Zimmernummer ein, um ins Netz zu kommen."))
+    project = project_on(*(one.seed for one in magazines))
+    with crawling(project) as told:
+        wait_until(lambda: project.db.value("SELECT 1 FROM hosts WHERE trouble LIKE '%login page%'"))
+        web.intercept = None
+        wait_until(lambda: told[-1].phase == Phase.ENDED)
+    run(project)
+    assert [len(one.whole_in(project)) for one in magazines] == [2] * 4
+
+
+def test_sites_that_all_stop_answering_are_a_lost_network(web, project_on, monkeypatch):
+    monkeypatch.setattr(network, "is_loopback", lambda _: False)
+    monkeypatch.setattr(politeness, "BACK_OFF", (0.3,) * 7)
+    magazines = [Magazine(web.site(f"site{number}"), 8) for number in range(6)]
+    project = project_on(*(one.seed for one in magazines), delay=0.05)
+    with crawling(project) as told:
+        wait_until(lambda: all(len(page_paths(one.site)) > 1 for one in magazines))
+        web.intercept = lambda _: Reply(raw=b"")
+        wait_until(lambda: Message.NO_NETWORK in told[-1].status)
+        web.intercept = None
+        wait_until(lambda: told[-1].phase == Phase.ENDED)
+    assert [len(one.whole_in(project)) for one in magazines] == [8] * 6
+
+
+def test_retry_is_not_held_for_the_failures_that_it_retries(site, project_on):
+    magazine = Magazine(site, 30)
+    texts, magazine.texts = magazine.texts, {}
+    project = project_on(magazine.seed)
+    run(project)
+    assert project.counts().held
+    magazine.texts = texts
+    steering.retry(project)
+    run(project)
+    assert magazine.whole_in(project) == magazine.urls
+
+
+def test_the_error_page_is_found_when_nothing_else_is_queued(site, project_on):
+    site.fallback = html("Sorry", prose("anything", 300))
+    missing = [site.url("/lost"), site.url("/gone")]
+    project = project_on(hub(site, missing))
+    run(project)
+    assert [fetched(project)[url].excluded for url in missing] == ["soft-404"] * 2
+
+
+@pytest.mark.parametrize("had_rules", [False, True])
+def test_a_notice_is_not_taken_for_robots_txt(magazine, project_on, had_rules):
+    rules = "User-agent: *\nDisallow: /the-owl-is-back-1"
+    project = project_on(magazine.seed, delay=0.05)
+    if had_rules:
+        magazine.site.route("/robots.txt", rules)
+        run(project, 1)
+        project.db.execute("UPDATE robots SET fetched_at = fetched_at - ?", (2 * DAY,))
+    answers = iter([html("Wartung", NOTICE)] * (100 if had_rules else 1))
+    magazine.site.route("/robots.txt", lambda _: next(answers, rules))
+    run(project)
+    assert "/the-owl-is-back-1" not in magazine.site.paths
+    assert len(magazine.whole_in(project)) == 9
+    assert magazine.site.paths.count("/robots.txt") <= 3
+
+
+@pytest.mark.parametrize("spares", [("/queue",), ("/queue", "/", "/robots.txt")], ids=["all", "but-home"])
+@pytest.mark.parametrize("kind", SPELLS)
+def test_a_refresh_in_a_spell_changes_nothing(magazine, watched, kind, spares):
+    magazine.spell, magazine.spares = SPELLS[kind], spares
+    refresh(watched)
+    assert magazine.whole_in(watched) == magazine.urls
+    # Articles that answer 404 while their home page is well are gone, for all that can be known.
+    if "/" not in spares or kind not in ("404", "410"):
+        assert history.news(watched).changes == []
+    magazine.spell = None
+    for warning in steering.all_warnings(watched):
+        steering.decide_warning(watched, warning.id, "released")
+    magazine.texts["/the-owl-is-back-0"] = magazine.article("rewritten")
+    refresh(watched)
+    assert magazine.whole_in(watched) == magazine.urls
+    assert not any(page.gone_at for page in fetched(watched).values())
+    assert steering.retriable(watched).keys() <= {"redirected"}
+
+
+@pytest.mark.parametrize("kind", ["notice", "long", "404", "waiting-room"])
+def test_a_spell_that_ends_within_a_refresh_costs_no_revisit(magazine, watched, kind):
+    magazine.spell_between(kind, 3, 5)
+    refresh(watched)
+    assert checks.findings_since(watched.db, 0) == {Finding.UNCHANGED: 11}
+
+
+def test_a_page_that_shrinks_is_believed_after_a_day(magazine, watched):
+    url, was = magazine.urls[0], magazine.texts["/the-owl-is-back-0"]
+    magazine.texts["/the-owl-is-back-0"] = "This article has been withdrawn by its author."
+    refresh(watched)
+    assert was[-60:] in text_of(watched, fetched(watched)[url]).text
+    let_time_pass(watched, DAY)
+    assert run(watched, 0, mode=Mode.REFRESH).visited == 1
+    assert "withdrawn" in text_of(watched, fetched(watched)[url]).text
+
+
+def test_a_site_that_has_closed_is_gone_after_a_week_and_keeps_its_texts(magazine, watched):
+    magazine.spell = SPELLS["notice"]
+    refresh(watched)
+    let_time_pass(watched, 8 * DAY)
+    refresh(watched)
+    assert all(page.gone_at for page in fetched(watched).values())
+    assert magazine.whole_in(watched) == magazine.urls
+
+
+def test_a_page_that_changes_out_of_the_corpus_stays_watched(site, project_on):
+    url = site.page("/owl", "Owls", " ".join(OWLS))
+    project = project_on(hub(site, [url, *leaves(site, 8)]))
+    run(project)
+    page_id = fetched(project)[url].id
+    assert page_id in corpus_ids(project)
+    site.page("/owl", "Shop", prose("shop"))
+    refresh(project)
+    assert page_id not in corpus_ids(project)
+    site.page("/owl", "Owls", " ".join(OWLS))
+    refresh(project)
+    assert page_id in corpus_ids(project)
+
+
+@pytest.mark.parametrize("by", ["header", "304", "tag", "robots.txt"])
+def test_a_refresh_records_a_new_opt_out(site, project_on, by):
+    page = html("Owls", about_owls(1))
+    url = site.route("/owl", Reply(page, headers={"ETag": '"1"'}))
+    project = project_on(url, honour_opt_outs=True)
+    run(project)
+    history.watch(project, "page", url)
+    headers = {"ETag": '"1"'} | ({"X-Robots-Tag": "noai"} if by in ("header", "304") else {})
+    if by == "tag":
+        page = html("Owls", about_owls(1), head='<meta name="robots" content="noai">')
+    if by == "robots.txt":
+        site.route("/robots.txt", "User-agent: *\nContent-Signal: ai-train=no")
+        project.db.execute("DELETE FROM robots")
+
+    def answer(request):
+        is_fresh = by in ("304", "robots.txt") and "if-none-match" in request.headers
+        return Reply(status=304, headers=headers) if is_fresh else Reply(page, headers=headers)
+
+    site.route("/owl", answer)
+    refresh(project)
+    stored = fetched(project)[url]
+    assert (stored.opt_outs, stored.excluded) == ("content-signal:ai-train=no" if "." in by else "noai", "opt-out")
+    assert (fate(project, url), len(history.versions_of(project, stored.id))) == (("fetched", ""), 1)
