@@ -23,6 +23,7 @@ _CAUSES = {
     "action": "Log-in, reply or cart",
     "nofollow": "Marked nofollow",
     "index-budget": "Enough sitemaps and feeds",
+    "long-list": "Far down a long sitemap or list",
     "blocked-host": "Blocked host",
     "refusing": "Keeps refusing the crawl",
     "queued": "Still queued",

@@ -154,6 +154,12 @@ class Settings:
         zero=_NO_LIMIT,
     )
     pages_per_site: int = _budget(0, "Pages per site", "Pages from one site, with its subdomains.", zero=_NO_LIMIT)
+    links_per_sitemap: int = _budget(
+        2000,
+        "Links per sitemap",
+        "Links to queue from one sitemap or feed. The rest are held until you raise this.",
+        zero=_NO_LIMIT,
+    )
     survey: int = _budget(
         0,
         "Survey of the seeds' sites",
@@ -251,6 +257,13 @@ class Settings:
     @property
     def max_body_bytes(self) -> int:
         return self.max_body_mb << 20
+
+    @property
+    def most_listed_links(self) -> float:
+        """How many links of one sitemap or feed are queued. A survey reads its sites' lists whole."""
+        if self.survey or not self.links_per_sitemap:
+            return math.inf
+        return self.links_per_sitemap
 
     def changed(self, values: Mapping[str, object]) -> "Settings":
         """A copy with these values, which may also be text as the user typed it."""

@@ -33,11 +33,12 @@ class Rule(StrEnum):
     NOFOLLOW = "nofollow"
     BLOCKED_HOST = "blocked-host"
     INDEX_BUDGET = "index-budget"
+    LONG_LIST = "long-list"
     TRAP = "trap"
     FRONTIER_CAP = "frontier-cap"
 
 
-LIFTED_BY_A_LINK = (Rule.NOFOLLOW, Rule.LANGUAGE, Rule.FRONTIER_CAP)
+LIFTED_BY_A_LINK = (Rule.NOFOLLOW, Rule.LANGUAGE, Rule.FRONTIER_CAP, Rule.LONG_LIST)
 
 RULE_WORDS = {
     Rule.ROBOTS: "the site's robots.txt forbids it",
@@ -55,6 +56,7 @@ RULE_WORDS = {
     Rule.NOFOLLOW: "every link to it asks not to be followed",
     Rule.BLOCKED_HOST: "you blocked its host",
     Rule.INDEX_BUDGET: "enough sitemaps and feeds have been read from its host",
+    Rule.LONG_LIST: "it stands further down a long list than the setting “Links per sitemap” reaches",
     Rule.TRAP: "it seems to be part of a trap",
     Rule.FRONTIER_CAP: "the queues were full, and it was among the least promising",
 }

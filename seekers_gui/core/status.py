@@ -103,7 +103,7 @@ _REMEDIES = {
     Rule.SITE_BUDGET: "Give sites more budget to go on.",
     Rule.BLOCKED_HOST: "Resume the host, or add seeds, to go on.",
     **dict.fromkeys(
-        (Rule.PROTOCOL, Rule.DOMAIN, Rule.PATTERN, Rule.DEPTH, Rule.LANGUAGE),
+        (Rule.PROTOCOL, Rule.DOMAIN, Rule.PATTERN, Rule.DEPTH, Rule.LANGUAGE, Rule.LONG_LIST),
         "Change that in the settings, or add seeds, to go on.",
     ),
 }

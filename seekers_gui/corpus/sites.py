@@ -23,7 +23,7 @@ _WALLS = (Flag.CHALLENGE, Flag.CONSENT_WALL, Flag.PAYWALL)
 _REFUSALS = (REFUSING, "http-401", "http-429", *(f"http-{status}" for status in REFUSING_STATUSES))
 _MISSING = ("http-404", "http-410")
 # These keep a part of a site unread. The other rules hold what is no content, or what the user has ruled out.
-_LIMITS = (Rule.ROBOTS, Rule.SURVEY, Rule.DEPTH, Rule.FRONTIER_CAP)
+_LIMITS = (Rule.ROBOTS, Rule.SURVEY, Rule.DEPTH, Rule.FRONTIER_CAP, Rule.LONG_LIST)
 
 
 class SiteTable:

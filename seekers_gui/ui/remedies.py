@@ -34,6 +34,7 @@ _BY_RULE = {
     Rule.DOMAIN: Remedy("Change the scope…", "settings", "block_domains"),
     Rule.PATTERN: Remedy("Change the scope…", "settings", "block_patterns"),
     Rule.LANGUAGE: Remedy("Change the scope…", "settings", "allow_languages"),
+    Rule.LONG_LIST: Remedy("Raise the limit…", "settings", "links_per_sitemap"),
     Rule.DEPTH: Remedy("Raise the limit…", "settings", "max_depth"),
 }
 _BY_RULE_FOR_SEEDS = _BY_RULE | {Rule.PRIVATE: Remedy("Allow the site…", "settings", "allowed_private")}

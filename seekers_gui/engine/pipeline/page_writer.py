@@ -95,6 +95,9 @@ class PageWriter:
         targets, new_urls = found.targets, found.new_urls
         if page.unfollowed:
             new_urls = [*new_urls, *self.add_urls(source, page.unfollowed, Rule.NOFOLLOW).new_urls]
+        if page.surplus:
+            surplus = self.add_urls(source, page.surplus, held_by or Rule.LONG_LIST, first_place=len(own) + 1)
+            new_urls = [*new_urls, *surplus.new_urls]
         links.add_links(db, source.id, targets, [link.anchor for link in own])
         pairs = list(zip(targets, own, strict=True))
         if dates := [(target, link.modified) for target, link in pairs if link.modified]:
@@ -103,13 +106,22 @@ class PageWriter:
         texts = [(target, link.anchor, page.document.title) for target, link in pairs]
         return FoundLinks(targets, new_urls, found.freed, texts)
 
-    def add_urls(self, source: KnownUrl, found: Sequence[Link], held_by: Rule | None = None) -> FoundLinks:
-        """Stores the targets of some links. A new URL goes through the filter first, and is written once."""
+    def add_urls(
+        self, source: KnownUrl, found: Sequence[Link], held_by: Rule | None = None, first_place: int = 1
+    ) -> FoundLinks:
+        """Stores the targets of some links. A new URL goes through the filter first, and is written once.
+
+        `first_place` is that of the first link among all the links of its source.
+        """
         db, depth = self._db, source.depth + 1
         plain = [self._traps.plain(link.url) for link in found]
         stored = urls.lookup(db, plain) if plain else {}
         kinds = {url: link.kind for url, link in zip(plain, found, strict=True) if url not in stored}
-        new = urls.add_many(db, [self._judged(url, kind, source, held_by) for url, kind in kinds.items()])
+        details: dict[str, str] = {}
+        if held_by is Rule.LONG_LIST:
+            details = {url: str(place) for place, url in enumerate(plain, first_place)}
+        judged = [self._judged(url, kind, source, held_by, details.get(url, "")) for url, kind in kinds.items()]
+        new = urls.add_many(db, judged)
         freed = []
         for url_id, rule, known_depth in () if held_by else stored.values():
             if rule in LIFTED_BY_A_LINK:
@@ -125,8 +137,10 @@ class PageWriter:
         of_site = self._filter.opt_outs(known.url, page.document.tdm_reservation)
         return " ".join(sorted({*page.document.opt_outs, *of_site}))
 
-    def _judged(self, url: str, kind: str, source: KnownUrl, held_by: Rule | None) -> KnownUrl:
+    def _judged(self, url: str, kind: str, source: KnownUrl, held_by: Rule | None, detail: str) -> KnownUrl:
         place = source.depth + 1, source.id, source.seed_id
-        known = KnownUrl(0, url, authority_of(url), kind, UrlState.QUEUED, held_by or "", "", *place, False, 0, None)
+        known = KnownUrl(
+            0, url, authority_of(url), kind, UrlState.QUEUED, held_by or "", detail, *place, False, 0, None
+        )
         refusal = self._filter.refusal(known)
         return known._replace(state=UrlState.HELD, rule=refusal.rule, detail=refusal.detail) if refusal else known

@@ -43,7 +43,7 @@ class Parser:
             request.anchors,
             self._embedding,
             settings.max_body_bytes,
-            settings.survey > 0,
+            settings.most_listed_links,
             download.rendered,
         )
         try:

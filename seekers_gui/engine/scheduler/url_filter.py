@@ -128,6 +128,8 @@ class UrlFilter:
         return Refusal(Rule.LANGUAGE, source.language) if source and source.excluded == Rule.LANGUAGE else None
 
     def _was_rightly_held(self, known: KnownUrl) -> bool:
+        if known.rule == Rule.LONG_LIST:
+            return int(known.detail) > self._settings.most_listed_links
         return known.rule == Rule.FRONTIER_CAP and 0 < self._settings.max_frontier <= int(known.detail)
 
     def _host_refusal(self, known: KnownUrl) -> Refusal | None:

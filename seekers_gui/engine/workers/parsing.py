@@ -13,8 +13,9 @@ from seekers_gui.store import captures
 from seekers_gui.store.captures import PackedResponse
 from seekers_gui.store.learning import evidence
 
-_INDEX_LINKS_FOLLOWED = 2000
-"""Taken from one sitemap or feed, so that it cannot flood the frontier. A survey takes them all."""
+# The link model reads no more of one document's links than these.
+_PAGE_LINKS_RANKED = 10_000
+_INDEX_LINKS_RANKED = 50_000
 
 
 # What passes between processes has no slots, which would make pickling several times slower.
@@ -24,6 +25,8 @@ class ParsedPage:
     document: Document
     """Without its text, and with only the links to follow."""
     unfollowed: tuple[Link, ...]
+    surplus: tuple[Link, ...]
+    """The links after those of `document`, which are held so that a long list cannot flood the frontier."""
     text: bytes
     characters: int
     fingerprint: Fingerprint | None
@@ -44,7 +47,7 @@ def parse_page(
     anchors: str,
     embedding: EmbeddingModel,
     max_bytes: int,
-    survey: bool,
+    most_listed_links: float,
     rendered: bytes | None = None,
 ) -> ParsedPage:
     # Only a worker needs the parsers.
@@ -53,14 +56,15 @@ def parse_page(
     document = read_document(response.showing(rendered), max_bytes)
     others = [link for link in document.links if link.url != response.url]
     links = [link for link in others if not link.nofollow]
-    if document.is_index and not survey:
-        links = links[:_INDEX_LINKS_FOLLOWED]
+    most = int(min(most_listed_links, _INDEX_LINKS_RANKED)) if document.is_index else _PAGE_LINKS_RANKED
+    links, surplus = links[:most], links[most:]
     featuriser = embedding.featuriser
     page = PageText(response.url, document.title, document.text, anchors, document.structure, document.language)
     return ParsedPage(
         response=captures.pack(response, rendered),
         document=replace(document, text="", structure="", links=tuple(map(_without_context, links))),
         unfollowed=tuple(link for link in others if link.nofollow),
+        surplus=tuple(Link(link.url, kind=link.kind) for link in surplus),
         text=captures.pack_text(document.text),
         characters=len(document.text),
         fingerprint=fingerprint(document.text),
@@ -90,4 +94,4 @@ def add_openings(embedding: EmbeddingModel, pages: list[tuple[bytes, str, str]])
 def warm_up(embedding: EmbeddingModel) -> None:
     """Has a worker load what it needs while the crawl is still loading."""
     page = Response("http://localhost/", 200, (("content-type", "text/html"),), b"<title>Ready</title><p>Ready")
-    parse_page(page, "", embedding, len(page.body), survey=False)
+    parse_page(page, "", embedding, len(page.body), most_listed_links=0)
