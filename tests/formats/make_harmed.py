@@ -18,9 +18,7 @@ from tests.support.prose import prose
 from tests.support.web import Reply, Web, html
 
 ARCHIVE = HERE / "2-harmed.zip"
-NOTICE = html(
-    "Maintenance", "We are improving this site for you, and expect to be back by noon. Thanks for waiting."
-)
+NOTICE = html("Maintenance", "We are improving this site for you, and expect to be back by noon. Thanks for waiting.")
 NAMES = ("replaced", "vanished", "rewritten", "unlucky")
 ARTICLES = ("/barn", "/tawny", "/snowy")
 
