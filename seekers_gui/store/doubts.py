@@ -1,14 +1,11 @@
-"""The URLs whose last answer is in doubt, the pages that can vouch for a site, and taking a stand-in back."""
+"""The URLs whose last answer is in doubt, and the pages that can vouch for a site."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from seekers_gui.core.documents import Flag
 from seekers_gui.core.doubts import SHORT_TEXT, AnswerKind, Doubt, Gist
-from seekers_gui.core.states import UrlState
-from seekers_gui.store import captures, fingerprints, links, pages, urls
+from seekers_gui.store import captures
 from seekers_gui.store.database import IDS, Database, bind_ids
-from seekers_gui.store.learning import evidence
 
 _SELECT = "SELECT url_id, d.kind, key, sample, characters, since, due_at, looked_in_run, of_revisit FROM doubts d"
 _HOST = "(SELECT id FROM hosts WHERE name = :host)"
@@ -116,34 +113,6 @@ def has_shown_a_page_since(db: Database, host: str, at: float) -> bool:
 
 def count_visits(db: Database, url_id: int) -> int:
     return int(db.value("SELECT count(*) FROM visits WHERE url_id = ?", (url_id,)))
-
-
-def retract(db: Database, url_ids: Iterable[int]) -> list[int]:
-    """Queues URLs again whose stored answer was a stand-in, and returns those that were not waiting already.
-
-    Such a page stays stored, excluded and outside any group of duplicates, until the real one takes its place.
-    """
-    retracted = []
-    for known in urls.get_many(db, url_ids):
-        if known.state not in (UrlState.FETCHED, UrlState.FAILED, UrlState.REDIRECTED):
-            continue
-        if pages.exists(db, known.id):
-            fingerprints.withdraw(db, known.id)
-            pages.flag_group(db, known.id, Flag.STAND_IN)
-        if known.redirect_id:
-            _restore_links(db, known.id, known.redirect_id)
-        urls.requeue(db, known.id)
-        retracted.append(known.id)
-    return retracted
-
-
-def _restore_links(db: Database, url_id: int, redirect_id: int) -> None:
-    """The redirect had turned the links to a URL into links to its target. The sources' evidence still has them."""
-    sources = db.column("SELECT source_id FROM links WHERE target_id = ?", (redirect_id,))
-    for visit in list(evidence.past_visits(db, sources)):
-        if url_id in visit.targets:
-            link = evidence.links_of(db, visit.url_id)[visit.targets.index(url_id)]
-            links.add_links(db, visit.url_id, [url_id], [link.anchor])
 
 
 def _doubt(row: Any) -> Doubt:

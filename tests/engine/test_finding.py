@@ -93,7 +93,7 @@ def test_the_rest_of_a_long_sitemap_is_held_until_a_link_or_the_user_frees_it(si
     run(project)
     assert len(fetched(project)) == 1 + 10 + 1
     assert urls.held_by_rule(project.db) == {"long-list": 19}
-    assert urls.find(project.db, site.url("/p11")).detail == "link 11"
+    assert urls.find(project.db, site.url("/p11")).detail == "11"
     project.change_settings({"links_per_sitemap": 25})
     run(project)
     assert urls.held_by_rule(project.db) == {"long-list": 4}

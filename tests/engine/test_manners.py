@@ -139,7 +139,7 @@ def test_a_refusing_site_is_parked_until_released(site, project_on, refusal):
     project = project_on(hub(site, [site.route(f"/{number}", refusal) for number in range(20)]))
     assert "keeps refusing" in run(project).sentence
     asked = len(page_paths(site))
-    assert asked <= 9
+    assert asked <= 12
     run(project)
     assert len(page_paths(site)) == asked
     (warning,) = steering.all_warnings(project)

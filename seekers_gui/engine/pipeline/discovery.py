@@ -28,7 +28,7 @@ from seekers_gui.engine.pipeline.redirects import Redirects, loop_alarm
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
 from seekers_gui.engine.traps import PageFacts, TrapStage
 from seekers_gui.engine.workers.parsing import ParsedPage
-from seekers_gui.store import captures, doubts, pages, urls, warnings
+from seekers_gui.store import captures, doubts, pages, retracting, urls, warnings
 from seekers_gui.store.captures import PackedResponse
 from seekers_gui.store.database import Database
 
@@ -79,7 +79,7 @@ class Discovery:
             case Confirmed(_, url_ids):
                 doubts.remove(self._db, url_ids)
             case Refuted(_, url_ids):
-                retracted = doubts.retract(self._db, url_ids)
+                retracted = retracting.retract(self._db, url_ids)
                 review = Review(retracted) + self._traps.forget(known.host, retracted)
                 return Stored(known, review=review, has_changed_other_pages=bool(retracted))
             case Probed(_, fingerprint):

@@ -13,7 +13,7 @@ from seekers_gui.core.documents import Flag
 from seekers_gui.core.doubts import AnswerKind, Doubt, Gist
 from seekers_gui.core.fetching import Failure, Response
 from seekers_gui.core.records import KnownUrl
-from seekers_gui.engine.messages import Doubted, Download, Failed, Postponed, Refuted, Request
+from seekers_gui.engine.messages import SCRIPTS_FAILED, Doubted, Download, Failed, Postponed, Refuted, Request
 from seekers_gui.engine.scheduler.leases import HostLeases
 from seekers_gui.engine.scheduler.pacing import is_passing
 from seekers_gui.engine.verify import gists
@@ -172,9 +172,8 @@ class FirstVisitVerifier:
         """Whether an answer deserves a second look although no other URL shares it."""
         reply, page = download.answer, download.parsed
         if gist.kind == AnswerKind.ERROR:
-            is_stub = gist.key == gists.UNREADABLE and gist.characters <= _BARE_TEXT
             is_server_error = isinstance(reply, Response) and reply.status >= 500
-            return is_stub or is_server_error or bool(download.unfilled) or _has_had_its_attempts(download)
+            return is_server_error or gist.key in (gists.EMPTY, SCRIPTS_FAILED.cause) or _has_had_its_attempts(download)
         if gist.kind == AnswerKind.SHELL or gist.key == Flag.CHALLENGE:
             return True
         if not (isinstance(page, ParsedPage) and gists.is_short(gist)) or gist.key not in ("", Flag.NOINDEX):
@@ -212,7 +211,7 @@ def _is_evidence(download: Download, gist: Gist) -> bool:
     if isinstance(download.answer, Failure) or _has_had_its_attempts(download):
         return False
     if gist.kind == AnswerKind.ERROR:
-        return gist.key != gists.UNREADABLE or gist.characters <= _BARE_TEXT
+        return gist.key != gists.UNREADABLE
     if not isinstance(page, ParsedPage) or gist.kind in (AnswerKind.REDIRECT, AnswerKind.MOVED):
         return True
     is_scan = not page.characters and page.response.size > _BARE_TEXT and page.document.media_type != "text/html"

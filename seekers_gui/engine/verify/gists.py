@@ -18,6 +18,7 @@ from seekers_gui.store.captures import unpack_text
 from seekers_gui.store.doubts import StoredText
 
 UNREADABLE = "unreadable"
+EMPTY = "empty"
 
 _PERMANENT = (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT)
 _NO_PAGE = (Flag.CHALLENGE, Flag.NEEDS_JAVASCRIPT, Flag.SOFT_404, Flag.PARKED, Flag.STAND_IN)
@@ -49,7 +50,7 @@ def gist_of(download: Download) -> Gist:
     if isinstance(reply, Failure) or not 200 <= reply.status < 300:
         return Gist(AnswerKind.ERROR, trouble_of(reply).cause)
     if isinstance(page, UnreadableError):
-        return Gist(AnswerKind.ERROR, UNREADABLE, characters=len(reply.body))
+        return Gist(AnswerKind.ERROR, UNREADABLE if reply.body.strip() else EMPTY)
     if page is None or page.document.is_index:
         return Gist(AnswerKind.OWN)
     if download.unfilled is Unfilled.SCRIPTS_FAILED:

@@ -1,23 +1,21 @@
 -- Until format 3, whatever a site gave in a bad spell was taken for the page. This takes back what can be told.
 
--- A refresh has put a stand-in in a page's place if the text shrank to a notice, or if several pages got one text.
+-- A refresh has put a stand-in in a page's place if the text shrank to a notice, or if several pages got
+-- one new title and one length.
 CREATE TEMP TABLE replaced AS
 SELECT p.id, p.version_id, v.capture_id, v.fetched_at, v.characters, p.flag, coalesce(f.phrases, x'') AS phrases,
-    v.characters <= 1500 AND (
-        SELECT count(*) FROM main.pages twin
-        WHERE (twin.id = p.original_id OR twin.duplicate_of = p.original_id) AND twin.id IN (
-            SELECT page_id FROM main.old_versions WHERE duplicate_of IS NULL
-        )
-    ) > 1 AS is_shared
+    count(*) OVER (PARTITION BY p.site, v.title, v.characters) > 1 AND NOT EXISTS (
+        SELECT 1 FROM main.old_versions o CROSS JOIN main.versions was ON was.id = o.version_id
+        WHERE o.page_id = p.id AND was.title = v.title
+    ) AS is_shared
 FROM main.pages p CROSS JOIN main.versions v ON v.id = p.version_id LEFT JOIN main.fingerprints f ON f.id = p.id
 WHERE p.id IN (SELECT page_id FROM main.old_versions);
 
--- The spell may have outlasted several refreshes, so it is the latest version that is plainly longer, if there is one.
+-- The spell may have outlasted several refreshes, so the page gets the latest version that is no such notice.
 CREATE TEMP TABLE restored AS
 SELECT r.*, (
     SELECT max(o.version_id) FROM main.old_versions o CROSS JOIN main.versions v ON v.id = o.version_id
-    WHERE o.page_id = r.id AND r.characters <= 1500
-        AND v.characters > r.characters * iif(r.is_shared, 1.2, 3)
+    WHERE o.page_id = r.id AND (r.is_shared OR r.characters <= 1500 AND v.characters > 3 * r.characters)
 ) AS earlier_id FROM replaced r;
 DELETE FROM restored WHERE earlier_id IS NULL;
 
@@ -60,11 +58,16 @@ UPDATE main.pages SET gone_at = NULL WHERE id IN (SELECT id FROM never_gone);
 
 -- A crawl has no earlier text to give back. Tests for robots, short texts that several URLs share, and temporary
 -- redirects to one target get a second look.
-REPLACE INTO doubts SELECT p.id, 'text', p.flag, coalesce(f.phrases, x''), v.characters, v.fetched_at, 0, 0, 0
-FROM main.pages p CROSS JOIN main.versions v ON v.id = p.version_id LEFT JOIN main.fingerprints f ON f.id = p.id
-WHERE p.id NOT IN (SELECT url_id FROM doubts) AND v.characters <= 1500 AND (
-    p.flag = 'challenge'
-    OR p.flag = '' AND (p.duplicate_of NOT NULL OR EXISTS (SELECT 1 FROM main.pages WHERE duplicate_of = p.id))
+REPLACE INTO doubts
+WITH short AS (
+    SELECT p.id, p.flag, v.characters, v.fetched_at, coalesce(f.phrases, x'') AS phrases, p.duplicate_of,
+        count(*) OVER (PARTITION BY p.site, v.title, v.characters) AS equals
+    FROM main.pages p CROSS JOIN main.versions v ON v.id = p.version_id LEFT JOIN main.fingerprints f ON f.id = p.id
+    WHERE v.characters <= 1500 AND p.id NOT IN (SELECT url_id FROM doubts)
+)
+SELECT id, 'text', flag, phrases, characters, fetched_at, 0, 0, 0 FROM short
+WHERE flag = 'challenge' OR flag IN ('', 'noindex', 'soft-404') AND (
+    equals > 1 OR duplicate_of NOT NULL OR EXISTS (SELECT 1 FROM main.pages WHERE duplicate_of = short.id)
 );
 REPLACE INTO doubts
 WITH temporary AS (
