@@ -1,18 +1,18 @@
 """Reading the stored responses again with today's readers. Nothing is fetched."""
 
-import itertools
 from dataclasses import asdict, dataclass
 
 from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.records import Page
 from seekers_gui.core.wording import counted
-from seekers_gui.engine.workers.main_text import read_again
+from seekers_gui.engine.rereading import Rereader
+from seekers_gui.project.dashboard import rank_while_idle
 from seekers_gui.project.project import Project
 from seekers_gui.project.reading import prepare_texts
 from seekers_gui.store import captures, pages, rereading, state
+from seekers_gui.store.rereading import StoredResponse
 
 _BATCH = 24
 _UNDER_WAY = "rereading"
@@ -20,6 +20,8 @@ _UNDER_WAY = "rereading"
 
 @dataclass(slots=True)
 class Rereading:
+    """How many pages a rereading has renewed or left as they were, and how far it has come."""
+
     renewed: int = 0
     dropped: int = 0
     unreadable: int = 0
@@ -33,40 +35,46 @@ class Rereading:
 
 
 def reread(project: Project, report: Report = no_report) -> Rereading:
-    """`report` may raise to cancel. What was done is kept, and the next call goes on from there."""
+    """Reads every stored page, sitemap and feed again, and retrains.
+
+    `report` may raise to cancel. What was done is kept, and the next call goes on from there.
+    """
     from seekers_gui.project.learning import catch_up
 
     db = project.db
     if project.is_crawling():
         raise UserError("The pages cannot be read again while the crawl runs; stop it first.")
     tally, total = Rereading(**state.get(db, _UNDER_WAY, {})), pages.count(db, PageFilter())
-    waiting = (page for page in pages.each(db, PageFilter()) if page.visit_id > tally.last_visit)
-    while batch := list(itertools.islice(waiting, _BATCH)):
+    rereader = Rereader(project.folder, project.workers, report)
+    while batch := rereading.responses_after(db, tally.last_visit, _BATCH):
         report("Reading the pages again", tally.renewed + tally.dropped + tally.unreadable, total)
-        _read_batch(project, batch, tally)
+        _read_batch(project, rereader, batch, tally)
     with db.transaction():
         state.put(db, _UNDER_WAY, {})
         state.advance_training_revision(db)
     catch_up(project, report)
+    rank_while_idle(project, report)
     return tally
 
 
-def _read_batch(project: Project, batch: list[Page], tally: Rereading) -> None:
-    db, settings = project.db, project.settings()
+def _read_batch(project: Project, rereader: Rereader, batch: list[StoredResponse], tally: Rereading) -> None:
+    db = project.db
+    old_pages = {page.id: page for page in pages.get_many(db, [stored.url_id for stored in batch])}
     # Once a page has a newer reading, nothing would make the main text of the one that is held.
-    prepare_texts(project, [page.capture_id for page in batch if rereading.is_held(db, page)])
-    whole = [page for page in batch if not captures.has_lost_its_body(db, page.capture_id)]
-    jobs = [read_again(db, project.workers, page.capture_id, settings.max_body_bytes) for page in whole]
-    read = [
-        (page, job.result())
-        for page, job in zip(whole, jobs, strict=True)
-        if not isinstance(job.exception(), UnreadableError)
-    ]
-    tally.renewed += len(read)
-    tally.dropped += len(batch) - len(whole)
-    tally.unreadable += len(whole) - len(read)
+    prepare_texts(project, [page.capture_id for page in old_pages.values() if rereading.is_held(db, page)])
+    jobs = {one: rereader.read(one) for one in batch if not captures.has_lost_its_body(db, one.capture_id)}
+    readings = {one: job.result() for one, job in jobs.items() if not isinstance(job.exception(), UnreadableError)}
+    for stored in batch:
+        if stored.url_id not in old_pages:
+            continue
+        if stored in readings:
+            tally.renewed += 1
+        elif stored in jobs:
+            tally.unreadable += 1
+        else:
+            tally.dropped += 1
     tally.last_visit = batch[-1].visit_id
     with db.transaction():
-        for page, (document, main) in read:
-            rereading.renew(db, page, document, main, settings)
+        for stored, reading in readings.items():
+            rereader.store(stored, reading)
         state.put(db, _UNDER_WAY, asdict(tally))

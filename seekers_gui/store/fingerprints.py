@@ -136,6 +136,17 @@ def group_of(db: Database, page_id: int) -> list[KnownUrl]:
     return [urls.get(db, original_id), *urls.get_many(db, copies)]
 
 
+def exact_copy(db: Database, page_id: int) -> int | None:
+    """Returns another page of its group that has the very same text."""
+    row = db.row(
+        """WITH own AS (SELECT original_id AS id, exact FROM pages JOIN fingerprints USING (id) WHERE id = ?1)
+        SELECT p.id FROM own CROSS JOIN pages p ON p.id = own.id OR p.duplicate_of = own.id
+        CROSS JOIN fingerprints f ON f.id = p.id WHERE f.exact = own.exact AND p.id != ?1""",
+        (page_id,),
+    )
+    return row[0] if row else None
+
+
 def withdraw(db: Database, page_id: int) -> None:
     """Takes a page out of the index and out of its group, whose best other page then stands for the rest."""
     original_id = db.value("SELECT duplicate_of FROM pages WHERE id = ?", (page_id,)) or db.value(

@@ -567,6 +567,14 @@ CREATE TRIGGER late_link AFTER UPDATE OF target_id ON links BEGIN
     INSERT OR IGNORE INTO late_links SELECT s.id, new.source_id, p.id
     FROM snapshots s CROSS JOIN snapshot_pages p ON p.snapshot_id = s.id AND p.id = new.target_id;
 END;
+-- A snapshot's links that a rereading has since removed, or given another anchor. `late_links` hides their successors.
+CREATE TABLE former_links (
+    snapshot_id INTEGER NOT NULL,
+    source_id INTEGER NOT NULL,
+    target_id INTEGER NOT NULL,
+    anchor TEXT NOT NULL,
+    PRIMARY KEY (snapshot_id, source_id, target_id)
+) WITHOUT ROWID;
 CREATE TABLE late_redirects (
     snapshot_id INTEGER NOT NULL,
     url_id INTEGER NOT NULL,

@@ -1,14 +1,22 @@
+import random
+from dataclasses import replace
+
 import pytest
 
 from seekers_gui import open_project
 from seekers_gui.cli.main import main
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import audits, labelling, rereading, searching, snapshots
+from seekers_gui.extract import reading
+from seekers_gui.project import audits, erasing, labelling, rereading, searching, snapshots
 from seekers_gui.project.records import selecting
 from seekers_gui.store import captures, history
 from seekers_gui.store.corpus.audits import text_of
 from seekers_gui.store.learning import evidence, models
+from tests.engine.helpers import fetched
+from tests.project.test_snapshots import exports
+from tests.support.projects import new_project, run
+from tests.support.prose import about_owls, prose
 
 READ = ("title", "headline", "author", "text", "comments", "language", "published", "excluded", "content_sha256")
 
@@ -79,3 +87,93 @@ def test_it_goes_on_where_it_was_stopped_and_counts_what_it_cannot_read(owls, pa
 def test_it_waits_for_the_crawl_to_end(owls):
     with owls.folder.crawl_lock(), pytest.raises(UserError, match="stop it first"):
         rereading.reread(owls)
+
+
+@pytest.fixture
+def reader(monkeypatch):
+    """Has the workers' jobs done in this process, and returns a function that changes what the reader finds."""
+    read_document = reading.read_document
+    monkeypatch.setattr(
+        "seekers_gui.engine.workers.pool.Workers._call",
+        lambda _, jobs: [(job(*arguments), None) for job, arguments in jobs],
+    )
+    return lambda change: monkeypatch.setattr(reading, "read_document", lambda *given: change(read_document(*given)))
+
+
+def serve_copies(site, chance):
+    """Serves pages with one of a few texts each, which link to each other and to pages beyond a depth of 1."""
+    paths = [f"/{name}" for name in "abcdefghij"]
+    for path in paths:
+        links = [(target, f"to {target}") for target in (*chance.sample(paths, 3), f"{path}/deep")]
+        site.page(path, "Owls", about_owls(chance.randrange(5)) * 8, links)
+    return site.page("/", "Start", prose("start"), paths)
+
+
+def poorly(site, chance):
+    """Returns a change that mixes texts up, loses links, garbles anchors and finds links that are not there."""
+
+    def change(document):
+        if document.title != "Owls":
+            return document
+        kept = [link._replace(anchor=chance.choice([link.anchor, "?"])) for link in chance.sample(document.links, 2)]
+        ghost = document.links[0]._replace(url=site.url(f"/ghost{chance.randrange(3)}"))
+        text = chance.choice([document.text, prose("menu") * 5, prose(chance.random())])
+        return replace(document, text=text, links=(*kept, ghost))
+
+    return change
+
+
+def structure(project):
+    """Returns a project's duplicates, hashes, links, link evidence and waiting URLs, all by address."""
+    db = project.db
+    address = dict(db.rows("SELECT id, url FROM urls"))
+    found = db.rows("SELECT id, duplicate_of, exact, sketch FROM pages JOIN fingerprints USING (id)")
+    return (
+        {address[page]: (address.get(original), *hashes) for page, original, *hashes in found},
+        {(address[source], address[target], anchor) for source, target, anchor in db.rows("SELECT * FROM links")},
+        {address[page]: links for page, links in db.rows("SELECT id, links FROM evidence")},
+        set(db.rows("SELECT url, state, rule FROM urls WHERE rule != 'nofollow'")),
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_reread_project_is_as_a_fresh_crawl_and_its_snapshot_as_it_was(web, tmp_path, reader, seed):
+    site, chance = web.site("owls"), random.Random(seed)
+    start = serve_copies(site, chance)
+    with new_project(tmp_path / "fresh", [start], max_depth=1, use_embeddings=False) as fresh:
+        run(fresh)
+        right = structure(fresh)
+    assert any(original for original, *_ in right[0].values())
+    with new_project(tmp_path / "old", [start], max_depth=1, use_embeddings=False) as old:
+        reader(poorly(site, chance))
+        run(old)
+        assert all(part != wanted for part, wanted in zip(structure(old), right, strict=True))
+        labelling.label_pages(old, {fetched(old)[start].id: True})
+        snapshots.take_snapshot(old, "paper")
+        frozen = exports(old, tmp_path / "before", "paper")
+
+        reader(lambda document: document)
+        for attempt in range(2):
+            rereading.reread(old)
+            assert structure(old) == right
+            assert exports(old, tmp_path / f"after-{attempt}", "paper") == frozen
+
+
+def test_a_sitemap_gives_the_links_that_an_earlier_reader_missed(web, tmp_path, reader):
+    site = web.site("owls")
+    entries = "".join(f"<url><loc>{site.page(path, 'Owls', about_owls(path))}</loc></url>" for path in ("/a", "/b"))
+    site.route("/map.xml", f"<urlset>{entries}</urlset>")
+    with new_project(tmp_path / "old", [site.url("/map.xml")], use_embeddings=False) as old:
+        reader(lambda document: replace(document, links=document.links[:1]))
+        run(old)
+        reader(lambda document: document)
+        assert rereading.reread(old).renewed == 1
+        assert old.db.column("SELECT url FROM urls WHERE state = 'queued'") == [site.url("/b")]
+
+
+def test_a_link_to_an_erased_page_does_not_come_back(owls, page_at):
+    kettle, start = page_at("/kettle"), page_at("/")
+    erasing.erase(owls, kettle.url, site=False)
+    rereading.reread(owls)
+    assert "wares" not in repr(evidence.links_of(owls.db, start.id))
+    assert not owls.db.value("SELECT 1 FROM urls WHERE url = ?", (kettle.url,))

@@ -6,7 +6,7 @@ from seekers_classifiers.records import FetchedPage
 from seekers_gui.core.documents import Link, LinkKind
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.records import KnownUrl
-from seekers_gui.core.states import Outcome, Rule, UrlState
+from seekers_gui.core.states import Outcome, UrlState
 from seekers_gui.core.urls import origin_of
 from seekers_gui.engine.messages import (
     Confirmed,
@@ -23,7 +23,7 @@ from seekers_gui.engine.messages import (
     Review,
     Stored,
 )
-from seekers_gui.engine.pipeline.page_writer import PageWriter
+from seekers_gui.engine.pipeline.page_writer import PageWriter, hold_on_links
 from seekers_gui.engine.pipeline.redirects import Redirects, loop_alarm
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
 from seekers_gui.engine.traps import PageFacts, TrapStage
@@ -96,8 +96,7 @@ class Discovery:
         standing = pages.standing(self._db, known.id)
         if standing.relevant or known.depth == 0:
             found += self._add_sitemaps(known)
-        is_foreign = standing.excluded == Rule.LANGUAGE and known.depth > 0
-        links = self._writer.add_links(known, page, Rule.LANGUAGE if is_foreign else None)
+        links = self._writer.add_links(known, page, hold_on_links(known, standing.excluded))
         found += links
         review = self._traps.observe_page(PageFacts(known, page, match, standing, links, found.new_urls))
         # One text under two paths may be what the site says of any path.

@@ -7,9 +7,10 @@ from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.urls import host_of, origin_of, path_of, site_of
 from seekers_gui.engine.workers.parsing import ParsedPage
 from seekers_gui.extract.fingerprints import Fingerprint, near_duplicates
+from seekers_gui.extract.fingerprints import fingerprint as fingerprint_of
 from seekers_gui.frontier.traps import shapes
 from seekers_gui.frontier.traps.novelty import mostly_shared
-from seekers_gui.store import fingerprints, pages
+from seekers_gui.store import captures, fingerprints, pages
 from seekers_gui.store.database import Database
 from seekers_gui.store.fingerprints import PossibleOriginal
 
@@ -60,6 +61,15 @@ class Duplicates:
             return Match()
         elsewhere = site_of(host_of(twins[0].url)) != site_of(host_of(known.url))
         return Match(twins[0].id, twins[0].url, elsewhere or twins[0].exact == fingerprint.exact, tuple(changed))
+
+    def withdraw(self, page_id: int) -> None:
+        """Takes a page whose text is about to change out of its group."""
+        db = self._db
+        # Only one of several exact copies is in the index, so another takes its place there.
+        heir = pages.get(db, fingerprints.exact_copy(db, page_id) or 0)
+        if heir and (same := fingerprint_of(captures.fast_text(db, heir.capture_id))):
+            fingerprints.index(db, heir.id, same.bands)
+        fingerprints.withdraw(db, page_id)
 
     def learn_error_page(self, origin: str, fingerprint: Fingerprint) -> list[int]:
         """Flags the stored copies of a site's error page, and returns the pages that stood for them."""

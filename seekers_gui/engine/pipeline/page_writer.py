@@ -19,6 +19,11 @@ from seekers_gui.store.database import Database
 from seekers_gui.store.learning import evidence, themes
 
 
+def hold_on_links(source: KnownUrl, excluded: str) -> Rule | None:
+    """Returns the hold on a page's new links, if it is in an unwanted language and is no seed."""
+    return Rule.LANGUAGE if excluded == Rule.LANGUAGE and source.depth > 0 else None
+
+
 class PageWriter:
     """Writes a page, and returns what follows from it."""
 

@@ -129,7 +129,7 @@ class Refresh:
         if stored and score is not None and parsed.changed_text:
             history.retire_version(db, source.id, page.response.head.fetched_at)
             capture_id = self._note_check(known, Finding.CHANGED, page.response)
-            fingerprints.withdraw(db, source.id)
+            self._writer.duplicates.withdraw(source.id)
             _, canonical = self._writer.add_page(source, page, score, stored.visit_id, capture_id)
             captures.set_main_text(db, capture_id, parsed.changed_text)
             return Stored(known, Finding.CHANGED, links=canonical + self._add_links(source, page)[0])

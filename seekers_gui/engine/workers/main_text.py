@@ -1,11 +1,10 @@
-"""Reads stored responses: the main text once, and the whole page again on request."""
+"""Makes the main texts of stored responses, each once."""
 
 from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import Future
-from dataclasses import replace
 
-from seekers_gui.core.documents import Document, MainText, UnreadableError
+from seekers_gui.core.documents import MainText, UnreadableError
 from seekers_gui.core.events import Report
 from seekers_gui.core.fetching import Response
 from seekers_gui.engine.workers.pool import Pool, Workers
@@ -36,23 +35,6 @@ def make_main_texts(db: Database, workers: Workers, capture_ids: Iterable[int], 
             store_reading(db, *under_way.popleft())
     for capture_id, reading in under_way:
         store_reading(db, capture_id, reading)
-
-
-def read_again(
-    db: Database, workers: Workers, capture_id: int, max_bytes: int
-) -> Future[tuple[Document, MainText | None]]:
-    """A main text that nobody has needed so far is left for later again."""
-    with_main_text = not captures.lacks_main_text(db, capture_id)
-    return workers.submit(_read_whole, captures.to_read(db, capture_id), max_bytes, with_main_text)
-
-
-def _read_whole(response: Response, max_bytes: int, with_main_text: bool) -> tuple[Document, MainText | None]:
-    from seekers_gui.extract.reading import main_text, read_document
-
-    document = replace(read_document(response, max_bytes), links=())
-    if document.is_index:
-        raise UnreadableError("it is a feed or a sitemap")
-    return document, main_text(response, max_bytes) if with_main_text else None
 
 
 def _read(response: Response, max_bytes: int) -> MainText:

@@ -17,6 +17,8 @@ from seekers_gui.store.corpus import search
 from seekers_gui.store.database import IDS, Database, bind_ids
 from seekers_gui.store.learning import evidence, themes
 
+BLANK_LINK = Link(f"https://{erased.HOST}/")
+"""Stands for a link to an erased page in what the models read."""
 UNMET = 0
 """In place of the id of a URL that the crawl has not met, but that is an example or a known page."""
 
@@ -29,6 +31,7 @@ _DELETIONS = (
     f"rule_pages WHERE page_id IN {IDS}",
     f"page_themes WHERE page_id IN {IDS}",
     f"links WHERE source_id IN {IDS} OR target_id IN {IDS}",
+    f"former_links WHERE source_id IN {IDS} OR target_id IN {IDS}",
     f"moves WHERE page_id IN {IDS}",
     f"bands WHERE page_id IN {IDS}",
     f"fingerprints WHERE id IN {IDS}",
@@ -148,7 +151,7 @@ def _unlink(db: Database, reach: Reach) -> None:
     ids = bind_ids(reach.urls)
     for source_id in db.column(f"SELECT DISTINCT source_id FROM links WHERE target_id IN {IDS}", ids):
         if source_id not in reach.urls:
-            evidence.blank_links(db, source_id, reach.urls, Link(f"https://{erased.HOST}/"))
+            evidence.blank_links(db, source_id, reach.urls, BLANK_LINK)
     db.execute(
         f"UPDATE evidence SET space = '' WHERE id IN (SELECT target_id FROM links WHERE source_id IN {IDS})", ids
     )

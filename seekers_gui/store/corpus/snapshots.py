@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -86,7 +86,7 @@ def keep_drawn_terms(db: Database, kept: Sequence[str]) -> None:
 def delete(db: Database, snapshot: Snapshot) -> None:
     with db.transaction(durable=True):
         db.execute("DELETE FROM snapshots WHERE id = ?", (snapshot.id,))
-        for table in ("snapshot_pages", "snapshot_codings", "late_links", "late_redirects"):
+        for table in ("snapshot_pages", "snapshot_codings", "late_links", "former_links", "late_redirects"):
             db.execute(f"DELETE FROM {table} WHERE snapshot_id = ?", (snapshot.id,))
 
 
@@ -97,6 +97,16 @@ def note_late_links(db: Database, source_id: int, targets: Iterable[int]) -> Non
     )
 
 
+def keep_former_links(db: Database, source_id: int, anchors: Mapping[int, str]) -> None:
+    """Keeps a page's links that are gone or changed, given by target, for the snapshots that have them."""
+    db.execute_many(
+        """INSERT INTO former_links SELECT id, ?1, ?2, ?3 FROM snapshots s
+        WHERE NOT EXISTS (SELECT 1 FROM late_links WHERE snapshot_id = s.id AND source_id = ?1 AND target_id = ?2)""",
+        ((source_id, target, anchor) for target, anchor in anchors.items()),
+    )
+    note_late_links(db, source_id, anchors)
+
+
 def turn_back(view: Database, snapshot: Snapshot) -> None:
     """From now on, this thread's queries through `view` see the project as it stood.
 
@@ -104,6 +114,25 @@ def turn_back(view: Database, snapshot: Snapshot) -> None:
     """
     for table, query in _AS_IT_STOOD.items():
         view.execute(f"CREATE TEMP VIEW {table} AS {query.format(id=int(snapshot.id))}")
+    if view.value("SELECT 1 FROM former_links WHERE snapshot_id = ?", (snapshot.id,)):
+        _restore_former_links(view, snapshot)
+
+
+def _restore_former_links(view: Database, snapshot: Snapshot) -> None:
+    """Copies the snapshot's links into a table, since an outer join can use no index of a view that is a union."""
+    view.execute(
+        """CREATE TEMP TABLE links_then (
+            source_id INTEGER, target_id INTEGER, anchor TEXT, PRIMARY KEY (source_id, target_id)
+        ) WITHOUT ROWID"""
+    )
+    view.execute(
+        """INSERT INTO links_then SELECT * FROM temp.links
+        UNION ALL SELECT source_id, target_id, anchor FROM former_links WHERE snapshot_id = ?""",
+        (snapshot.id,),
+    )
+    view.execute("CREATE INDEX temp.links_then_by_target ON links_then (target_id)")
+    view.execute("DROP VIEW temp.links")
+    view.execute("CREATE TEMP VIEW links AS SELECT * FROM links_then")
 
 
 @dataclass(frozen=True, slots=True)
