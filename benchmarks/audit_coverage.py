@@ -11,7 +11,7 @@ from pathlib import Path
 
 from recorded_crawls import STEP, load
 
-from seekers_gui.core.audits import Stratum, Tally
+from seekers_gui.core.corpus.audits import Stratum, Tally
 from seekers_gui.corpus import estimates
 
 VISITS = (500, 1500, 3000)

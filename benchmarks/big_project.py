@@ -16,12 +16,12 @@ import numpy as np
 from seekers_gui.core.events import HostState, HostStatus, QueuedUrl, RunOptions
 from seekers_gui.core.settings import Settings
 from seekers_gui.engine.learning.embedding import EmbeddingModel
-from seekers_gui.project import reading
-from seekers_gui.project.crawling import crawl
-from seekers_gui.project.creating import Draft, create_project
-from seekers_gui.project.inputs import gather_examples
-from seekers_gui.project.project import Project
-from seekers_gui.store import stats, urls
+from seekers_gui.project.check import reading
+from seekers_gui.project.collect.crawling import crawl
+from seekers_gui.project.collect.creating import Draft, create_project
+from seekers_gui.project.collect.inputs import gather_examples
+from seekers_gui.project.project import OpenProject
+from seekers_gui.store.crawl import stats, urls
 from seekers_resources.practice.server import PracticeWeb
 
 PAGES, QUEUED, FAILED, HELD, SITES, FIELDS = 100_000, 1_000_000, 3000, 30_000, 4000, 25
@@ -70,7 +70,7 @@ def build(path):
 
 
 def forget_themes_and_words(path):
-    with Project(path) as project:
+    with OpenProject(path) as project:
         for table in ("themes", "page_themes", "word_counts"):
             project.db.execute(f"DELETE FROM {table}")
 

@@ -12,14 +12,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.documents import Example
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.settings import Settings
 from seekers_gui.extract.limits import TEXT_CHARACTERS
-from seekers_gui.project import coding, labelling
-from seekers_gui.project.creating import Draft, create_project
-from seekers_gui.store import pages, urls
+from seekers_gui.project.check import coding, labelling
+from seekers_gui.project.collect.creating import Draft, create_project
+from seekers_gui.store import pages
 from seekers_gui.store.corpus import search
+from seekers_gui.store.crawl import urls
 from seekers_gui.ui.widgets.preview import PageReader
 
 PAGES = 100_000

@@ -38,9 +38,9 @@ def attend(minutes, days, path):
     from PySide6.QtTest import QTest
 
     from benchmarks import window as driving
+    from seekers_gui.core.corpus.filters import PageFilter
     from seekers_gui.core.events import RunOptions
-    from seekers_gui.core.filters import PageFilter
-    from seekers_gui.project import crawling
+    from seekers_gui.project.collect import crawling
 
     async def scene(window):
         session = window.session
@@ -79,7 +79,7 @@ def sample(window, path):
 
 def watch(path, minutes, days):
     """Prints the medians of each three hours, and the peaks in brackets."""
-    from seekers_gui.project.project import Project
+    from seekers_gui.project.project import OpenProject
     from seekers_gui.store.corpus import search
 
     root = str(Path(__file__).resolve().parents[1])
@@ -96,7 +96,7 @@ def watch(path, minutes, days):
                 time.sleep(2)
                 with contextlib.suppress(psutil.Error, FileNotFoundError):
                     samples.append(sample(window, path))
-            with Project(path) as project, project.db.reading():
+            with OpenProject(path) as project, project.db.reading():
                 pages, waiting = project.counts().fetched, len(search.outdated(project.db))
             loads = (path / "seekers.log").read_text().count("Loaded a working set")
             cells = (f"{statistics.median(column):.0f} ({max(column):.0f})" for column in zip(*samples, strict=True))

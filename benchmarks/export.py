@@ -16,7 +16,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from seekers_gui.core.formats import FORMATS
+from seekers_gui.core.corpus.formats import FORMATS
 
 SITES, LINKS, VOCABULARY, MEDIAN_WORDS = 2000, 20, 100_000, 620
 BATCH = 1000
@@ -43,7 +43,8 @@ def grow(path, more):
 def add_pages(path, more):
     import numpy as np
 
-    from seekers_gui.store import links, pages, state, urls
+    from seekers_gui.store import pages, state
+    from seekers_gui.store.crawl import links, urls
     from seekers_gui.store.folder import Folder
 
     random = np.random.default_rng(1)
@@ -69,7 +70,8 @@ def add_page(db, number, parent, text, score):
     from seekers_gui.core.documents import MainText
     from seekers_gui.core.fetching import Response
     from seekers_gui.core.settings import Settings
-    from seekers_gui.store import captures, pages, urls
+    from seekers_gui.store import captures, pages
+    from seekers_gui.store.crawl import urls
 
     site, title, at = f"site{number % SITES}.example", text[:50], 1.8e9 + number
     url = f"https://{site}/articles/{number}/{title.replace(' ', '-')}"

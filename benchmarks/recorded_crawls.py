@@ -14,9 +14,9 @@ from urllib.parse import unquote
 
 from seekers_gui.core.events import RunOptions
 from seekers_gui.core.settings import Settings
-from seekers_gui.project.crawling import crawl
-from seekers_gui.project.creating import Draft, create_project
-from seekers_gui.project.inputs import gather_examples
+from seekers_gui.project.collect.crawling import crawl
+from seekers_gui.project.collect.creating import Draft, create_project
+from seekers_gui.project.collect.inputs import gather_examples
 from seekers_gui.store import pages
 
 TESTWEB = Path(__file__).resolve().parents[2] / "shared" / "testweb"

@@ -28,7 +28,8 @@ from seekers_gui.cli.main import main as seekers
 from seekers_gui.engine import run
 from seekers_gui.engine.download import downloader
 from seekers_gui.engine.verify import network
-from seekers_gui.project import labelling, snapshots
+from seekers_gui.project.check import labelling
+from seekers_gui.project.publish import snapshots
 from seekers_gui.store import history
 from seekers_gui.store.learning import labels
 from tests.classifiers.helpers import write_model

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from recorded_crawls import load
 
-from seekers_gui.core.forecast import HORIZON, Forecast, forecast
+from seekers_gui.core.corpus.forecast import HORIZON, Forecast, forecast
 
 LEAST_YIELDS = (10, 50)
 YIELDS = {

@@ -19,17 +19,18 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from seekers_classifiers.naming import excerpt, name_groups
 from seekers_classifiers.records import PageText
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.corpus.themes import pages_by_theme
 from seekers_gui.core.documents import Example
 from seekers_gui.core.events import RunOptions
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.themes import pages_by_theme
 from seekers_gui.engine.learning.themes import ThemeMatcher, pages_to_name, place
 from seekers_gui.net.hub import DEFAULT_MODEL
-from seekers_gui.project.crawling import crawl
-from seekers_gui.project.creating import Draft, create_project
-from seekers_gui.project.project import Project
-from seekers_gui.project.themes import leave_out_theme, update_themes
+from seekers_gui.project.check.theme_rules import leave_out_theme
+from seekers_gui.project.collect.crawling import crawl
+from seekers_gui.project.collect.creating import Draft, create_project
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.understand.themes import update_themes
 from seekers_gui.store import pages
 
 sys.path.append(str(Path(__file__).parent / "relevance"))
@@ -121,7 +122,7 @@ def steer(web, subject, settings, scratch):
         unwanted = max((own := subjects(project, theme.choice)).keys() - {None}, key=own.get)
     counts = []
     for name in ("kept", "left out"):
-        with Project(shutil.copytree(scratch / subject, scratch / f"{subject} {name}")) as project:
+        with OpenProject(shutil.copytree(scratch / subject, scratch / f"{subject} {name}")) as project:
             if name == "left out":
                 leave_out_theme(project, theme.id)
             crawl(project, RunOptions(max_pages=VISITS), lambda _: None)

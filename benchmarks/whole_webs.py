@@ -37,7 +37,7 @@ def main(web, *flags):
         seconds = time.monotonic() - started
         status = json.loads(seekers("status", project, "--json"))
         print(f"{len(server.served)} of {len(reachable)} reachable pages, {len(server.served) / seconds:.0f} a second")
-        print({name: status[name] for name in ("duplicates", "held_by_rule", "failed_by_cause")})
+        print({name: status[name] for name in ("duplicates", "held_by_cause", "failed_by_cause")})
         print(seekers("warnings", project))
         if not status["queued"]:
             for url in sorted(reachable - set(server.served))[:20]:

@@ -125,8 +125,8 @@ async def large(window, options):
 
 
 async def act_on_sets(window):
-    from seekers_gui.core.filters import PageFilter
-    from seekers_gui.project import rules, sets
+    from seekers_gui.core.corpus.filters import PageFilter
+    from seekers_gui.project.check import rules, sets
 
     project, view = window.session.project, await show(window, "pages")
     for what, choice in (

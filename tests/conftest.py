@@ -21,7 +21,7 @@ def pytest_sessionstart(session):
     """Downloads the embedding model before any test's process starts."""
     from seekers_gui.core.errors import UserError
     from seekers_gui.core.events import no_report
-    from seekers_gui.project.learning import download_model
+    from seekers_gui.project.check.learning import download_model
 
     if hasattr(session.config, "workerinput"):
         return
@@ -35,11 +35,11 @@ def pytest_sessionstart(session):
 def _shared_workers():
     """Starting workers takes longer than most crawls here, so all projects of one test process share theirs."""
     from seekers_gui.engine.workers.pool import Workers
-    from seekers_gui.project.project import Project
+    from seekers_gui.project.project import OpenProject
 
     with Workers() as workers, pytest.MonkeyPatch.context() as patch:
         patch.setattr("seekers_gui.engine.run.Workers", lambda: contextlib.nullcontext(workers))
-        patch.setattr(Project, "workers", workers)
+        patch.setattr(OpenProject, "workers", workers)
         yield
 
 
@@ -82,9 +82,9 @@ def _crawled_once(tmp_path_factory, practice_web):
 @pytest.fixture
 def crawled(_crawled_once, tmp_path):
     """The test's own copy of a project that has visited 150 URLs of the practice web, and can crawl on."""
-    from seekers_gui.project.project import Project
+    from seekers_gui.project.project import OpenProject
 
-    with Project(shutil.copytree(_crawled_once, tmp_path / "Bees")) as project:
+    with OpenProject(shutil.copytree(_crawled_once, tmp_path / "Bees")) as project:
         yield project
 
 
@@ -110,7 +110,7 @@ def _religion_once(tmp_path_factory, religion_web):
 @pytest.fixture
 def religion(_religion_once, tmp_path):
     """The test's own copy of a project with 60 pages on philosophy, scripture and temples. It can crawl on."""
-    from seekers_gui.project.project import Project
+    from seekers_gui.project.project import OpenProject
 
-    with Project(shutil.copytree(_religion_once, tmp_path / "Religion")) as project:
+    with OpenProject(shutil.copytree(_religion_once, tmp_path / "Religion")) as project:
         yield project

@@ -10,7 +10,7 @@ import pytest
 
 from seekers_gui.cli.main import main
 from seekers_gui.core.errors import UserError
-from seekers_gui.project.project import Project
+from seekers_gui.project.project import OpenProject
 from tests.engine.helpers import endless, wait_until
 from tests.support.projects import new_project, run
 
@@ -19,9 +19,9 @@ windows_only = pytest.mark.skipif(sys.platform != "win32", reason="only Windows 
 WINDOW = """if True:
     import pathlib, sys, time
     from seekers_gui.core.events import RunOptions
-    from seekers_gui.project.crawling import CrawlProcess
-    from seekers_gui.project.project import Project
-    CrawlProcess(Project(pathlib.Path(sys.argv[1])), RunOptions(max_minutes=2), lambda _: None, print)
+    from seekers_gui.project.collect.crawling import CrawlProcess
+    from seekers_gui.project.project import OpenProject
+    CrawlProcess(OpenProject(pathlib.Path(sys.argv[1])), RunOptions(max_minutes=2), lambda _: None, print)
     time.sleep(120)
 """
 
@@ -73,7 +73,7 @@ def test_a_long_path_in_several_scripts_holds_a_project(web, tmp_path, monkeypat
     for name in ("сова.jsonl", "сова.xlsx", "сова.parquet", "сова.wacz"):
         assert main(["export", str(path), name, "--all"]) == 0
     assert main(["pack", str(path), "сова.seekers"]) == main(["unpack", "сова.seekers", "копия"]) == 0
-    with Project(folder / "копия") as copy:
+    with OpenProject(folder / "копия") as copy:
         assert copy.counts().fetched == len((folder / "сова.jsonl").read_bytes().splitlines()) == 3
 
 

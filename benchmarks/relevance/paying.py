@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from trials import Trial
 from webs import RecordedWeb, load_featuriser, tasks
 
-from seekers_gui.core.teaching import RECENT_LABELS, has_settled
+from seekers_gui.core.corpus.teaching import RECENT_LABELS, has_settled
 from seekers_gui.net.hub import DEFAULT_MODEL
 
 ROUNDS, BATCH = 12, 10

@@ -20,18 +20,18 @@ import numpy as np
 
 from benchmarks.speed.generated import NEW_LINKS, Web, address_of
 from benchmarks.speed.measuring import SEEKERS, measure, seekers, seekers_with_room
+from seekers_gui.core.corpus.pagerank import pagerank
 from seekers_gui.core.events import no_report
-from seekers_gui.core.pagerank import pagerank
 from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.learning import training
 from seekers_gui.engine.learning.embedding import find_embedding_model
 from seekers_gui.engine.loading import load
 from seekers_gui.engine.phases import DiscoveryPhase
 from seekers_gui.engine.scheduler import working_set
-from seekers_gui.project import crawling, dashboard
-from seekers_gui.project.project import Project
-from seekers_gui.store import links, spill, urls
+from seekers_gui.project.collect import crawling, dashboard
+from seekers_gui.project.project import OpenProject
 from seekers_gui.store.corpus import graph
+from seekers_gui.store.crawl import links, spill, urls
 from seekers_gui.store.folder import Folder
 
 PAGES = int(os.environ.get("PAGES", 1_000_000))
@@ -165,7 +165,7 @@ def crawl_during(scene, path, web, **room):
         try:
             scene(started)
         finally:
-            with Project(path) as project:
+            with OpenProject(path) as project:
                 crawling.stop(project)
 
     web.log()
@@ -210,7 +210,7 @@ def label(path, web):
             )
             labelling.communicate()
         print(f"and `seekers label` ended with {labelling.returncode} after {time.time() - began:.1f} s")
-        with Project(path) as project:
+        with OpenProject(path) as project:
             wait_until(lambda: not dashboard.project_state(project).behind)
         for what in ("follow the new model", "follow the new scores"):
             print(f"The queues {what} after {logged(path, what, began)[0] - began:.1f} s")

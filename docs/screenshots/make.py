@@ -15,8 +15,8 @@ from PySide6.QtGui import QImage, qRgb
 from PySide6.QtWidgets import QApplication, QWidget
 from sklearn.cluster import KMeans
 
-from seekers_gui.project import audits
-from seekers_gui.project.preferences import Preferences
+from seekers_gui.project.check import audits
+from seekers_gui.project.upkeep.preferences import Preferences
 from seekers_gui.ui.jobs import collecting_on_this_thread
 from seekers_gui.ui.window import MainWindow
 from seekers_resources.practice.plan import SITES

@@ -4,9 +4,9 @@ import dataclasses
 
 from seekers_gui.cli.terminal import ask, progress_bar, say, show, show_json, show_table, warn
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_project_verb
-from seekers_gui.core.audits import Whereabouts
+from seekers_gui.core.corpus.audits import Whereabouts
+from seekers_gui.core.corpus.filters import iso_time
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import iso_time
 from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
 
@@ -43,7 +43,7 @@ def register(verbs: Verbs) -> None:
 
 
 def _snapshot(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import snapshots
+    from seekers_gui.project.publish import snapshots
 
     if options.delete:
         if options.name is None:
@@ -71,7 +71,7 @@ def _snapshot(project: OpenProject, options: Options) -> None:
 
 
 def _datasheet(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project.datasheets import write_datasheet
+    from seekers_gui.project.publish.datasheets import write_datasheet
 
     with progress_bar() as report:
         write_datasheet(project, options.outs, options.snapshot, report, anonymous=options.anonymous)
@@ -79,7 +79,7 @@ def _datasheet(project: OpenProject, options: Options) -> None:
 
 
 def _outlook(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import forecast
+    from seekers_gui.project.collect import forecast
 
     if options.known:
         warn(forecast.hold_back(project, options.known))
@@ -100,7 +100,7 @@ def _outlook(project: OpenProject, options: Options) -> None:
 
 
 def _erase(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import erasing
+    from seekers_gui.project.upkeep import erasing
 
     site = options.site is not None
     typed = options.site if site else options.page

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb, count
-from seekers_gui.core.audits import CODE_WORDS, USUAL_SAMPLE, Audit, AuditReport, CodedItem
+from seekers_gui.core.corpus.audits import CODE_WORDS, USUAL_SAMPLE, Audit, AuditReport, CodedItem
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
@@ -51,7 +51,7 @@ def _add_code_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def _draw(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import audits
+    from seekers_gui.project.check import audits
 
     audit = audits.draw_audit(project, options.size, options.snapshot)
     sample = counted(len(audits.items_of(project, audit)), "page")
@@ -59,7 +59,8 @@ def _draw(project: OpenProject, options: Options) -> None:
 
 
 def _sheet(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import audits, topic
+    from seekers_gui.project.check import audits
+    from seekers_gui.project.collect import topic
 
     with progress_bar() as report:
         written = audits.write_sheet(project, audits.find_audit(project, options.number), options.out, report)
@@ -70,7 +71,7 @@ def _sheet(project: OpenProject, options: Options) -> None:
 
 
 def _list_codes(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import audits
+    from seekers_gui.project.check import audits
 
     audit = audits.find_audit(project, options.number)
     if options.out:
@@ -86,7 +87,7 @@ def _list_codes(project: OpenProject, options: Options) -> None:
 
 
 def _code(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import audits
+    from seekers_gui.project.check import audits
 
     if bool(options.file) == bool(options.relevant or options.irrelevant):
         raise UserError("Give either --file, or pages with --relevant and --irrelevant.")
@@ -99,7 +100,7 @@ def _code(project: OpenProject, options: Options) -> None:
 
 
 def _settle(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import audits
+    from seekers_gui.project.check import audits
 
     if not (options.relevant or options.irrelevant):
         raise UserError("Name pages with --relevant or --irrelevant; `seekers audit PROJECT` lists the disagreements.")
@@ -109,7 +110,7 @@ def _settle(project: OpenProject, options: Options) -> None:
 
 
 def _typed(project: OpenProject, options: Options) -> tuple[Audit, dict[int, bool]]:
-    from seekers_gui.project import audits
+    from seekers_gui.project.check import audits
 
     audit = audits.find_audit(project, options.number)
     relevant, irrelevant = (
@@ -121,7 +122,7 @@ def _typed(project: OpenProject, options: Options) -> tuple[Audit, dict[int, boo
 
 
 def _report(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import audits
+    from seekers_gui.project.check import audits
 
     _show(audits.report_on(project, audits.find_audit(project, options.number)), options)
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from seekers_gui.cli.terminal import say, show, show_json, show_table
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_project_verb
-from seekers_gui.core.annotations import undone_words
+from seekers_gui.core.corpus.annotations import undone_words
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.wording import counted
 
@@ -29,7 +29,7 @@ def register(verbs: Verbs) -> None:
 
 
 def _tag(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import coding
+    from seekers_gui.project.check import coding
 
     name = options.name
     of_whole_tag = options.delete or options.rename is not None or options.key is not None
@@ -56,7 +56,7 @@ def _tag(project: OpenProject, options: Options) -> None:
 
 
 def _tag_pages(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import coding, reading
+    from seekers_gui.project.check import coding, reading
 
     try:
         ids = {reading.page_at(project, url).id for url in options.urls}
@@ -70,7 +70,7 @@ def _tag_pages(project: OpenProject, options: Options) -> None:
 
 
 def _list(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import coding
+    from seekers_gui.project.check import coding
 
     if options.name is not None:
         urls = [page.url for page in coding.pages_tagged(project, options.name)]
@@ -87,7 +87,7 @@ def _list(project: OpenProject, options: Options) -> None:
 
 
 def _note(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import coding, reading
+    from seekers_gui.project.check import coding, reading
 
     if options.undo == (options.url is not None):
         raise UserError("Name a page, or give --undo alone.")

@@ -5,7 +5,7 @@ import datetime
 
 from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb, count
-from seekers_gui.core.comparison import MEASURES, Comparison
+from seekers_gui.core.corpus.comparison import MEASURES, Comparison
 from seekers_gui.core.paths import user_path
 from seekers_gui.core.settings import STRATEGIES
 
@@ -30,7 +30,7 @@ def register(verbs: Verbs) -> None:
 
 
 def _compare(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import comparisons
+    from seekers_gui.project.collect import comparisons
 
     if options.plot:
         comparisons.check_plot_path(options.plot)

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table, warn
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb, amount, count
+from seekers_gui.core.corpus.filters import iso_time
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Command, Mode, Phase, Progress, RunOptions
-from seekers_gui.core.filters import iso_time
 from seekers_gui.core.history import WatchKind
 from seekers_gui.core.settings import STRATEGIES
 from seekers_gui.core.wording import counted
@@ -92,7 +92,7 @@ def run_options(options: Options, mode: Mode) -> RunOptions:
 
 
 def crawl_with_progress(project: OpenProject, options: RunOptions) -> None:
-    from seekers_gui.project import crawling, status
+    from seekers_gui.project.collect import crawling, status
 
     warn(status.advice_for(project, allow_private=bool(options.allow_private)))
     said: set[str] = set()
@@ -122,7 +122,7 @@ def crawl_with_progress(project: OpenProject, options: RunOptions) -> None:
 
 
 def _crawl(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project.crawling import rest_of_run
+    from seekers_gui.project.collect.crawling import rest_of_run
 
     if options.rest:
         if (rest := rest_of_run(project)) is None:
@@ -156,7 +156,7 @@ def _stop_on_signals() -> Iterator[threading.Event]:
 
 
 def _refresh(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project.history import update_searches
+    from seekers_gui.project.collect.history import update_searches
 
     with progress_bar() as report:
         update_searches(project, report)
@@ -165,7 +165,7 @@ def _refresh(project: OpenProject, options: Options) -> None:
 
 
 def _changes(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import history
+    from seekers_gui.project.collect import history
 
     with progress_bar() as report:
         news = history.news(project, report, seen_too=options.all)
@@ -181,7 +181,7 @@ def _changes(project: OpenProject, options: Options) -> None:
 
 
 def _watch(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import history
+    from seekers_gui.project.collect import history
 
     for kind in WatchKind:
         for typed in getattr(options, kind):
@@ -196,7 +196,8 @@ def _watch(project: OpenProject, options: Options) -> None:
 
 
 def _versions(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import history, reading
+    from seekers_gui.project.check import reading
+    from seekers_gui.project.collect import history
 
     page = reading.page_at(project, options.url)
     versions = history.versions_of(project, page.id)

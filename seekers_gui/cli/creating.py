@@ -15,12 +15,12 @@ from seekers_gui.cli.verbs import (
     add_verb,
     count,
 )
+from seekers_gui.core.corpus.topic_changes import undone_words
 from seekers_gui.core.documents import Example
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.paths import user_path
 from seekers_gui.core.records import Topic, TopicExample
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.topic_changes import undone_words
 from seekers_gui.core.wording import counted
 
 _OPENING = 200
@@ -78,7 +78,7 @@ def _with_own_words(topic: Topic, options: Options) -> Topic:
 
 
 def _new(options: Options) -> None:
-    from seekers_gui.project import creating, inputs, status, topic
+    from seekers_gui.project.collect import creating, inputs, status, topic
 
     creating.check_free(options.project)
     if options.survey_folders and not options.survey:
@@ -105,7 +105,7 @@ def _new(options: Options) -> None:
 
 
 def _read(sources: list[str], settings: Settings) -> list[Example]:
-    from seekers_gui.project.inputs import gather_examples
+    from seekers_gui.project.collect.inputs import gather_examples
 
     gathered = gather_examples(sources, settings)
     if sources and not gathered.items:
@@ -121,7 +121,7 @@ def _first_of(problems: list[str]) -> str:
 
 
 def _examples(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project.topic import examples_of
+    from seekers_gui.project.collect.topic import examples_of
 
     entries = [entry for entry in examples_of(project) if not entry.from_label]
     if options.json:
@@ -144,7 +144,7 @@ def _examples(project: OpenProject, options: Options) -> None:
 
 
 def _topic(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import dashboard, topic
+    from seekers_gui.project.collect import dashboard, topic
 
     revision = dashboard.project_state(project).training_revision
     is_changing = any(getattr(options, name) not in (None, [], False) for name in _CHANGES)
@@ -169,7 +169,7 @@ def _topic(project: OpenProject, options: Options) -> None:
 
 
 def _change(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import topic
+    from seekers_gui.project.collect import topic
 
     new, removed = topic.topic_of(project), topic.clean_terms(options.remove_terms)
     terms = new.terms + new.excluded_terms

@@ -5,7 +5,7 @@ import os
 from seekers_gui.cli.filters import add_filters, filter_of
 from seekers_gui.cli.terminal import progress_bar, say, warn
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_project_verb
-from seekers_gui.core.formats import ENDINGS
+from seekers_gui.core.corpus.formats import ENDINGS
 from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
 
@@ -33,8 +33,8 @@ def register(verbs: Verbs) -> None:
 
 
 def _export(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project.exporting import Target, export
-    from seekers_gui.project.teaching import teaching_of
+    from seekers_gui.project.check.teaching import teaching_of
+    from seekers_gui.project.publish.exporting import Target, export
 
     columns = None if options.columns is None else tuple(options.columns.replace(",", " ").split())
     target = Target(user_path(options.out), options.out.endswith(("/", os.sep)), options.by_site, columns)
@@ -51,7 +51,7 @@ def _export(project: OpenProject, options: Options) -> None:
 
 
 def _reread(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project.rereading import reread
+    from seekers_gui.project.upkeep.rereading import reread
 
     with progress_bar() as report:
         done = reread(project, report)

@@ -5,7 +5,7 @@ import dataclasses
 from typing import get_args
 
 from seekers_gui.cli.verbs import Options
-from seekers_gui.core.filters import REASONS, LabelChoice, PageFilter, typed_filter
+from seekers_gui.core.corpus.filters import REASONS, LabelChoice, PageFilter, typed_filter
 
 _TYPED = {
     "min_score": ("S", "only pages that score this or more"),

@@ -9,8 +9,8 @@ from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_pro
 from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
-    from seekers_gui.project.searching import Hit
-    from seekers_gui.project.status import ProjectStatus
+    from seekers_gui.project.collect.status import ProjectStatus
+    from seekers_gui.project.understand.searching import Hit
 
 _SHOWN = 10
 _OF_A_WARNING = ("kind", "pattern", "evidence", "action")
@@ -33,7 +33,7 @@ def register(verbs: Verbs) -> None:
 
 
 def show_best_pages(project: OpenProject) -> None:
-    from seekers_gui.project.reading import best_pages
+    from seekers_gui.project.check.reading import best_pages
 
     show_table(
         ("score", "title", "URL"), ((f"{p.score:.2f}", p.title[:60], p.url) for p in best_pages(project, _SHOWN))
@@ -41,7 +41,7 @@ def show_best_pages(project: OpenProject) -> None:
 
 
 def _status(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project.status import status_of
+    from seekers_gui.project.collect.status import status_of
 
     status = status_of(project)
     if options.json:
@@ -73,7 +73,7 @@ def _as_json(status: "ProjectStatus") -> dict[str, object]:
         "message": status.progress.sentence if status.progress else None,
         "key_queue": status.key_queue,
         "url_queue": status.counts.queued - status.key_queue,
-        "held_by_rule": status.held,
+        "held_by_cause": status.held,
         "failed_by_cause": status.failures,
         "model_version": status.model_version,
         "embedding_model": status.embedding_model,
@@ -88,12 +88,12 @@ def _parts(counts: dict[str, int]) -> str:
 
 
 def _why(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project.why import fate_of
+    from seekers_gui.project.collect.why import fate_of
 
     fate = fate_of(project, options.url)
     show(" ".join(fate.sentences))
     if fate.page:
-        from seekers_gui.project.learning import explain
+        from seekers_gui.project.check.learning import explain
 
         reasons = explain(project, fate.page)
         for heading, sign in (("For it", 1), ("Against it", -1)):
@@ -106,7 +106,7 @@ def _why(project: OpenProject, options: Options) -> None:
 
 
 def _quality(project: OpenProject, _: Options) -> None:
-    from seekers_gui.project.learning import quality
+    from seekers_gui.project.check.learning import quality
 
     found = quality(project)
     if found is None:
@@ -117,7 +117,7 @@ def _quality(project: OpenProject, _: Options) -> None:
 
 
 def _search(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project.searching import find
+    from seekers_gui.project.understand.searching import find
 
     choice = filter_of(options, corpus=options.corpus, search=" ".join(options.words))
     with progress_bar() as report:

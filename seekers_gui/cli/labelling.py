@@ -5,8 +5,8 @@ from contextlib import nullcontext
 from seekers_gui.cli.teaching import retrain, tell_effect
 from seekers_gui.cli.terminal import progress_bar, say, show, show_table
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_list, add_project_verb, add_verb, count
-from seekers_gui.core.annotations import Undone, undone_words
-from seekers_gui.core.coding import UNSURE, Label
+from seekers_gui.core.corpus.annotations import Undone, undone_words
+from seekers_gui.core.corpus.coding import UNSURE, Label
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
@@ -45,7 +45,7 @@ def _suggest(project: OpenProject, options: Options) -> None:
     if options.links:
         _suggest_links(project, options.n)
         return
-    from seekers_gui.project import labelling, learning, reading
+    from seekers_gui.project.check import labelling, learning, reading
 
     if options.changed:
         for page in labelling.due_another_look(project)[: options.n]:
@@ -65,7 +65,7 @@ def _suggest(project: OpenProject, options: Options) -> None:
 
 
 def _suggest_links(project: OpenProject, wanted: int) -> None:
-    from seekers_gui.project import crawling, queued_links
+    from seekers_gui.project.collect import crawling, queued_links
 
     with progress_bar() as report:
         crawling.rerank(project, report)
@@ -77,7 +77,7 @@ def _suggest_links(project: OpenProject, wanted: int) -> None:
 
 
 def _label(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import labelling
+    from seekers_gui.project.check import labelling
 
     given: dict[Label, list[str]] = {
         UNSURE: options.unsure,
@@ -122,7 +122,8 @@ def _check_label_flags(options: Options, *, names_pages: bool) -> None:
 
 
 def _undo(project: OpenProject, options: Options) -> Undone | None:
-    from seekers_gui.project import labelling, queued_links
+    from seekers_gui.project.check import labelling
+    from seekers_gui.project.collect import queued_links
 
     if options.links:
         return queued_links.undo(project)
@@ -130,13 +131,13 @@ def _undo(project: OpenProject, options: Options) -> Undone | None:
 
 
 def _tell_of_links(project: OpenProject) -> None:
-    from seekers_gui.project import queued_links
+    from seekers_gui.project.collect import queued_links
 
     say(f"They steer the crawl, and no page was labelled. {queued_links.label_counts(project).caveat}".strip())
 
 
 def _list_disagreements(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import labelling
+    from seekers_gui.project.check import labelling
 
     disagreements = labelling.disagreements(project, links=options.links)
     if not disagreements:
@@ -147,9 +148,9 @@ def _list_disagreements(project: OpenProject, options: Options) -> None:
 
 
 def _model(options: Options) -> None:
-    from seekers_gui.project import learning
-    from seekers_gui.project.project import Project
+    from seekers_gui.project.check import learning
+    from seekers_gui.project.project import OpenProject
 
-    with Project(options.project) if options.project else nullcontext() as project, progress_bar() as report:
+    with OpenProject(options.project) if options.project else nullcontext() as project, progress_bar() as report:
         name = learning.download_model(report, multilingual=options.multilingual, project=project)
     say(f"{name} is ready.")

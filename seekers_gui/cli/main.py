@@ -134,7 +134,7 @@ def _demo(_: Options) -> None:
 
         run_window(demo=True)
         return
-    from seekers_gui.project import demo
+    from seekers_gui.project.collect import demo
 
     say(demo.NOTICE)
     with demo.demo_project() as project:

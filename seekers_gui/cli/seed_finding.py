@@ -12,7 +12,7 @@ from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
-    from seekers_gui.project.seeds import FoundSeeds
+    from seekers_gui.project.collect.seeds import FoundSeeds
 
 _MOST_PASTED_BYTES = 10_000_000
 
@@ -48,7 +48,7 @@ def register(verbs: Verbs) -> None:
 
 
 def _find_seeds(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import seeds, steering
+    from seekers_gui.project.collect import seeds, steering
 
     found = _found(project, options)
     warn(found.problems)
@@ -79,7 +79,7 @@ def _find_seeds(project: OpenProject, options: Options) -> None:
 
 
 def _found(project: OpenProject, options: Options) -> "FoundSeeds":
-    from seekers_gui.project import seeds
+    from seekers_gui.project.collect import seeds
 
     if options.wikipedia is not None:
         search = seeds.plan_wikipedia(project, options.query, options.wikipedia)

@@ -6,7 +6,7 @@ from seekers_gui.cli.filters import add_filters, filter_of
 from seekers_gui.cli.teaching import retrain
 from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb
-from seekers_gui.core.filters import PageFilter, iso_time
+from seekers_gui.core.corpus.filters import PageFilter, iso_time
 from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
 
@@ -42,13 +42,13 @@ def register(verbs: Verbs) -> None:
 
 
 def _pages(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import coding, labelling, pages, reading, sets
+    from seekers_gui.project.check import coding, labelling, pages, reading, sets
 
     choice = filter_of(options, corpus=options.corpus, search=options.search)
     if options.url:
         choice = dataclasses.replace(choice, ids=tuple({reading.page_at(project, url).id for url in options.url}))
     if options.island:
-        from seekers_gui.project.graph import island_around
+        from seekers_gui.project.understand.graph import island_around
 
         island = island_around(project, reading.page_at(project, options.island))
         both = tuple(one for one in island.ids or () if choice.ids is None or one in choice.ids)
@@ -76,7 +76,7 @@ def _pages(project: OpenProject, options: Options) -> None:
 
 
 def _leave_out(project: OpenProject, name: str, choice: PageFilter) -> None:
-    from seekers_gui.project import rules
+    from seekers_gui.project.check import rules
 
     with progress_bar() as report:
         rule = rules.leave_out(project, name, choice, report)
@@ -84,7 +84,7 @@ def _leave_out(project: OpenProject, name: str, choice: PageFilter) -> None:
 
 
 def _rules(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import rules
+    from seekers_gui.project.check import rules
 
     if options.undo is not None:
         say(f"Undid the rule “{rules.undo_rule(project, options.undo).name}”. {_size(project)}")
@@ -102,7 +102,7 @@ def _rules(project: OpenProject, options: Options) -> None:
 
 
 def _urls(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import sets
+    from seekers_gui.project.check import sets
 
     choice = sets.UrlChoice(options.kind, options.cause, options.containing)
     if options.out:

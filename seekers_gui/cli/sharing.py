@@ -28,7 +28,7 @@ def register(verbs: Verbs) -> None:
 
 
 def _repair(options: Options) -> None:
-    from seekers_gui.project.repairing import repair
+    from seekers_gui.project.upkeep.repairing import repair
 
     with progress_bar() as report:
         sentences = repair(options.project, options.new, report)
@@ -36,7 +36,7 @@ def _repair(options: Options) -> None:
 
 
 def _pack(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import sharing
+    from seekers_gui.project.publish import sharing
 
     with progress_bar() as report:
         sharing.pack(project, options.out, report)
@@ -44,18 +44,19 @@ def _pack(project: OpenProject, options: Options) -> None:
 
 
 def _unpack(options: Options) -> None:
-    from seekers_gui.project import sharing, status
-    from seekers_gui.project.project import Project
+    from seekers_gui.project.collect import status
+    from seekers_gui.project.project import OpenProject
+    from seekers_gui.project.publish import sharing
 
     with progress_bar() as report:
         sharing.unpack(options.packed, options.project, report)
     say(f"Unpacked the project into {options.project}.")
-    with Project(options.project) as project:
+    with OpenProject(options.project) as project:
         warn(status.advice_for(project))
 
 
 def _consent(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import sharing
+    from seekers_gui.project.publish import sharing
 
     if options.accept or options.decline:
         sharing.consent(project, options.accept)

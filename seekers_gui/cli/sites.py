@@ -18,7 +18,7 @@ def register(verbs: Verbs) -> None:
 
 
 def _sites(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import sites
+    from seekers_gui.project.collect import sites
 
     if options.site and not options.more:
         raise UserError("--site says who gets more budget; add --more with a number of pages.")

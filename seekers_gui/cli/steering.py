@@ -48,7 +48,7 @@ def register(verbs: Verbs) -> None:
 
 
 def _settings(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import status
+    from seekers_gui.project.collect import status
 
     changes = {}
     for change in options.changes:
@@ -67,7 +67,7 @@ def _settings(project: OpenProject, options: Options) -> None:
 
 
 def _frontier(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import inputs, steering
+    from seekers_gui.project.collect import inputs, steering
 
     if not (options.add or options.pin or options.unpin or options.drop):
         _show_queues(project, options.search)
@@ -85,7 +85,7 @@ def _frontier(project: OpenProject, options: Options) -> None:
 
 
 def _show_queues(project: OpenProject, search: str | None) -> None:
-    from seekers_gui.project import crawling, dashboard, queued_links
+    from seekers_gui.project.collect import crawling, dashboard, queued_links
 
     with progress_bar() as report:
         crawling.rerank(project, report)
@@ -101,7 +101,7 @@ def _show_queues(project: OpenProject, search: str | None) -> None:
 
 
 def _hosts(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import crawling, steering
+    from seekers_gui.project.collect import crawling, steering
 
     modes = {HostMode.PAUSED: options.pause, HostMode.BLOCKED: options.block, HostMode.OPEN: options.resume}
     if options.slow or any(modes.values()):
@@ -128,7 +128,7 @@ def _hosts(project: OpenProject, options: Options) -> None:
 
 
 def _retry(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import steering
+    from seekers_gui.project.collect import steering
 
     if options.list:
         show_table(("cause", "URLs"), steering.retriable(project, options.site, options.since).items())
@@ -137,7 +137,7 @@ def _retry(project: OpenProject, options: Options) -> None:
 
 
 def _warnings(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import steering
+    from seekers_gui.project.collect import steering
 
     for number, decision in ((options.release, WarningState.RELEASED), (options.block, WarningState.BLOCKED)):
         if number:

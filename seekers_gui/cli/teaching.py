@@ -11,7 +11,7 @@ def register(verbs: Verbs) -> None:
 
 def retrain(project: OpenProject) -> int | None:
     """Returns the new model's version, or None where the scores follow in the background."""
-    from seekers_gui.project import learning
+    from seekers_gui.project.check import learning
 
     if learning.is_left_to_the_crawl(project):
         say("The crawl follows in seconds, and then scores its pages again; `seekers learning` waits for that.")
@@ -22,7 +22,7 @@ def retrain(project: OpenProject) -> int | None:
 
 def tell_effect(project: OpenProject) -> None:
     """For after a retraining."""
-    from seekers_gui.project.teaching import teaching_of
+    from seekers_gui.project.check.teaching import teaching_of
 
     now = teaching_of(project)
     if now.effect:
@@ -33,8 +33,8 @@ def tell_effect(project: OpenProject) -> None:
 
 
 def _learning(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import learning, pages
-    from seekers_gui.project.teaching import teaching_of
+    from seekers_gui.project.check import learning, pages
+    from seekers_gui.project.check.teaching import teaching_of
 
     if (now := teaching_of(project)).is_learning:
         with progress_bar() as report:

@@ -7,7 +7,7 @@ from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_pro
 from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
-    from seekers_gui.core.themes import Theme
+    from seekers_gui.core.corpus.themes import Theme
 
 _TYPICAL = 3
 _CONTEXT = 40
@@ -36,8 +36,8 @@ def register(verbs: Verbs) -> None:
 
 
 def _corpus(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project.composition import composition_of
-    from seekers_gui.project.vocabulary import update_vocabulary
+    from seekers_gui.project.understand.composition import composition_of
+    from seekers_gui.project.understand.vocabulary import update_vocabulary
 
     with progress_bar() as report:
         words = update_vocabulary(project, report)
@@ -67,7 +67,7 @@ def _corpus(project: OpenProject, options: Options) -> None:
 
 
 def _concordance(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project.concordance import concordance
+    from seekers_gui.project.understand.concordance import concordance
 
     with progress_bar() as report:
         found = concordance(project, " ".join(options.words), options.n, report)
@@ -81,13 +81,14 @@ def _concordance(project: OpenProject, options: Options) -> None:
 
 
 def _themes(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project import rules, themes
+    from seekers_gui.project.check import rules, theme_rules
+    from seekers_gui.project.understand import themes
 
     with progress_bar() as report:
         if options.leave_out:
-            say(rules.effect_of(themes.leave_out_theme(project, options.leave_out, report)))
+            say(rules.effect_of(theme_rules.leave_out_theme(project, options.leave_out, report)))
         elif options.put_back:
-            say(f"{counted(themes.put_back_theme(project, options.put_back).removed, 'page')} came back.")
+            say(f"{counted(theme_rules.put_back_theme(project, options.put_back).removed, 'page')} came back.")
         found = themes.update_themes(project, report, anew=options.anew is not None, count=options.anew or 0)
     if options.json:
         show_json([_as_json(project, theme) for theme in found if not theme.rule])
@@ -104,7 +105,7 @@ def _themes(project: OpenProject, options: Options) -> None:
 
 
 def _as_json(project: OpenProject, theme: "Theme") -> dict[str, object]:
-    from seekers_gui.project.themes import typical_pages
+    from seekers_gui.project.understand.themes import typical_pages
 
     urls = [page.url for page in typical_pages(project, theme, None)]
     return {"id": theme.id, "name": theme.name, "terms": theme.terms, "urls": urls}

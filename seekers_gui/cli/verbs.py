@@ -10,9 +10,10 @@ from seekers_gui.cli.terminal import progress_bar
 from seekers_gui.core.paths import user_path
 
 if TYPE_CHECKING:
-    from seekers_gui.project.project import Project
+    from seekers_gui.project import project
 
-OpenProject: TypeAlias = "Project"
+# By name, so that the command line starts without loading the project layer.
+OpenProject: TypeAlias = "project.OpenProject"
 Options: TypeAlias = argparse.Namespace
 Verbs: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -33,12 +34,12 @@ def add_project_verb(
     """A verb whose first argument is a project, which `run` gets open."""
 
     def run_on_project(options: Options) -> None:
-        from seekers_gui.project.project import Project, needs_upgrade
+        from seekers_gui.project.project import OpenProject, needs_upgrade
 
         if needs_upgrade(options.project):
             with progress_bar() as report:
-                Project(options.project, report).close()
-        with Project(options.project) as project:
+                OpenProject(options.project, report).close()
+        with OpenProject(options.project) as project:
             run(project, options)
 
     parser = add_verb(verbs, name, run_on_project, summary, more)

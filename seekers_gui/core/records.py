@@ -50,8 +50,8 @@ class KnownUrl(NamedTuple):
     """Name and port: the unit of politeness."""
     kind: str
     state: str
-    rule: str
-    """The rule that holds it, or the cause of its failure."""
+    cause: str
+    """Why it is held, or why it has failed."""
     detail: str
     depth: int
     """0 for a seed, and for where a seed redirects."""
@@ -103,7 +103,7 @@ class Page:
 
 
 @dataclass(frozen=True, slots=True)
-class CorpusRule:
+class Rule:
     """A rule of the user's that leaves pages out of the corpus."""
 
     id: int
@@ -122,7 +122,7 @@ class CorpusRule:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class PathStep:
     """One URL on the path from a seed."""
 
     id: int

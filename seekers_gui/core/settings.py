@@ -36,7 +36,7 @@ class JavaScript(StrEnum):
     ALWAYS = "always"
 
 
-class Effect(Enum):
+class SettingEffect(Enum):
     """What a running crawl must do when a setting changes, besides taking the new value."""
 
     NONE = auto()
@@ -61,7 +61,7 @@ def _setting(group: str, default: Any, label: str, meaning: str, **rules: Any) -
     """
     if "zero" in rules:
         meaning = f"{meaning} 0 means {rules['zero']}."
-    metadata = {"group": group, "label": label, "meaning": meaning, "effect": Effect.REFILTER, **rules}
+    metadata = {"group": group, "label": label, "meaning": meaning, "effect": SettingEffect.REFILTER, **rules}
     return dataclasses.field(default=default, metadata=metadata)
 
 
@@ -82,7 +82,7 @@ class Settings:
         "",
         "Your contact",
         "An e-mail address or web page where webmasters can reach you. Every site sees it.",
-        effect=Effect.NONE,
+        effect=SettingEffect.NONE,
         personal=True,
     )
     delay: float = _politeness(
@@ -90,7 +90,7 @@ class Settings:
         "Delay",
         "Seconds between requests to one host. 0 turns pacing and daily caps off.",
         most=3600,
-        effect=Effect.NONE,
+        effect=SettingEffect.NONE,
         consent=operator.lt,
     )
     daily_cap: int = _politeness(5000, "Daily cap", "Requests a day to one site, with its subdomains.", zero=_NO_LIMIT)
@@ -138,14 +138,14 @@ class Settings:
         "Daily budget",
         "Visits a day in continuous mode, to discover and to refresh.",
         least=1,
-        effect=Effect.RELOAD,
+        effect=SettingEffect.RELOAD,
     )
     refresh_share: float = _budget(
         0.5,
         "Share for refreshing",
         "The share of the daily budget that refreshing may take.",
         most=1,
-        effect=Effect.RELOAD,
+        effect=SettingEffect.RELOAD,
     )
     max_depth: int = _budget(
         0,
@@ -170,12 +170,12 @@ class Settings:
         False,
         "Survey each seed's folder",
         "For departments that share a domain: a survey takes each seed's host and folder for a site of its own.",
-        effect=Effect.RELOAD,
+        effect=SettingEffect.RELOAD,
     )
 
     strategy: str = _topic("learned", "Strategy", "How URLs are ordered.", choices=STRATEGIES)
     preferred_domains: tuple[str, ...] = _topic(
-        (), "Preferred domains", "Domains that the location strategy puts first.", effect=Effect.RELOAD
+        (), "Preferred domains", "Domains that the location strategy puts first.", effect=SettingEffect.RELOAD
     )
     cutoff_shift: float = _topic(
         0.0,
@@ -183,19 +183,19 @@ class Settings:
         "Moves the model's cut-off: above 0 for precision, below 0 for recall.",
         least=-1,
         most=1,
-        effect=Effect.NONE,
+        effect=SettingEffect.NONE,
     )
     embedding_folder: str = _topic(
         "",
         "Your own embedding model",
         "A folder with an embedding model to use in place of the downloaded one.",
-        effect=Effect.RELOAD,
+        effect=SettingEffect.RELOAD,
         consent=operator.ne,
         personal=True,
         public=lambda path: PurePath(path).name,
     )
     use_embeddings: bool = _topic(
-        True, "Use an embedding model", "Judge pages by meaning as well as by words.", effect=Effect.RELOAD
+        True, "Use an embedding model", "Judge pages by meaning as well as by words.", effect=SettingEffect.RELOAD
     )
     use_transformer: bool = _topic(
         True, "Read likely pages closely", "Judge likely pages better, with the processor's spare time."
@@ -217,7 +217,7 @@ class Settings:
         "",
         "Cluster",
         "A Dask scheduler's address, such as tcp://node1:8786, to crawl on its workers.",
-        effect=Effect.RELOAD,
+        effect=SettingEffect.RELOAD,
         consent=operator.ne,
         personal=True,
         public=lambda address: address and "withheld",
@@ -230,7 +230,7 @@ class Settings:
         "Run JavaScript",
         "When to run a page's scripts in your browser: auto (where it is empty without them), never or always.",
         choices=tuple(map(str, JavaScript)),
-        effect=Effect.RELOAD,
+        effect=SettingEffect.RELOAD,
     )
     timeout: float = _network(30.0, "Time-out", "Seconds that a server may stay silent.", least=0.1, most=100)
     max_body_mb: int = _network(50, "Largest reply", "Megabytes of one reply.", least=1, most=1024)
@@ -238,7 +238,7 @@ class Settings:
         True,
         "Keep the computer awake",
         "While a crawl runs. A closed lid still sends it to sleep.",
-        effect=Effect.RELOAD,
+        effect=SettingEffect.RELOAD,
     )
     allowed_private: tuple[str, ...] = _network(
         (),
@@ -273,8 +273,8 @@ class Settings:
 FIELDS = {field.name: field for field in dataclasses.fields(Settings)}
 
 
-def effect_of(name: str) -> Effect:
-    return Effect(FIELDS[name].metadata["effect"])
+def effect_of(name: str) -> SettingEffect:
+    return SettingEffect(FIELDS[name].metadata["effect"])
 
 
 def spelled_zero(name: str) -> str:

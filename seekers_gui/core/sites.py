@@ -100,14 +100,14 @@ def column_titles(sites: Iterable[Site]) -> list[str]:
     return [title for title in dict.fromkeys(title for title, _ in cells) if title in filled]
 
 
-class Folder(NamedTuple):
+class UrlFolder(NamedTuple):
     """A host with its subdomains, and a path with all that is below it."""
 
     host: str
     path: tuple[str, ...]
 
     @classmethod
-    def of(cls, url: str) -> "Folder":
+    def of(cls, url: str) -> "UrlFolder":
         """A last part without an ending is taken for a folder, as people mean `uni.example/physics`."""
         *folders, last = path_of(url).partition("#")[0].partition("?")[0].lower().split("/")
         parts = (*folders, "" if "." in last else last)
@@ -117,32 +117,32 @@ class Folder(NamedTuple):
     def name(self) -> str:
         return "/".join((self.host, *self.path))
 
-    def outwards(self) -> list["Folder"]:
+    def outwards(self) -> list["UrlFolder"]:
         """Itself and all that hold it, the narrowest first."""
         site, labels = site_of(self.host), self.host.split(".")
         domains = (".".join(labels[at:]) for at in range(1, len(labels) - site.count(".")))
-        above = [Folder(self.host, self.path[:length]) for length in range(len(self.path), -1, -1)]
-        return above + [Folder(domain, ()) for domain in domains]
+        above = [UrlFolder(self.host, self.path[:length]) for length in range(len(self.path), -1, -1)]
+        return above + [UrlFolder(domain, ()) for domain in domains]
 
 
-class Folders:
+class UrlFolders:
     """The seeds' folders, for a survey of departments that share a domain."""
 
     def __init__(self, seeds: Iterable[Seed]) -> None:
         self._folders = set(map(folder_of_seed, seeds))
 
-    def holding(self, folder: Folder) -> str:
+    def holding(self, folder: UrlFolder) -> str:
         """The name of the narrowest one that holds it, or an empty text."""
         return next((outer.name for outer in folder.outwards() if outer in self._folders), "")
 
 
-def folder_of_seed(seed: Seed) -> Folder:
+def folder_of_seed(seed: Seed) -> UrlFolder:
     """A seed that redirects to a start page within its folder keeps the whole folder."""
-    given, target = Folder.of(seed.url), Folder.of(seed.target)
+    given, target = UrlFolder.of(seed.url), UrlFolder.of(seed.target)
     return given if given.host == target.host and given in target.outwards() else target
 
 
 def share_a_domain(urls: Iterable[str]) -> bool:
     """Whether some of these seeds are different hosts or folders of one domain."""
-    folders = set(map(Folder.of, urls))
+    folders = set(map(UrlFolder.of, urls))
     return len({site_of(folder.host) for folder in folders}) < len(folders)

@@ -6,7 +6,7 @@ from enum import StrEnum
 class UrlState(StrEnum):
     QUEUED = "queued"
     HELD = "held"
-    """A rule keeps it back. It returns to the queue when the rule no longer applies."""
+    """It is kept back, and returns to the queue when its hold no longer applies."""
     DROPPED = "dropped"
     FETCHED = "fetched"
     REDIRECTED = "redirected"
@@ -15,7 +15,7 @@ class UrlState(StrEnum):
     """Only its id is left."""
 
 
-class Rule(StrEnum):
+class Hold(StrEnum):
     """What keeps a URL back."""
 
     ROBOTS = "robots"
@@ -38,29 +38,29 @@ class Rule(StrEnum):
     FRONTIER_CAP = "frontier-cap"
 
 
-LIFTED_BY_A_LINK = (Rule.NOFOLLOW, Rule.LANGUAGE, Rule.FRONTIER_CAP, Rule.LONG_LIST)
+LIFTED_BY_A_LINK = (Hold.NOFOLLOW, Hold.LANGUAGE, Hold.FRONTIER_CAP, Hold.LONG_LIST)
 
-RULE_WORDS = {
-    Rule.ROBOTS: "the site's robots.txt forbids it",
-    Rule.PRIVATE: "it is a private address that the project does not allow",
-    Rule.PROTOCOL: "the project does not use its protocol",
-    Rule.DOMAIN: "its domain is blocked, or not among the allowed ones",
-    Rule.PATTERN: "it matches a blocked pattern, or no allowed one",
-    Rule.FILE_TYPE: "its file type is not wanted",
-    Rule.LANGUAGE: "only pages in an unwanted language link to it",
-    Rule.DEPTH: "it is too many links away from a seed",
-    Rule.SITE_BUDGET: "its site has had its share of pages",
-    Rule.SURVEY: "it is not on a site of the survey",
-    Rule.PUBLISHER: "it is on a scholarly publisher's site, which you have not allowed",
-    Rule.ACTION: "it logs in, replies, or fills a cart",
-    Rule.NOFOLLOW: "every link to it asks not to be followed",
-    Rule.BLOCKED_HOST: "you blocked its host",
-    Rule.INDEX_BUDGET: "enough sitemaps and feeds have been read from its host",
-    Rule.LONG_LIST: "it stands further down a long list than the setting “Links per sitemap” reaches",
-    Rule.TRAP: "it seems to be part of a trap",
-    Rule.FRONTIER_CAP: "the queues were full, and it was among the least promising",
+HOLD_WORDS = {
+    Hold.ROBOTS: "the site's robots.txt forbids it",
+    Hold.PRIVATE: "it is a private address that the project does not allow",
+    Hold.PROTOCOL: "the project does not use its protocol",
+    Hold.DOMAIN: "its domain is blocked, or not among the allowed ones",
+    Hold.PATTERN: "it matches a blocked pattern, or no allowed one",
+    Hold.FILE_TYPE: "its file type is not wanted",
+    Hold.LANGUAGE: "only pages in an unwanted language link to it",
+    Hold.DEPTH: "it is too many links away from a seed",
+    Hold.SITE_BUDGET: "its site has had its share of pages",
+    Hold.SURVEY: "it is not on a site of the survey",
+    Hold.PUBLISHER: "it is on a scholarly publisher's site, which you have not allowed",
+    Hold.ACTION: "it logs in, replies, or fills a cart",
+    Hold.NOFOLLOW: "every link to it asks not to be followed",
+    Hold.BLOCKED_HOST: "you blocked its host",
+    Hold.INDEX_BUDGET: "enough sitemaps and feeds have been read from its host",
+    Hold.LONG_LIST: "it stands further down a long list than the setting “Links per sitemap” reaches",
+    Hold.TRAP: "it seems to be part of a trap",
+    Hold.FRONTIER_CAP: "the queues were full, and it was among the least promising",
 }
-"""Each rule as the end of “It is held because…”."""
+"""Each hold as the end of “It is held because…”."""
 
 
 class Outcome(StrEnum):

@@ -7,9 +7,9 @@ from enum import Enum
 from typing import Any
 
 from seekers_gui.core.causes import cause_in_words
+from seekers_gui.core.corpus.forecast import Forecast
 from seekers_gui.core.errors import with_hint
-from seekers_gui.core.forecast import Forecast
-from seekers_gui.core.states import RULE_WORDS, Rule
+from seekers_gui.core.states import HOLD_WORDS, Hold
 from seekers_gui.core.wording import counted
 
 
@@ -57,8 +57,8 @@ class Message(Enum):
     )
     NO_SEEDS = "There are no seeds to start from; add some."
     ALL_VISITED = "Every URL that was found has been visited; add seeds to go on."
-    ALL_HELD = "No URL is left to fetch. {count:,} held back: {rule:rule}. {rule:remedy}"
-    SEEDS_HELD = "No seed was fetched. {count:,} held back: {rule:rule}. {rule:remedy}"
+    ALL_HELD = "No URL is left to fetch. {count:,} held back: {rule:hold}. {rule:remedy}"
+    SEEDS_HELD = "No seed was fetched. {count:,} held back: {rule:hold}. {rule:remedy}"
     SEEDS_FAILED = "No seed could be fetched. {cause:cause}: {count:urls}. Check the addresses, or try them again."
     SURVEY_DONE = "The survey is finished."
     SITES_AWAY = "URLs still wait where a site does not answer, or refuses: {sites:sites}. A later crawl tries them."
@@ -97,13 +97,13 @@ _COMMAND_HINTS = {
     Message.SURVEY_DONE: "`seekers sites` shows what came of each site",
 }
 _REMEDIES = {
-    Rule.PRIVATE: "If you mean to crawl that site, name it under “Allowed private addresses” in the settings. "
+    Hold.PRIVATE: "If you mean to crawl that site, name it under “Allowed private addresses” in the settings. "
     "If a proxy or VPN gives every site such an address, name its network there, usually 198.18.0.0/15.",
-    Rule.PUBLISHER: "Release its warning only if you have the publisher's leave.",
-    Rule.SITE_BUDGET: "Give sites more budget to go on.",
-    Rule.BLOCKED_HOST: "Resume the host, or add seeds, to go on.",
+    Hold.PUBLISHER: "Release its warning only if you have the publisher's leave.",
+    Hold.SITE_BUDGET: "Give sites more budget to go on.",
+    Hold.BLOCKED_HOST: "Resume the host, or add seeds, to go on.",
     **dict.fromkeys(
-        (Rule.PROTOCOL, Rule.DOMAIN, Rule.PATTERN, Rule.DEPTH, Rule.LANGUAGE, Rule.LONG_LIST),
+        (Hold.PROTOCOL, Hold.DOMAIN, Hold.PATTERN, Hold.DEPTH, Hold.LANGUAGE, Hold.LONG_LIST),
         "Change that in the settings, or add seeds, to go on.",
     ),
 }
@@ -159,8 +159,8 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
     "urls": lambda count: "one URL" if count == 1 else f"{count:,} URLs",
     "pages": lambda count: "One page needs" if count == 1 else f"{count:,} pages need",
     "sites": lambda values: _sites(*values),
-    "rule": lambda rule: RULE_WORDS[Rule(rule)],
-    "remedy": lambda rule: _REMEDIES.get(rule, "Add seeds to go on."),
+    "hold": lambda hold: HOLD_WORDS[Hold(hold)],
+    "remedy": lambda hold: _REMEDIES.get(hold, "Add seeds to go on."),
     "cause": cause_in_words,
     "forecast": lambda values: Forecast(**values).sentence,
 }

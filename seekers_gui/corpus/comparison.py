@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element, tostring
 import numpy as np
 from numpy.typing import NDArray
 
-from seekers_gui.core.comparison import MEASURES, Comparison
+from seekers_gui.core.corpus.comparison import MEASURES, Comparison
 from seekers_gui.core.settings import STRATEGIES
 from seekers_gui.core.wording import ticks
 from seekers_gui.corpus.markup import tag

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import signal, stats
 
-from seekers_gui.core.annotations import LABEL_VALUES, SETTLEMENT, Annotation, precedence
-from seekers_gui.core.audits import (
+from seekers_gui.core.corpus.annotations import LABEL_VALUES, SETTLEMENT, Annotation, precedence
+from seekers_gui.core.corpus.audits import (
     Agreement,
     Audit,
     AuditFindings,

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from seekers_gui.core.causes import cause_in_words
 from seekers_gui.core.documents import Flag
 from seekers_gui.core.fetching import REFUSING_STATUSES
-from seekers_gui.core.sites import Folder, Folders, Seed, SeedRow, Site, SiteOutcome
-from seekers_gui.core.states import REFUSING, Outcome, Rule, UrlState
+from seekers_gui.core.sites import Seed, SeedRow, Site, SiteOutcome, UrlFolder, UrlFolders
+from seekers_gui.core.states import REFUSING, Hold, Outcome, UrlState
 from seekers_gui.core.urls import host_of, site_of
 from seekers_gui.core.wording import EXCLUSIONS, counted
-from seekers_gui.store import sites
+from seekers_gui.store.crawl import sites
 from seekers_gui.store.database import Database
 
 Waiting = Mapping[str, Mapping[str, int]]
-"""For each site, its URLs that are queued, dropped or held by each rule, and its hosts' troubles."""
+"""For each site, its URLs that are queued, dropped or held for each cause, and its hosts' troubles."""
 
 BEST_PAGES = 3
 
@@ -23,7 +23,7 @@ _WALLS = (Flag.CHALLENGE, Flag.CONSENT_WALL, Flag.PAYWALL)
 _REFUSALS = (REFUSING, "http-401", "http-429", *(f"http-{status}" for status in REFUSING_STATUSES))
 _MISSING = ("http-404", "http-410")
 # These keep a part of a site unread. The other rules hold what is no content, or what the user has ruled out.
-_LIMITS = (Rule.ROBOTS, Rule.SURVEY, Rule.DEPTH, Rule.FRONTIER_CAP, Rule.LONG_LIST)
+_LIMITS = (Hold.ROBOTS, Hold.SURVEY, Hold.DEPTH, Hold.FRONTIER_CAP, Hold.LONG_LIST)
 
 
 class SiteTable:
@@ -31,7 +31,7 @@ class SiteTable:
 
     def __init__(self, db: Database, seeds: Sequence[Seed], *, survey: bool, folders: bool) -> None:
         self._db, self._survey = db, survey
-        self._folders = Folders(seeds) if survey and folders else None
+        self._folders = UrlFolders(seeds) if survey and folders else None
         self.has_folders = self._folders is not None
         self.seeds: dict[str, list[Seed]] = defaultdict(list)
         for seed in seeds:
@@ -39,7 +39,7 @@ class SiteTable:
 
     def name_of(self, url: str) -> str:
         """What lies outside every folder goes under its domain."""
-        return (self._folders and self._folders.holding(Folder.of(url))) or site_of(host_of(url))
+        return (self._folders and self._folders.holding(UrlFolder.of(url))) or site_of(host_of(url))
 
     def waiting(self) -> Waiting:
         waiting = self._gathered(sites.waiting_counts(self._db, by_url=self.has_folders))
@@ -96,7 +96,7 @@ class SiteTable:
                     relevant=found[name]["corpus"],
                     failed=failures[name].total(),
                     queued=left[UrlState.QUEUED],
-                    over_budget=left[Rule.SITE_BUDGET],
+                    over_budget=left[Hold.SITE_BUDGET],
                     best=[best[page_id] for page_id in corpus[name][:BEST_PAGES]],
                 )
             )
@@ -139,18 +139,18 @@ class _Evidence:
             if not read and (failures or self._troubles):
                 return SiteOutcome.UNREACHABLE
             if not read:
-                return SiteOutcome.FORBIDDEN if waiting[Rule.ROBOTS] else SiteOutcome.NOT_TRIED
+                return SiteOutcome.FORBIDDEN if waiting[Hold.ROBOTS] else SiteOutcome.NOT_TRIED
         # An ordinary crawl leaves URLs queued on nearly every site, and never promised to finish one.
-        if waiting[UrlState.QUEUED] and (survey or not (found["corpus"] or waiting[Rule.SITE_BUDGET])):
+        if waiting[UrlState.QUEUED] and (survey or not (found["corpus"] or waiting[Hold.SITE_BUDGET])):
             return SiteOutcome.UNFINISHED
-        if waiting[Rule.SITE_BUDGET]:
+        if waiting[Hold.SITE_BUDGET]:
             return SiteOutcome.BUDGET_SPENT
         if found["corpus"] or found["copy"]:
             return SiteOutcome.FOUND if found["corpus"] else SiteOutcome.ONLY_COPIES
         if read == 1:
             return SiteOutcome.ONE_PAGE
         unread = failures.total() - sum(failures[cause] for cause in _MISSING) + walled + scripted
-        unread += sum(waiting[rule] for rule in _LIMITS)
+        unread += sum(waiting[hold] for hold in _LIMITS)
         return SiteOutcome.PARTLY_READ if unread >= read else SiteOutcome.NOTHING_FOUND
 
     def remarks(self) -> Iterator[str]:
@@ -163,5 +163,5 @@ class _Evidence:
         for cause in self._troubles:
             yield f"{cause_in_words(cause)} at the last try."
         for cause, count in sorted((self._failures + self._waiting).items(), key=lambda one: (-one[1], one[0])):
-            heading = "Beyond its budget" if cause == Rule.SITE_BUDGET else cause_in_words(cause)
+            heading = "Beyond its budget" if cause == Hold.SITE_BUDGET else cause_in_words(cause)
             yield f"{heading}: {counted(count, 'URL')}."

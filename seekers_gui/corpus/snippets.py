@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import accumulate
 
-from seekers_gui.core.coding import Coding
+from seekers_gui.core.corpus.coding import Coding
 from seekers_gui.store.corpus import coding, search, search_syntax
 from seekers_gui.store.database import Database
 

@@ -3,9 +3,9 @@
 import dataclasses
 from collections.abc import Callable, Iterable
 
+from seekers_gui.core.corpus.forecast import LEAST_VISITS, Forecast
 from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.events import RunOptions
-from seekers_gui.core.forecast import LEAST_VISITS, Forecast
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.status import Message, Status
 

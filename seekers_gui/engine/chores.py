@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from seekers_gui.core.settings import Settings
-from seekers_gui.engine.messages import Note
+from seekers_gui.engine.messages import Observation
 
 Work = Coroutine[Any, Any, None]
 
@@ -22,8 +22,8 @@ class Turn:
     """Whether no request is under way, and none can be made soon."""
     waits_for_hosts: bool
     """Whether politeness leaves this computer idle for most of the time."""
-    store: Callable[[Sequence[Note]], None]
-    """Has notes stored in the next transaction."""
+    store: Callable[[Sequence[Observation]], None]
+    """Has observations stored in the next transaction."""
 
 
 class Chore(Protocol):

@@ -14,7 +14,7 @@ from seekers_gui.engine.messages import (
     INTERNAL,
     Download,
     Failed,
-    Note,
+    Observation,
     Postponed,
     Purpose,
     Request,
@@ -59,7 +59,7 @@ class _Flight:
     request: Request
     started: float
     is_being_parsed: bool = False
-    notes: Sequence[Note] = ()
+    observations: Sequence[Observation] = ()
 
     def weight(self, now: float) -> float:
         """What it takes of the lookahead. A slow request or rendering keeps its connection, but takes none."""
@@ -84,20 +84,20 @@ class Dispatcher:
         self._clock = clock
         self._flights: dict[asyncio.Task[Result | None], _Flight] = {}
         self._unasked: list[Result] = []
-        self._notes: list[Note] = []
+        self._observations: list[Observation] = []
         self._committed_at = 0.0
 
     @property
     def under_way(self) -> int:
-        return len(self._flights) + len(self._unasked) + len(self._notes)
+        return len(self._flights) + len(self._unasked) + len(self._observations)
 
     def configure(self, settings: Settings) -> None:
         self._stages.downloader.configure(settings)
         self._stages.parser.configure(settings)
 
-    def add_notes(self, notes: Sequence[Note]) -> None:
+    def add_observations(self, observations: Sequence[Observation]) -> None:
         """Has them stored in the next transaction."""
-        self._notes += notes
+        self._observations += observations
 
     def dispatch(self, lookahead: int, connections: int) -> None:
         """Starts requests until so many are under way."""
@@ -123,19 +123,22 @@ class Dispatcher:
         done = [task for task in self._flights if task.done()][:_BATCH_RESULTS]
         waited = self._clock() - self._committed_at > _BATCH_SECONDS
         enough = len(done) >= min(len(self._flights) / 3, _BATCH_RESULTS)
-        if not (at_once or self._unasked or self._notes or (done and (waited or enough))):
+        if not (at_once or self._unasked or self._observations or (done and (waited or enough))):
             return []
         if len(done) == _BATCH_RESULTS:
             self.wake.set()
         requests = [self._flights[task].request for task in done]
-        notes = [*self._notes, *(note for task in done for note in self._flights[task].notes)]
+        observations = [
+            *self._observations,
+            *(observation for task in done for observation in self._flights[task].observations),
+        ]
         results = [*self._unasked, *filter(None, map(self._collect, done))]
         with self._db.transaction():
-            batch = self._stages.pipeline.store(results, notes)
+            batch = self._stages.pipeline.store(results, observations)
             self._scheduler.complete(requests, batch)
             state.put(self._db, "downloaded", self._budget.downloaded)
         self._budget.end_visits(stored.known.id for stored in batch if stored.counts)
-        self._unasked, self._notes, self._committed_at = [], [], self._clock()
+        self._unasked, self._observations, self._committed_at = [], [], self._clock()
         return batch
 
     async def wind_down(self, seconds: float) -> None:
@@ -156,7 +159,7 @@ class Dispatcher:
         if (until_wake := self._scheduler.outlook.next_wake() - self._clock()) > 0:
             seconds = min(seconds, until_wake)
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(0 if self._unasked or self._notes else seconds):
+            async with asyncio.timeout(0 if self._unasked or self._observations else seconds):
                 await self.wake.wait()
         self.wake.clear()
 
@@ -190,7 +193,7 @@ class Dispatcher:
         if not isinstance(shown, Download):
             return shown
         verified = await stages.verifier.verify(request, shown)
-        flight.notes = verified.notes
+        flight.observations = verified.observations
         if not isinstance(verified.outcome, Download):
             return verified.outcome
         return await stages.pipeline.result_of(request, verified.outcome)

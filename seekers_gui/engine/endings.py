@@ -3,9 +3,10 @@
 from collections import Counter
 
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.states import Rule, UrlState
+from seekers_gui.core.states import Hold, UrlState
 from seekers_gui.core.status import Message, Status
-from seekers_gui.store import doubts, pages, sites, urls
+from seekers_gui.store import pages
+from seekers_gui.store.crawl import doubts, sites, urls
 from seekers_gui.store.database import Database
 
 _NAMED_SITES = 3
@@ -28,20 +29,20 @@ def nothing_left(db: Database, settings: Settings, *, lacks_browser: bool) -> St
 def _why_nothing_is_left(db: Database, settings: Settings, *, lacks_browser: bool) -> Status:
     if not (seeds := urls.seeds(db)):
         return Message.NO_SEEDS()
-    refused = Counter((seed.state, seed.rule) for seed in seeds if seed.state in (UrlState.HELD, UrlState.FAILED))
+    refused = Counter((seed.state, seed.cause) for seed in seeds if seed.state in (UrlState.HELD, UrlState.FAILED))
     if refused and not pages.counts(db).fetched:
-        (state, rule), count = refused.most_common(1)[0]
+        (state, cause), count = refused.most_common(1)[0]
         if state == UrlState.HELD:
-            return Message.SEEDS_HELD(count=count, rule=rule)
-        return Message.SEEDS_FAILED(count=count, cause=rule)
+            return Message.SEEDS_HELD(count=count, rule=cause)
+        return Message.SEEDS_FAILED(count=count, cause=cause)
     if settings.survey:
         return _survey_done(db)
     if lacks_browser:
         return Message.NONE_LEFT()
-    rule, count = next(iter(urls.held_by_rule(db).items()), ("", 0))
-    return Message.ALL_HELD(count=count, rule=rule) if count else Message.ALL_VISITED()
+    hold, count = next(iter(urls.held_by_cause(db).items()), ("", 0))
+    return Message.ALL_HELD(count=count, rule=hold) if count else Message.ALL_VISITED()
 
 
 def _survey_done(db: Database) -> Status:
-    waiting = urls.held_by_rule(db).get(Rule.SITE_BUDGET)
+    waiting = urls.held_by_cause(db).get(Hold.SITE_BUDGET)
     return Message.SURVEY_DONE() + (Message.OVER_BUDGET(count=waiting) if waiting else Status())

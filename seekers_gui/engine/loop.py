@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from seekers_gui.core.events import Command, Mode, Phase, Progress
-from seekers_gui.core.settings import Effect, Settings, effect_of
+from seekers_gui.core.settings import SettingEffect, Settings, effect_of
 from seekers_gui.core.status import Message, Status
 from seekers_gui.engine.background import keep_within_disk
 from seekers_gui.engine.budget import PATIENCE, Budget
@@ -152,7 +152,7 @@ class CrawlLoop:
             may_fetch=self._may_fetch(),
             has_nothing_to_fetch=self._is_stalled(),
             waits_for_hosts=bool(settings.delay) and self.dispatcher.under_way < settings.connections // 2,
-            store=self.dispatcher.add_notes,
+            store=self.dispatcher.add_observations,
         )
 
     def _may_fetch(self) -> bool:
@@ -195,11 +195,11 @@ class CrawlLoop:
     def _reconfigure(self) -> None:
         before, settings = asdict(self._run.settings), self._run.read_settings()
         effects = {effect_of(name) for name, value in asdict(settings).items() if value != before[name]}
-        if Effect.RELOAD in effects:
+        if SettingEffect.RELOAD in effects:
             self._must_reload = True
         elif effects:
             self.dispatcher.configure(settings)
-            self._scheduler.configure(settings, refilter=Effect.REFILTER in effects)
+            self._scheduler.configure(settings, refilter=SettingEffect.REFILTER in effects)
             self._learner.order_is_stale = True
 
     def _maintain(self) -> None:

@@ -18,7 +18,7 @@ from seekers_gui.frontier.scope import Refusal
 from seekers_gui.net.robots import RobotsFile
 from seekers_gui.store import captures
 from seekers_gui.store.captures import PackedResponse
-from seekers_gui.store.pages import Standing
+from seekers_gui.store.pages import Judgement
 
 INTERNAL = Trouble("internal", "Seekers itself failed on it; the log says more")
 """The failure of a URL on which Seekers has met a bug of its own."""
@@ -195,12 +195,12 @@ class Probed:
     fingerprint: Fingerprint
 
 
-Note = Doubted | Confirmed | Refuted | Probed
+Observation = Doubted | Confirmed | Refuted | Probed
 """What verification has learnt of a site while it looked into the URL `known`."""
 
 
 @dataclass(frozen=True, slots=True)
-class Review:
+class Refilter:
     """The waiting URLs that must go through the URL filter again, since a hold may have begun or ended."""
 
     url_ids: Sequence[int] = ()
@@ -208,8 +208,10 @@ class Review:
     url_parts: Sequence[tuple[str, str]] = ()
     """Each is a host, and a text that the URLs in question contain."""
 
-    def __add__(self, other: "Review") -> "Review":
-        return Review([*self.url_ids, *other.url_ids], [*self.hosts, *other.hosts], [*self.url_parts, *other.url_parts])
+    def __add__(self, other: "Refilter") -> "Refilter":
+        return Refilter(
+            [*self.url_ids, *other.url_ids], [*self.hosts, *other.hosts], [*self.url_parts, *other.url_parts]
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -236,18 +238,18 @@ class FoundLinks:
 
 @dataclass(frozen=True, slots=True)
 class Stored:
-    """What storing one result or note came to. The scheduler brings its queues into line with it."""
+    """What storing one result or observation came to. The scheduler brings its queues into line with it."""
 
     known: KnownUrl
     outcome: str = ""
     """How the URL's visit or revisit has ended. It is empty while that goes on."""
-    standing: Standing | None = None
+    judgement: Judgement | None = None
     """How a new page is judged."""
     sample: FetchedPage | None = None
     """What the link model learns from the visit."""
     links: FoundLinks = field(default_factory=FoundLinks)
     redirect_id: int | None = None
-    review: Review = field(default_factory=Review)
+    refilter: Refilter = field(default_factory=Refilter)
     is_new_page: bool = False
     """Whether the project has one page more. A page that takes a stand-in's place, or a shell's, is not new."""
     has_changed_other_pages: bool = False

@@ -33,7 +33,8 @@ from seekers_gui.engine.verify.second_looks import SecondLooks
 from seekers_gui.engine.verify.verifier import Verifier
 from seekers_gui.engine.workers.pool import Pool
 from seekers_gui.frontier.politeness import DAY
-from seekers_gui.store import history, shells
+from seekers_gui.store import history
+from seekers_gui.store.crawl import shells
 from seekers_gui.store.database import Database
 
 PHASE_SECONDS = 3600.0

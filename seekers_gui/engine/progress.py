@@ -4,15 +4,16 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.corpus.harvest import harvest_window, is_poor_harvest
 from seekers_gui.core.events import Phase, Progress
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.harvest import harvest_window, is_poor_harvest
 from seekers_gui.core.status import Message, Status
 from seekers_gui.engine.learning.learner import Learner
 from seekers_gui.engine.messages import Stored
 from seekers_gui.engine.scheduler.outlook import Outlook
-from seekers_gui.store import pages, stats, urls
+from seekers_gui.store import pages
 from seekers_gui.store.corpus import listing
+from seekers_gui.store.crawl import stats, urls
 from seekers_gui.store.database import Database
 
 _TELL_SECONDS = 0.25
@@ -43,7 +44,7 @@ class ProgressReporter:
         self._views_are_stale = True
 
     def add(self, batch: Sequence[Stored]) -> None:
-        self.relevant += sum(one.standing.in_corpus for one in batch if one.standing)
+        self.relevant += sum(one.judgement.in_corpus for one in batch if one.judgement)
         self._views_are_stale = True
 
     def harvest(self) -> Status:

@@ -19,8 +19,9 @@ from seekers_gui.engine.phases import DiscoveryPhase
 from seekers_gui.engine.pipeline.page_writer import PageWriter, hold_on_links
 from seekers_gui.engine.workers.parsing import ParsedPage, parse_page
 from seekers_gui.engine.workers.pool import Workers
-from seekers_gui.store import captures, fingerprints, links, pages, rereading, urls
+from seekers_gui.store import captures, fingerprints, pages, rereading
 from seekers_gui.store.corpus.erasing import BLANK_LINK
+from seekers_gui.store.crawl import links, urls
 from seekers_gui.store.folder import Folder
 from seekers_gui.store.learning import evidence
 from seekers_gui.store.rereading import StoredResponse
@@ -79,7 +80,7 @@ class Rereader:
             if page is None or page.capture_id != stored.capture_id or page.flag == Flag.STAND_IN:
                 return
             self._renew_page(source, page, reading)
-            held_by = hold_on_links(source, pages.standing(db, source.id).excluded)
+            held_by = hold_on_links(source, pages.judgement(db, source.id).excluded)
         with rereading.replacing_links(db, source.id):
             targets = self._writer.add_links(source, reading.page, held_by).targets
         if erased := rereading.erased_among(db, targets):

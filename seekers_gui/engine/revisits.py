@@ -9,8 +9,9 @@ from seekers_gui.frontier import freshness
 from seekers_gui.frontier.politeness import DAY
 from seekers_gui.frontier.slots import Scores
 from seekers_gui.net import caching
-from seekers_gui.store import doubts, history
+from seekers_gui.store import history
 from seekers_gui.store.corpus import subscriptions
+from seekers_gui.store.crawl import doubts
 from seekers_gui.store.database import Database
 from seekers_gui.store.history import RevisitCandidate
 

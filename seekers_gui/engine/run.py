@@ -46,7 +46,8 @@ from seekers_gui.engine.verify.network import NetworkCheck
 from seekers_gui.engine.workers.parsing import warm_up
 from seekers_gui.engine.workers.pool import Pool, Workers, collect_garbage_rarely
 from seekers_gui.net.browser.installed import find_browsers
-from seekers_gui.store import history, shells, state, stats, urls
+from seekers_gui.store import history, state
+from seekers_gui.store.crawl import shells, stats, urls
 from seekers_gui.store.database import WriteError
 from seekers_gui.store.folder import Folder
 

@@ -12,10 +12,10 @@ import numpy as np
 from seekers_gui.core.documents import WALLS, Flag, LinkKind
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.states import Gain, Rule, UrlState, WarningKind, WarningState
+from seekers_gui.core.states import Gain, Hold, UrlState, WarningKind, WarningState
 from seekers_gui.core.urls import authority_of, host_of, site_of
 from seekers_gui.engine.background import BackgroundTasks
-from seekers_gui.engine.messages import FoundLinks, Review
+from seekers_gui.engine.messages import FoundLinks, Refilter
 from seekers_gui.engine.pipeline.duplicates import Match, usable_fingerprint
 from seekers_gui.engine.scheduler import working_set
 from seekers_gui.engine.workers.parsing import ParsedPage
@@ -23,10 +23,11 @@ from seekers_gui.frontier.scope import Refusal
 from seekers_gui.frontier.traps import shapes
 from seekers_gui.frontier.traps.detectors import Detectors, Sighting
 from seekers_gui.frontier.traps.novelty import Appearance
-from seekers_gui.store import captures, fingerprints, hosts, links, urls, warnings
+from seekers_gui.store import captures, fingerprints
+from seekers_gui.store.crawl import hosts, links, urls, warnings
 from seekers_gui.store.database import Database
 from seekers_gui.store.fingerprints import VisitGain
-from seekers_gui.store.pages import Standing
+from seekers_gui.store.pages import Judgement
 
 _VISITS_A_TASK = 50
 _EXCLUDING = ("keep_listings", "honour_opt_outs", "allow_languages", "block_languages")
@@ -42,7 +43,7 @@ class PageFacts:
     known: KnownUrl
     page: ParsedPage
     match: Match
-    standing: Standing
+    judgement: Judgement
     links: FoundLinks
     """Its own links."""
     new_urls: Sequence[KnownUrl]
@@ -86,13 +87,13 @@ class TrapStage:
         decisions = (WarningState.RELEASED, WarningState.BLOCKED)
         self._detectors.decide(*(warnings.patterns(self._db, decision) for decision in decisions))
 
-    def observe_page(self, facts: PageFacts) -> Review:
+    def observe_page(self, facts: PageFacts) -> Refilter:
         """Takes a page once it is stored, with its links."""
         known, match, detectors = facts.known, facts.match, self._detectors
         fingerprint, stale = usable_fingerprint(facts.page), self._staleness(facts)
         fingerprints.note_sighting(self._db, known.id, stale, match.twin_id or None)
         seen = Sighting(known, fingerprint.exact if fingerprint else None, stale, match.original_url)
-        detectors.dominance.observe(site_of(host_of(known.url)), known.url, facts.standing.relevant)
+        detectors.dominance.observe(site_of(host_of(known.url)), known.url, facts.judgement.relevant)
         names = []
         for alarm in detectors.observe(seen):
             warnings.raise_alarm(self._db, alarm)
@@ -101,14 +102,14 @@ class TrapStage:
             warnings.withdraw(self._db, alarm)
             names.append(authority_of(alarm.samples[-1]))
 
-        review = self.observe_visits([*match.former_originals, known.id])
-        if (match.twin_id or facts.standing.excluded) and self._note_whether_it_leads_on(facts):
-            review += self.observe_visits([known.id])
+        refilter = self.observe_visits([*match.former_originals, known.id])
+        if (match.twin_id or facts.judgement.excluded) and self._note_whether_it_leads_on(facts):
+            refilter += self.observe_visits([known.id])
         # The links of a stale page belong to its branch, which was not known when they were filtered.
         url_ids = [new.id for new in facts.links.new_urls] if stale else []
-        return review + Review([*url_ids, *self._twins_among_links(facts)], names)
+        return refilter + Refilter([*url_ids, *self._twins_among_links(facts)], names)
 
-    def observe_visits(self, url_ids: Iterable[int]) -> Review:
+    def observe_visits(self, url_ids: Iterable[int]) -> Refilter:
         """Takes the URLs whose visit has ended, or has come to count differently."""
         names = []
         for visit in fingerprints.visits_to(self._db, url_ids):
@@ -121,9 +122,9 @@ class TrapStage:
         changed = self._detectors.waste.changed
         parts = [shapes.literal_part(template) for template in changed]
         changed.clear()
-        return Review(hosts=names, url_parts=parts)
+        return Refilter(hosts=names, url_parts=parts)
 
-    def forget(self, host: str, url_ids: Sequence[int]) -> Review:
+    def forget(self, host: str, url_ids: Sequence[int]) -> Refilter:
         """Takes the URLs of a host whose answers were stand-ins, and so have taught the detectors nothing true."""
         if len(url_ids) < _PAGES_THAT_TEACH:
             return self.observe_visits(url_ids)
@@ -131,18 +132,18 @@ class TrapStage:
         self.reload()
         if self._remembers_all:
             warnings.withdraw_patterns(self._db, before - self._detectors.patterns())
-        return Review(hosts=[host])
+        return Refilter(hosts=[host])
 
     def refusal(self, known: KnownUrl) -> Refusal | None:
         """The hold of a trap on a URL, which need not be stored yet. Its warning is stored by the next `save`."""
-        may_be_forgotten = known.rule == Rule.TRAP and not self._remembers_all and known.depth and not known.pinned
+        may_be_forgotten = known.cause == Hold.TRAP and not self._remembers_all and known.depth and not known.pinned
         if may_be_forgotten and warnings.stands(self._db, known.detail):
-            return Refusal(Rule.TRAP, known.detail)
+            return Refusal(Hold.TRAP, known.detail)
         alarm = self._detectors.alarm_for(known)
         if alarm is None:
             return None
         self._alarms[alarm.pattern] = alarm
-        return Refusal(Rule.TRAP, alarm.pattern)
+        return Refusal(Hold.TRAP, alarm.pattern)
 
     def plain(self, url: str) -> str:
         """The URL without the parameters that are known to mean nothing."""
@@ -179,7 +180,7 @@ class TrapStage:
             worthless=facts.match.copied or document.flag in _WORTHLESS,
             has_twin=bool(facts.match.original_url),
             from_stale_page=self._detectors.has_stale_source(known),
-            new_links=lambda: [new.url for new in facts.links.new_urls if new.rule != Rule.NOFOLLOW],
+            new_links=lambda: [new.url for new in facts.links.new_urls if new.cause != Hold.NOFOLLOW],
         )
         stale = self._detectors.staleness.of(appearance)
         # A scanned PDF has no text either, and is no trap.

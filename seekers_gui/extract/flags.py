@@ -54,7 +54,7 @@ _SENTENCE_END = re.compile(r"[.!?:](?:\s|$)|[。！？।؟\n\t]")
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class PageSigns:
     """A parsed HTML page, with all that its flag is decided by."""
 
     response: Response
@@ -68,7 +68,7 @@ class Page:
     tags: Tags
 
 
-def flag_of(page: Page, noindex: bool) -> Flag | None:
+def flag_of(page: PageSigns, noindex: bool) -> Flag | None:
     if flag := _stand_in(page):
         return flag
     if _is_stuffed(page.text):
@@ -79,7 +79,7 @@ def flag_of(page: Page, noindex: bool) -> Flag | None:
     return Flag.LISTING if _is_listing(page) else None
 
 
-def has_empty_frame(page: Page) -> bool:
+def has_empty_frame(page: PageSigns) -> bool:
     """Whether a page with scripts has next to nothing where its content belongs, whatever its template says."""
     return any(True for _ in _empty_frames(page))
 
@@ -89,7 +89,7 @@ def is_announced_challenge(response: Response) -> bool:
     return any(value.strip().lower() in ("challenge", "captcha") for value in announced)
 
 
-def _stand_in(page: Page) -> Flag | None:
+def _stand_in(page: PageSigns) -> Flag | None:
     """Tells what kind of page was served in place of the one that was asked for, if any."""
     if len(page.text) > _CONSENT_TEXT:
         return None
@@ -105,7 +105,7 @@ def _stand_in(page: Page) -> Flag | None:
     return next((flag for flag, check in checks if check(page, text)), None)
 
 
-def _is_challenge(page: Page, text: str) -> bool:
+def _is_challenge(page: PageSigns, text: str) -> bool:
     if len(text) > _TEASER:
         return False
     refused = page.response.status >= 400
@@ -117,7 +117,7 @@ def _is_challenge(page: Page, text: str) -> bool:
     return len(text) < 2 * _TINY and _says(text, "challenge") and not page.tree.css_first("textarea[name*=message i]")
 
 
-def _is_parked(page: Page, text: str) -> bool:
+def _is_parked(page: PageSigns, text: str) -> bool:
     if len(text) > _SHORT:
         return False
     return _says(f"{_folded(page.title)} {text}", "parked") or (
@@ -125,7 +125,7 @@ def _is_parked(page: Page, text: str) -> bool:
     )
 
 
-def _is_not_found(page: Page, text: str) -> bool:
+def _is_not_found(page: PageSigns, text: str) -> bool:
     if len(text) > _SHORT or page.response.status >= 400:
         return False
     heading = page.tree.css_first("h1")
@@ -134,7 +134,7 @@ def _is_not_found(page: Page, text: str) -> bool:
     return len(text) < _TINY and _says(text, "not-found")
 
 
-def _is_paywall(page: Page, text: str) -> bool:
+def _is_paywall(page: PageSigns, text: str) -> bool:
     if len(text) > _TEASER:
         return False
     if _says(text, "paywall") or (len(text) < _SHORT and page.linked_data.is_for_subscribers):
@@ -143,7 +143,7 @@ def _is_paywall(page: Page, text: str) -> bool:
     return any(_says(_folded(notice.text(separator=" ")), "paywall") for notice in notices[:5])
 
 
-def _needs_javascript(page: Page, text: str) -> bool:
+def _needs_javascript(page: PageSigns, text: str) -> bool:
     if len(text) <= _TEASER and _is_unfilled_template(page):
         return True
     if len(text) > _TINY:
@@ -161,7 +161,7 @@ def _needs_javascript(page: Page, text: str) -> bool:
     return bare and bool(_SCRIPT_FILE.search(page.markup))
 
 
-def _says_wait(page: Page, text: str) -> bool:
+def _says_wait(page: PageSigns, text: str) -> bool:
     """Whether a script's page shows a spinner, or a few words that trail off, in any language."""
     if len(text) < _EMPTY and text.endswith(_ELLIPSES) and "<script" in page.markup.lower():
         return True
@@ -169,7 +169,7 @@ def _says_wait(page: Page, text: str) -> bool:
     return any(frame.text(strip=True).endswith(_ELLIPSES) or frame.css_first(_WAITING) for frame in frames)
 
 
-def _empty_frames(page: Page) -> Iterator[LexborNode]:
+def _empty_frames(page: PageSigns) -> Iterator[LexborNode]:
     if len(page.text) > _TEASER or "<script" not in page.markup.lower():
         return
     for frame in page.tree.css(_CONTENT_FRAME)[:_FRAMES]:
@@ -178,7 +178,7 @@ def _empty_frames(page: Page) -> Iterator[LexborNode]:
             yield frame
 
 
-def _is_unfilled_template(page: Page) -> bool:
+def _is_unfilled_template(page: PageSigns) -> bool:
     """Tells whether placeholders stand where the text should, and not as examples of code."""
     rest, count = _PLACEHOLDER.subn("", page.text)
     if not count or len(rest) > _TINY or "<script" not in page.markup.lower():
@@ -187,7 +187,7 @@ def _is_unfilled_template(page: Page) -> bool:
     return not quoted and len(rest) < 2 * _EMPTY * count
 
 
-def _is_consent_wall(page: Page, text: str) -> bool:
+def _is_consent_wall(page: PageSigns, text: str) -> bool:
     if not _says(text, "consent"):
         return False
     other = sum(len(line) for line in page.text.splitlines() if not _says(_folded(line), "consent-topic"))
@@ -210,7 +210,7 @@ def _is_repetition(sample: str) -> bool:
     return len(words) >= 80 and sum(count for _, count in commonest) > 0.65 * len(words)
 
 
-def _is_listing(page: Page) -> bool:
+def _is_listing(page: PageSigns) -> bool:
     body = page.tree.body
     if body is None:
         return False
@@ -230,7 +230,7 @@ def _is_listing(page: Page) -> bool:
     return named and "article" not in page.tags.get("og:type", ()) and _is_mostly_links(page)
 
 
-def _is_mostly_links(page: Page) -> bool:
+def _is_mostly_links(page: PageSigns) -> bool:
     anchors = {_folded(node.text()) for node in page.tree.css("a[href]")[:1000]}
     text = _folded(page.text[:20_000])
     inside = [anchor for anchor in anchors if anchor and anchor in text]

@@ -13,7 +13,7 @@ from seekers_gui.core.fetching import Response
 from seekers_gui.core.urls import resolve
 from seekers_gui.extract import metadata
 from seekers_gui.extract.directives import Tags, directives_of
-from seekers_gui.extract.flags import Page, flag_of, has_empty_frame
+from seekers_gui.extract.flags import PageSigns, flag_of, has_empty_frame
 from seekers_gui.extract.linked_data import LinkedData
 from seekers_gui.extract.links import distinct, html_links, script_redirect, target_of
 from seekers_gui.extract.markup import parse, repaired, reveal
@@ -60,7 +60,7 @@ def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document
     text = stated_text(source, _fast_text(source.markup, tree))
     title, headline = metadata.title_and_headline(source.title, tree, tags, linked_data, response.url)
     directives = directives_of(response, tags)
-    page = Page(response, markup, tree, title, text, source.noscript, linked_data, tags)
+    page = PageSigns(response, markup, tree, title, text, source.noscript, linked_data, tags)
     flag = flag_of(page, directives.noindex)
     delay, onward = _refresh_of(next(iter(tags.get("refresh", ())), response.header("refresh")), base)
     onward = "" if onward == response.url else onward

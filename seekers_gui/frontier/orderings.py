@@ -7,7 +7,7 @@ import numpy as np
 from seekers_classifiers.columns import distinct, with_room
 from seekers_classifiers.link_model import LinkModel
 from seekers_classifiers.records import FetchedPage
-from seekers_gui.core.pagerank import DAMPING, pagerank
+from seekers_gui.core.corpus.pagerank import DAMPING, pagerank
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.urls import host_of, path_of
 from seekers_gui.frontier.scope import within

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.states import Rule
+from seekers_gui.core.states import Hold
 from seekers_gui.core.urls import host_of, path_of, site_of, typed_domain, without_route
 
 _ACTION = re.compile(
@@ -71,9 +71,9 @@ PUBLISHERS = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
-    rule: Rule
+    hold: Hold
     detail: str = ""
-    """The entry of the rule that decided it."""
+    """What decided it, such as an entry of a setting."""
 
 
 def within(host: str, domains: Iterable[str]) -> str:
@@ -99,12 +99,12 @@ class Scope:
         """Seeds and pinned URLs are the user's own choice, so only blocks of whole domains and publishers hold them."""
         scheme = known.url.partition(":")[0]
         if scheme not in map(str.lower, self._settings.protocols):
-            return Refusal(Rule.PROTOCOL, scheme)
+            return Refusal(Hold.PROTOCOL, scheme)
         for_all, for_links = self._host_refusals(host_of(known.url))
         if for_all or known.depth == 0 or known.pinned:
             return for_all
         if 0 < self._settings.max_depth < known.depth:
-            return Refusal(Rule.DEPTH, str(self._settings.max_depth))
+            return Refusal(Hold.DEPTH, str(self._settings.max_depth))
         return for_links or (self._judge_path(known.url) if known.kind == LinkKind.PAGE else None)
 
     def accepts(self, media_type: str) -> bool:
@@ -117,30 +117,30 @@ class Scope:
     def _judge_host(self, host: str) -> tuple[Refusal | None, Refusal | None]:
         settings = self._settings
         if domain := within(host, settings.block_domains):
-            return Refusal(Rule.DOMAIN, domain), None
+            return Refusal(Hold.DOMAIN, domain), None
         labels = host.split(".")
         publisher = next((name for at in range(len(labels)) if (name := ".".join(labels[at:])) in PUBLISHERS), "")
         if publisher and not within(host, settings.allowed_publishers):
-            return Refusal(Rule.PUBLISHER, publisher), None
+            return Refusal(Hold.PUBLISHER, publisher), None
         if settings.survey and site_of(host) not in self._seed_sites:
-            return None, Refusal(Rule.SURVEY)
+            return None, Refusal(Hold.SURVEY)
         allowed = host in self._redirected_seed_hosts or within(host, settings.allow_domains)
-        return None, Refusal(Rule.DOMAIN) if settings.allow_domains and not allowed else None
+        return None, Refusal(Hold.DOMAIN) if settings.allow_domains and not allowed else None
 
     def _judge_path(self, url: str) -> Refusal | None:
         settings, path = self._settings, path_of(url)
         if blocked := next((pattern for pattern in settings.block_patterns if _contains(url, pattern)), ""):
-            return Refusal(Rule.PATTERN, blocked)
+            return Refusal(Hold.PATTERN, blocked)
         if settings.allow_patterns and not any(_contains(url, pattern) for pattern in settings.allow_patterns):
-            return Refusal(Rule.PATTERN)
+            return Refusal(Hold.PATTERN)
         if _ACTION.search(path) and not _ARTICLE.search(path):
-            return Refusal(Rule.ACTION)
+            return Refusal(Hold.ACTION)
         match = _ENDING.search(without_route(path).partition("?")[0].lower())
         ending = match[1] if match else ""
         if ending in self._blocked_types or (ending in _DOCUMENTS.values() and not self._wants(ending)):
-            return Refusal(Rule.FILE_TYPE, ending)
+            return Refusal(Hold.FILE_TYPE, ending)
         if ending in _MEDIA_TYPES and not self._can_read(_MEDIA_TYPES[ending]):
-            return Refusal(Rule.FILE_TYPE, ending)
+            return Refusal(Hold.FILE_TYPE, ending)
         return None
 
     def _wants(self, name: str) -> bool:

@@ -27,7 +27,7 @@ from seekers_gui.importers import files, tables
 from seekers_gui.importers.addresses import dois_in, typed_url, with_escaped_dois
 from seekers_gui.importers.files import FileError
 from seekers_gui.importers.references import read_references
-from seekers_gui.importers.references.records import Record, addresses_of, example_of, without_placeholder
+from seekers_gui.importers.references.records import Reference, addresses_of, example_of, without_placeholder
 from seekers_gui.importers.references.tagged import read_tag_table
 
 _STAND_INS = {
@@ -238,7 +238,7 @@ def _from_table(rows: list[tables.TableRow], source: str) -> _Found:
             yield f"{place}, was not read: its text is empty; fill it in or delete the row."
             continue
         urls = list(filter(None, (typed_url(row.cell(one)) for one in link_columns)))
-        own = urls or addresses_of(Record(place, {"pmid": [row.cell(pmid_column)]}))
+        own = urls or addresses_of(Reference(place, {"pmid": [row.cell(pmid_column)]}))
         cited = tuple(dict.fromkeys([*own, *_cited(document, "")]))
         yield Example(place, title or document.title, document.text, cited, truncated=document.truncated)
 

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.paths import user_path
 from seekers_gui.corpus.export.record import Record
-from seekers_gui.project import project, records
+from seekers_gui.project import project
+from seekers_gui.project.publish import records
 
 __all__ = ["Project", "Record", "UserError", "open_project"]
 
@@ -27,11 +28,14 @@ class Project:
 
         A loop sees the project as it stood at its first step, also while a crawl runs.
         """
-        with project.Project(self._path) as opened, records.selecting(opened, PageFilter(corpus=corpus)) as selection:
+        with (
+            project.OpenProject(self._path) as opened,
+            records.selecting(opened, PageFilter(corpus=corpus)) as selection,
+        ):
             yield from selection.records
 
 
 def open_project(path: str | os.PathLike[str]) -> Project:
     """Raises `UserError` unless the folder holds a project that this version of Seekers can read."""
-    with project.Project(user_path(path)) as opened:
+    with project.OpenProject(user_path(path)) as opened:
         return Project(opened.path)

@@ -18,10 +18,10 @@ from seekers_gui.store.learning import models
 if TYPE_CHECKING:
     from seekers_gui.engine.workers.pool import Workers
 
-__all__ = ["DamagedError", "Project", "needs_upgrade"]
+__all__ = ["DamagedError", "OpenProject", "needs_upgrade"]
 
 
-class Project:
+class OpenProject:
     """Any thread may use it, and other processes may have it open too."""
 
     def __init__(self, path: Path, report: Report = no_report) -> None:

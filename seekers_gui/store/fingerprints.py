@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from seekers_gui.core.fetching import REFUSING_STATUSES
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.states import Gain
-from seekers_gui.store import urls
 from seekers_gui.store.annotations import resolution
+from seekers_gui.store.crawl import urls
 from seekers_gui.store.database import Database
 
 _SELECT = """SELECT p.id, p.original_id, u.url, f.exact, f.sketch, f.phrases

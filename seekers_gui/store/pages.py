@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from seekers_gui.core.corpus.filters import UNKNOWN, PageFilter
 from seekers_gui.core.documents import Flag
-from seekers_gui.core.filters import UNKNOWN, PageFilter
 from seekers_gui.core.records import Counts, Page
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import UrlState
-from seekers_gui.store import state, urls
+from seekers_gui.store import state
 from seekers_gui.store.annotations import resolution
 from seekers_gui.store.corpus import search_syntax
+from seekers_gui.store.crawl import urls
 from seekers_gui.store.database import IDS, Database, bind_ids
 from seekers_gui.store.learning import labels
 
@@ -88,7 +89,7 @@ class NewPage:
     truncated: bool = False
 
 
-class Standing(NamedTuple):
+class Judgement(NamedTuple):
     """What a page's score, label, exclusion and duplicates come to."""
 
     excluded: str
@@ -183,10 +184,10 @@ def of_version(column: str) -> str:
     return f"(SELECT {column} FROM versions v WHERE id = p.version_id)"
 
 
-def standing(db: Database, page_id: int) -> Standing:
+def judgement(db: Database, page_id: int) -> Judgement:
     query = f"SELECT excluded, relevant, {IN_CORPUS}, worth FROM judged p WHERE id = ?"
     excluded, relevant, in_corpus, worth = db.row(query, (page_id,))
-    return Standing(excluded, bool(relevant), bool(in_corpus), float(worth))
+    return Judgement(excluded, bool(relevant), bool(in_corpus), float(worth))
 
 
 def where(choice: PageFilter, *, with_search: bool = True) -> tuple[str, dict[str, Any]]:

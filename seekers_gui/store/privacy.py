@@ -5,9 +5,9 @@ import json
 
 from seekers_gui.core.privacy import shareable_headers, shareable_settings, shareable_status, source_without_folder
 from seekers_gui.core.status import Status
-from seekers_gui.store import stats
 from seekers_gui.store.annotations import forgetting
 from seekers_gui.store.corpus import search
+from seekers_gui.store.crawl import stats
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import examples
 

@@ -12,10 +12,11 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
 from seekers_gui.core.settings import FIELDS, Settings
 from seekers_gui.core.urls import host_of, normalize
-from seekers_gui.store import backup, erased, hosts, migrations, rules, state, urls
+from seekers_gui.store import backup, erased, migrations, rules, state
 from seekers_gui.store.annotations import resolution
 from seekers_gui.store.captures import pack_text
 from seekers_gui.store.corpus import search
+from seekers_gui.store.crawl import hosts, urls
 from seekers_gui.store.database import Database
 from seekers_gui.store.files import drafting, replacing
 from seekers_gui.store.folder import Folder, check_format
@@ -53,7 +54,7 @@ _TIDYING = (
     f"DELETE FROM old_versions WHERE page_id {_GONE} OR version_id NOT IN (SELECT id FROM versions)",
     f"UPDATE pages SET duplicate_of = NULL WHERE duplicate_of {_GONE}",
     # The backup has a link's address as it was when the link was labelled.
-    "UPDATE urls SET state = 'fetched', rule = '' WHERE state IN ('queued', 'held') AND id IN (SELECT id FROM pages)",
+    "UPDATE urls SET state = 'fetched', cause = '' WHERE state IN ('queued', 'held') AND id IN (SELECT id FROM pages)",
     """INSERT OR IGNORE INTO variable_values (variable, value)
     SELECT DISTINCT variable, value FROM standing_annotations WHERE variable = 'tag'""",
     # Features have no checksum, so all are made again.

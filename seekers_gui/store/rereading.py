@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from seekers_gui.core.records import Page
-from seekers_gui.core.states import Rule
-from seekers_gui.store import captures, urls
+from seekers_gui.core.states import Hold
+from seekers_gui.store import captures
 from seekers_gui.store.corpus import snapshots
+from seekers_gui.store.crawl import urls
 from seekers_gui.store.database import IDS, Database, bind_ids
 
 _RESPONSES = """SELECT p.visit_id, p.id, v.capture_id FROM pages p CROSS JOIN versions v ON v.id = p.version_id
@@ -95,4 +96,4 @@ def _hold_unlinked(db: Database, url_ids: Iterable[int]) -> None:
         AND NOT EXISTS (SELECT 1 FROM links WHERE target_id = u.id)
         AND NOT EXISTS (SELECT 1 FROM pages WHERE canonical_id = u.id)"""
     for url_id in db.column(query, bind_ids(url_ids)):
-        urls.hold(db, url_id, Rule.NOFOLLOW, "")
+        urls.hold(db, url_id, Hold.NOFOLLOW, "")

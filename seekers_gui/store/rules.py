@@ -9,8 +9,8 @@ import time
 from collections.abc import Iterable
 from dataclasses import replace
 
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.records import CorpusRule
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.records import Rule
 from seekers_gui.store import pages
 from seekers_gui.store.database import IDS, Database, bind_ids
 
@@ -44,7 +44,7 @@ def add(db: Database, name: str, choice: PageFilter) -> int:
     return rule_id
 
 
-def trial(db: Database, choice: PageFilter) -> CorpusRule:
+def trial(db: Database, choice: PageFilter) -> Rule:
     """Returns the rule that this choice would make, with its counts, and leaves the project as it is."""
     with db.transaction():
         db.execute("SAVEPOINT trial")
@@ -80,7 +80,7 @@ def apply_to_capture(db: Database, capture_id: int) -> None:
     apply(db, db.column("SELECT url_id FROM captures WHERE id = ?", (capture_id,)))
 
 
-def every(db: Database) -> list[CorpusRule]:
+def every(db: Database) -> list[Rule]:
     """Those in force, oldest first. A page under several rules counts for the first."""
     rows = db.rows(
         f"""SELECT r.id, name, words, made_at, standing NOT NULL, coalesce(pages, 0), coalesce(removed, 0),
@@ -91,7 +91,7 @@ def every(db: Database) -> list[CorpusRule]:
             FROM judged p WHERE rule_id NOT NULL GROUP BY rule_id
         ) ON rule_id = r.id WHERE NOT undone ORDER BY r.id"""
     )
-    return [replace(CorpusRule(*row), standing=bool(row[4])) for row in rows]
+    return [replace(Rule(*row), standing=bool(row[4])) for row in rows]
 
 
 def _pages_of(db: Database, rule_id: int) -> list[int]:

@@ -79,7 +79,7 @@ CREATE TABLE urls (
     host_id INTEGER NOT NULL,
     kind TEXT NOT NULL,
     state TEXT NOT NULL,
-    rule TEXT NOT NULL DEFAULT '',
+    cause TEXT NOT NULL DEFAULT '',  -- why it is held, or has failed
     detail TEXT NOT NULL DEFAULT '',
     depth INTEGER NOT NULL,
     parent_id INTEGER,
@@ -90,7 +90,7 @@ CREATE TABLE urls (
 );
 CREATE INDEX urls_by_state ON urls (state, host_id);
 CREATE INDEX urls_by_redirect ON urls (redirect_id) WHERE redirect_id IS NOT NULL;
-CREATE INDEX urls_held ON urls (rule, detail) WHERE state = 'held';
+CREATE INDEX urls_held ON urls (cause, detail) WHERE state = 'held';
 CREATE INDEX urls_seeds ON urls (id) WHERE depth = 0;
 CREATE INDEX urls_pinned ON urls (id) WHERE pinned;
 
@@ -99,20 +99,20 @@ CREATE INDEX urls_pinned ON urls (id) WHERE pinned;
 CREATE TABLE url_tallies (
     state TEXT NOT NULL,
     host_id INTEGER NOT NULL,
-    rule TEXT NOT NULL,
+    cause TEXT NOT NULL,
     kind TEXT NOT NULL,
     count INTEGER NOT NULL,
-    PRIMARY KEY (state, host_id, rule, kind)
+    PRIMARY KEY (state, host_id, cause, kind)
 ) WITHOUT ROWID;
 CREATE TABLE last_tallied_url (id INTEGER PRIMARY KEY);
 CREATE VIEW untallied_urls AS
-SELECT state, host_id, rule, kind, 1 AS count FROM urls NOT INDEXED
+SELECT state, host_id, cause, kind, 1 AS count FROM urls NOT INDEXED
 WHERE id > (SELECT coalesce(max(id), 0) FROM last_tallied_url);
 CREATE VIEW url_counts AS SELECT * FROM url_tallies WHERE count UNION ALL SELECT * FROM untallied_urls;
-CREATE TRIGGER tally_url AFTER UPDATE OF state, host_id, rule, kind ON urls
+CREATE TRIGGER tally_url AFTER UPDATE OF state, host_id, cause, kind ON urls
 WHEN old.id <= (SELECT max(id) FROM last_tallied_url) BEGIN
     INSERT INTO url_tallies
-    VALUES (old.state, old.host_id, old.rule, old.kind, -1), (new.state, new.host_id, new.rule, new.kind, 1)
+    VALUES (old.state, old.host_id, old.cause, old.kind, -1), (new.state, new.host_id, new.cause, new.kind, 1)
     ON CONFLICT DO UPDATE SET count = count + excluded.count;
 END;
 
@@ -292,7 +292,7 @@ CREATE TABLE evidence (
 );
 CREATE INDEX evidence_by_space ON evidence (space);
 
--- The questions that coders answer. core/annotations.py describes the columns, and the variables that are built in.
+-- The questions that coders answer. core/corpus/annotations.py describes the columns, and the variables that are built in.
 CREATE TABLE variables (
     name TEXT PRIMARY KEY,
     several INTEGER NOT NULL,

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import QApplication
 from seekers_gui import __version__
 from seekers_gui.core.memory import keep_releasing_memory
 from seekers_gui.core.urls import site_of
-from seekers_gui.project.preferences import Preferences, log_problem
-from seekers_gui.project.project import DamagedError, Project, needs_upgrade
-from seekers_gui.project.sharing import is_packed
+from seekers_gui.project.project import DamagedError, OpenProject, needs_upgrade
+from seekers_gui.project.publish.sharing import is_packed
+from seekers_gui.project.upkeep.preferences import Preferences, log_problem
 from seekers_gui.ui import catalogue
 from seekers_gui.ui.jobs import collecting_on_this_thread
 from seekers_gui.ui.window import MainWindow
@@ -49,7 +49,7 @@ def run_window(project: Path | None = None, *, demo: bool = False) -> None:
     opened = None
     # A damaged project is opened again below, where the window offers to repair it.
     with contextlib.suppress(DamagedError):
-        opened = Project(project) if project and not packed and not needs_upgrade(project) else None
+        opened = OpenProject(project) if project and not packed and not needs_upgrade(project) else None
     app = Application(sys.argv[:1])
     app.setApplicationName("Seekers")
     app.setDesktopFileName(_DESKTOP_ID)
@@ -107,7 +107,9 @@ def _warm_up(window: MainWindow) -> None:
     """Loads the views' libraries in the background, so that no view has to wait a second or two for them."""
 
     def load() -> None:
-        from seekers_gui.project import graph, learning, seeds  # noqa: F401
+        from seekers_gui.project.check import learning  # noqa: F401
+        from seekers_gui.project.collect import seeds  # noqa: F401
+        from seekers_gui.project.understand import graph  # noqa: F401
 
         for view in catalogue.VIEWS:
             view.load()

@@ -8,8 +8,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from seekers_gui import __version__
-from seekers_gui.core.annotations import Labelled
-from seekers_gui.project import labelling, topic
+from seekers_gui.core.corpus.annotations import Labelled
+from seekers_gui.project.check import labelling
+from seekers_gui.project.collect import topic
 from seekers_gui.ui import catalogue
 from seekers_gui.ui.help.window import guide, help_for
 from seekers_gui.ui.jobs import Jobs

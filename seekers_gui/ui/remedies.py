@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from seekers_gui.core.states import Rule
+from seekers_gui.core.states import Hold
 from seekers_gui.core.status import Message, Status
 
 
@@ -27,22 +27,22 @@ _BY_MESSAGE = {
     Message.DISK_LIMIT: Remedy("Raise the limit…", "settings", "disk_mb"),
 }
 _BY_RULE = {
-    Rule.PUBLISHER: Remedy("See the warning", "traps"),
-    Rule.SITE_BUDGET: _SITES,
-    Rule.BLOCKED_HOST: Remedy("See the hosts", "hosts"),
-    Rule.PROTOCOL: Remedy("Change the protocols…", "settings", "protocols"),
-    Rule.DOMAIN: Remedy("Change the scope…", "settings", "block_domains"),
-    Rule.PATTERN: Remedy("Change the scope…", "settings", "block_patterns"),
-    Rule.LANGUAGE: Remedy("Change the scope…", "settings", "allow_languages"),
-    Rule.LONG_LIST: Remedy("Raise the limit…", "settings", "links_per_sitemap"),
-    Rule.DEPTH: Remedy("Raise the limit…", "settings", "max_depth"),
+    Hold.PUBLISHER: Remedy("See the warning", "traps"),
+    Hold.SITE_BUDGET: _SITES,
+    Hold.BLOCKED_HOST: Remedy("See the hosts", "hosts"),
+    Hold.PROTOCOL: Remedy("Change the protocols…", "settings", "protocols"),
+    Hold.DOMAIN: Remedy("Change the scope…", "settings", "block_domains"),
+    Hold.PATTERN: Remedy("Change the scope…", "settings", "block_patterns"),
+    Hold.LANGUAGE: Remedy("Change the scope…", "settings", "allow_languages"),
+    Hold.LONG_LIST: Remedy("Raise the limit…", "settings", "links_per_sitemap"),
+    Hold.DEPTH: Remedy("Raise the limit…", "settings", "max_depth"),
 }
-_BY_RULE_FOR_SEEDS = _BY_RULE | {Rule.PRIVATE: Remedy("Allow the site…", "settings", "allowed_private")}
+_BY_RULE_FOR_SEEDS = _BY_RULE | {Hold.PRIVATE: Remedy("Allow the site…", "settings", "allowed_private")}
 
 
 def remedy_for(ending: Status) -> Remedy | None:
     if not ending:
         return None
     code, values = ending.parts[0]
-    by_rule = {Message.SEEDS_HELD: _BY_RULE_FOR_SEEDS, Message.ALL_HELD: _BY_RULE}.get(Message[code])
-    return by_rule.get(values["rule"], _SEEDS) if by_rule else _BY_MESSAGE.get(Message[code])
+    by_hold = {Message.SEEDS_HELD: _BY_RULE_FOR_SEEDS, Message.ALL_HELD: _BY_RULE}.get(Message[code])
+    return by_hold.get(values["rule"], _SEEDS) if by_hold else _BY_MESSAGE.get(Message[code])

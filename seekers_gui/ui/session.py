@@ -9,19 +9,20 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from seekers_gui.core import annotations
-from seekers_gui.core.annotations import Labelled, Undone
-from seekers_gui.core.coding import Label
+from seekers_gui.core.corpus import annotations
+from seekers_gui.core.corpus.annotations import Labelled, Undone
+from seekers_gui.core.corpus.coding import Label
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.corpus.topic_changes import undone_words
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Phase, Progress, Report, RunOptions
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.status import Message
-from seekers_gui.core.topic_changes import undone_words
-from seekers_gui.project import crawling, dashboard, labelling, topic
-from seekers_gui.project.crawling import CrawlProcess
-from seekers_gui.project.dashboard import ProjectState
-from seekers_gui.project.preferences import Preferences
-from seekers_gui.project.project import Project
+from seekers_gui.project.check import labelling
+from seekers_gui.project.collect import crawling, dashboard, topic
+from seekers_gui.project.collect.crawling import CrawlProcess
+from seekers_gui.project.collect.dashboard import ProjectState
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.upkeep.preferences import Preferences
 from seekers_gui.ui.jobs import BackgroundJob, Jobs, Lane, Reader
 
 T = TypeVar("T")
@@ -48,7 +49,7 @@ class Session(QObject):
     pages_wanted = Signal(PageFilter)
     links_wanted = Signal()
 
-    def __init__(self, project: Project, resources: ExitStack, preferences: Preferences, *, is_demo: bool) -> None:
+    def __init__(self, project: OpenProject, resources: ExitStack, preferences: Preferences, *, is_demo: bool) -> None:
         """`resources` closes the project."""
         super().__init__()
         self.project, self.preferences, self.is_demo = project, preferences, is_demo

@@ -51,7 +51,7 @@ class Colours:
     found_current: str
 
 
-class Theme(QObject):
+class Look(QObject):
     """The application's colours, typeface and style sheet, which can change while it runs."""
 
     colours: Colours
@@ -100,11 +100,11 @@ class Theme(QObject):
 
 
 @functools.cache
-def theme() -> Theme:
+def theme() -> Look:
     """Returns the one theme. The first call applies it to the application."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
-    return Theme(app)
+    return Look(app)
 
 
 def colour(name: str) -> QColor:

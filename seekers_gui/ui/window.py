@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QStackedWidget
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import RunOptions
-from seekers_gui.project import sharing
-from seekers_gui.project.preferences import Preferences
-from seekers_gui.project.project import DamagedError, Project, needs_upgrade
+from seekers_gui.project.project import DamagedError, OpenProject, needs_upgrade
+from seekers_gui.project.publish import sharing
+from seekers_gui.project.upkeep.preferences import Preferences
 from seekers_gui.ui.jobs import Jobs
 from seekers_gui.ui.menus import Menus
 from seekers_gui.ui.session import Session
@@ -105,20 +105,20 @@ class MainWindow(QMainWindow):
 
                 UpgradeDialog(self, self.jobs, path, self.open_path).open()
             else:
-                self.open_project(Project(path))
+                self.open_project(OpenProject(path))
         except DamagedError as error:
             self.repair(path, error.message)
         except UserError as error:
             self.toast.tell(error.message, True)
 
-    def open_project(self, project: Project) -> Session:
+    def open_project(self, project: OpenProject) -> Session:
         """Shows a project, and takes over the duty of closing it."""
         resources = ExitStack()
         self.preferences.note_project(project.path)
         return self._adopt(Session(resources.enter_context(project), resources, self.preferences, is_demo=False))
 
     def open_demo(self) -> None:
-        def start(demo: tuple[Project, ExitStack, int]) -> None:
+        def start(demo: tuple[OpenProject, ExitStack, int]) -> None:
             project, resources, pages = demo
             self._adopt(Session(project, resources, self.preferences, is_demo=True)).start(RunOptions(max_pages=pages))
 
@@ -242,7 +242,7 @@ class MainWindow(QMainWindow):
         self._update_menus()
 
 
-def _first_view(project: Project) -> str:
+def _first_view(project: OpenProject) -> str:
     """Names the view that a project opens on. It passes over a mistyped setting, which is reported elsewhere."""
     with suppress(UserError):
         if project.settings().survey:
@@ -255,8 +255,8 @@ def _is_logging_out() -> bool:
     return isinstance(app, QGuiApplication) and app.isSavingSession()
 
 
-def _make_demo() -> tuple[Project, ExitStack, int]:
-    from seekers_gui.project import demo
+def _make_demo() -> tuple[OpenProject, ExitStack, int]:
+    from seekers_gui.project.collect import demo
 
     resources = ExitStack()
     return resources.enter_context(demo.demo_project()), resources, demo.PAGES

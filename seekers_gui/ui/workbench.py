@@ -21,8 +21,8 @@ from seekers_gui.core.events import Mode, Phase, RunOptions
 from seekers_gui.core.history import ChangeKind
 from seekers_gui.core.status import Status
 from seekers_gui.core.wording import counted
-from seekers_gui.project import crawling, history
-from seekers_gui.project.history import News
+from seekers_gui.project.collect import crawling, history
+from seekers_gui.project.collect.history import News
 from seekers_gui.ui import catalogue
 from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.help.window import set_help

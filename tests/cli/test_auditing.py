@@ -5,7 +5,7 @@ import json
 import pytest
 
 from seekers_gui.cli.main import main
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.store import captures, pages
 
 

@@ -157,7 +157,7 @@ def test_reading_labelling_and_steering_beside_a_crawl(seekers, web, tmp_path):
 
 
 def test_the_demo_runs_in_the_terminal(seekers, monkeypatch):
-    monkeypatch.setattr("seekers_gui.project.demo.PAGES", 25)
+    monkeypatch.setattr("seekers_gui.project.collect.demo.PAGES", 25)
     printed = seekers("demo")
     assert "made up" in printed.err
     assert ".localhost" in printed.out

@@ -2,7 +2,7 @@ import threading
 
 from seekers_gui.cli.main import main
 from seekers_gui.core.events import RunOptions
-from seekers_gui.project.crawling import crawl
+from seekers_gui.project.collect.crawling import crawl
 from tests.support.projects import new_project
 from tests.support.prose import prose
 from tests.support.web import html

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from seekers_gui.cli.main import main
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.store import pages
 from tests.support.projects import corpus_ids
 
@@ -53,7 +53,7 @@ def test_a_rule_is_listed_and_undone(seekers, crawled):
 
 def test_each_count_of_the_status_has_its_list(seekers, practice_web, tmp_path):
     status = json.loads(seekers("status", "--json"))
-    for kind, causes in (("failed", status["failed_by_cause"]), ("held", status["held_by_rule"])):
+    for kind, causes in (("failed", status["failed_by_cause"]), ("held", status["held_by_cause"])):
         assert causes
         for cause, count in causes.items():
             assert [row["cause"] for row in json.loads(seekers("urls", kind, "--cause", cause, "--json"))] == [

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seekers_gui.core.forecast import HORIZON, LEAST_VISITS, MEMORY, forecast
+from seekers_gui.core.corpus.forecast import HORIZON, LEAST_VISITS, MEMORY, forecast
 
 
 def visits(count, rate, seed=0):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.settings import FIELDS, Effect, Settings, effect_of, needing_consent, spelled_zero
+from seekers_gui.core.settings import FIELDS, SettingEffect, Settings, effect_of, needing_consent, spelled_zero
 
 
 def test_typed_values_are_read():
@@ -44,7 +44,7 @@ def test_a_mistake_names_its_setting(name, value):
 
 
 def test_a_setting_says_what_a_running_crawl_must_do():
-    assert [effect_of(name) for name in ("delay", "block_domains", "cluster")] == list(Effect)
+    assert [effect_of(name) for name in ("delay", "block_domains", "cluster")] == list(SettingEffect)
 
 
 def test_every_whole_number_that_may_be_zero_says_what_that_means_here_and_in_the_manual():

@@ -4,9 +4,9 @@ import shutil
 import brotli
 import pytest
 
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project.project import Project
-from seekers_gui.project.records import prepare
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.publish.records import prepare
 from tests.support.projects import OWLS, new_project, run
 from tests.support.web import Reply, Web, html, redirect
 
@@ -47,7 +47,7 @@ def _owls_once(tmp_path_factory):
 @pytest.fixture
 def owls(_owls_once, tmp_path):
     """The test's own copy of a small, finished crawl whose main texts are made."""
-    with Project(shutil.copytree(_owls_once, tmp_path / "Owls")) as project:
+    with OpenProject(shutil.copytree(_owls_once, tmp_path / "Owls")) as project:
         yield project
 
 

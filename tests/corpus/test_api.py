@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import seekers_gui
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project.exporting import Target, export
-from seekers_gui.project.labelling import label_pages
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.check.labelling import label_pages
+from seekers_gui.project.publish.exporting import Target, export
 
 
 @pytest.mark.parametrize("corpus", [True, False])

@@ -9,9 +9,10 @@ import pytest
 from pyarrow import parquet
 
 from seekers_gui.cli.main import main
-from seekers_gui.core.coding import UNSURE
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import coding, labelling, learning, searching
+from seekers_gui.core.corpus.coding import UNSURE
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.check import coding, labelling, learning
+from seekers_gui.project.understand import searching
 from seekers_gui.store import fingerprints, pages, state
 from seekers_gui.store.learning import evidence
 from tests.store.test_best_copy import COPIES, add

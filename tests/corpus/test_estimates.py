@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import hypergeom
 from sklearn.metrics import cohen_kappa_score
 
-from seekers_gui.core.audits import Stratum, Tally
+from seekers_gui.core.corpus.audits import Stratum, Tally
 from seekers_gui.corpus import estimates
 
 

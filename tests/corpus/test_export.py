@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 
 from seekers_gui.cli.main import main
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.corpus.formats import FORMATS
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.formats import FORMATS
 from seekers_gui.corpus.export.record import FIELDS, Record
-from seekers_gui.project.exporting import Target, export, write
-from seekers_gui.project.labelling import label_pages
-from seekers_gui.project.records import Selection, selecting
-from seekers_gui.project.snapshots import take_snapshot
+from seekers_gui.project.check.labelling import label_pages
+from seekers_gui.project.publish.exporting import Target, export, write
+from seekers_gui.project.publish.records import ChosenRecords, selecting
+from seekers_gui.project.publish.snapshots import take_snapshot
 from seekers_gui.store.corpus import exports
 from seekers_gui.store.learning import models
 
@@ -121,7 +121,7 @@ def test_a_folder_holds_each_text_with_a_table_of_contents(owls, out):
 
 
 def test_the_list_of_urls_has_no_text_and_serves_as_seeds(owls, out):
-    from seekers_gui.project.inputs import gather_seeds
+    from seekers_gui.project.collect.inputs import gather_seeds
 
     export(owls, Target(out / "a.urls.txt"), ALL)
     assert "talons" not in (out / "a.urls.txt").read_text()
@@ -139,7 +139,7 @@ def test_cancelling_keeps_the_old_file_and_leaves_no_draft(owls, out, ending):
     if ending:
         (out / f"a{ending}").write_text("old")
     with selecting(owls, ALL) as selection, pytest.raises(KeyboardInterrupt):
-        write(owls, Target(out / f"a{ending}"), Selection(2, records(), selection.db), "two")
+        write(owls, Target(out / f"a{ending}"), ChosenRecords(2, records(), selection.db), "two")
     assert [path.read_text() for path in out.iterdir()] == (["old"] if ending else [])
     assert exports.every(owls.db) == []
 

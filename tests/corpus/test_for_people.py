@@ -4,11 +4,11 @@ import dataclasses
 
 import openpyxl
 
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.corpus.export import tables
 from seekers_gui.corpus.export.record import FIELDS
-from seekers_gui.project.exporting import Target, export, write
-from seekers_gui.project.records import Selection, selecting
+from seekers_gui.project.publish.exporting import Target, export, write
+from seekers_gui.project.publish.records import ChosenRecords, selecting
 
 
 def test_a_workbook_of_chosen_columns_has_aids_and_the_default_one_has_none(owls, out, monkeypatch):
@@ -42,7 +42,7 @@ def test_a_reference_keeps_each_value_in_its_tag(owls, out):
             tags=("barn owl", "read"),
             note="1 < 2\n\nSo.",
         )
-        write(owls, Target(out / "a.ris"), Selection(1, iter([record]), selection.db), "one page")
+        write(owls, Target(out / "a.ris"), ChosenRecords(1, iter([record]), selection.db), "one page")
     assert (out / "a.ris").read_bytes().decode().split("\r\n") == [
         "TY  - ELEC",
         "TI  - Owls &amp; &lt;b&gt;voles ER -",

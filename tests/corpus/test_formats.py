@@ -15,14 +15,15 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 from warcio.archiveiterator import ArchiveIterator
 
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.fetching import Response
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.corpus.export import tables, wacz
 from seekers_gui.corpus.export.rows import file_name
-from seekers_gui.project.exporting import Target, export, write
-from seekers_gui.project.labelling import label_pages
-from seekers_gui.project.records import Selection, selecting
-from seekers_gui.store import captures, urls
+from seekers_gui.project.check.labelling import label_pages
+from seekers_gui.project.publish.exporting import Target, export, write
+from seekers_gui.project.publish.records import ChosenRecords, selecting
+from seekers_gui.store import captures
+from seekers_gui.store.crawl import urls
 from tests.corpus.conftest import BARN
 
 ALL = PageFilter()
@@ -37,7 +38,7 @@ def write_titles(project, path, titles, **changes):
     with selecting(project, ALL) as selection:
         record = next(selection.records)
         records = (dataclasses.replace(record, title=title, **changes) for title in titles)
-        return write(project, Target(path), Selection(len(titles), records, selection.db), "made up")
+        return write(project, Target(path), ChosenRecords(len(titles), records, selection.db), "made up")
 
 
 def read_csv(path):

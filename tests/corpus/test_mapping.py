@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.spatial.distance import cdist, pdist
 
-from seekers_gui.core.pagerank import pagerank
+from seekers_gui.core.corpus.pagerank import pagerank
 from seekers_gui.corpus.mapping.layout import lay_out
 
 

@@ -9,11 +9,12 @@ import pytest
 import zstandard
 from warcio.archiveiterator import ArchiveIterator
 
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.fetching import Response
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.corpus.export.wacz import search_key
-from seekers_gui.project.exporting import Target, export
-from seekers_gui.store import captures, urls
+from seekers_gui.project.publish.exporting import Target, export
+from seekers_gui.store import captures
+from seekers_gui.store.crawl import urls
 from tests.corpus.test_formats import write_titles
 
 URL = "http://packed.example/"

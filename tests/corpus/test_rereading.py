@@ -5,11 +5,14 @@ import pytest
 
 from seekers_gui import open_project
 from seekers_gui.cli.main import main
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.extract import reading
-from seekers_gui.project import audits, erasing, labelling, rereading, searching, snapshots
-from seekers_gui.project.records import selecting
+from seekers_gui.project.check import audits, labelling
+from seekers_gui.project.publish import snapshots
+from seekers_gui.project.publish.records import selecting
+from seekers_gui.project.understand import searching
+from seekers_gui.project.upkeep import erasing, rereading
 from seekers_gui.store import captures, history
 from seekers_gui.store.corpus.audits import text_of
 from seekers_gui.store.learning import evidence, models
@@ -132,7 +135,7 @@ def structure(project):
         {address[page]: (address.get(original), *hashes) for page, original, *hashes in found},
         {(address[source], address[target], anchor) for source, target, anchor in db.rows("SELECT * FROM links")},
         {address[page]: links for page, links in db.rows("SELECT id, links FROM evidence")},
-        set(db.rows("SELECT url, state, rule FROM urls WHERE rule != 'nofollow'")),
+        set(db.rows("SELECT url, state, cause FROM urls WHERE cause != 'nofollow'")),
     )
 
 

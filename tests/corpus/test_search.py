@@ -5,12 +5,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from seekers_gui.cli.main import main
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.documents import MainText
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project.exporting import count_pages
-from seekers_gui.project.searching import find, ranked_ids, snippet, update_index
-from seekers_gui.store import captures, links, pages
+from seekers_gui.project.publish.exporting import count_pages
+from seekers_gui.project.understand.searching import find, ranked_ids, snippet, update_index
+from seekers_gui.store import captures, pages
 from seekers_gui.store.corpus import indexing, search
+from seekers_gui.store.crawl import links
 from tests.support.projects import new_project, run
 
 

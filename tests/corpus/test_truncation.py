@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from seekers_gui import open_project
 from seekers_gui.extract import limits, text
 from seekers_gui.extract.reading import main_text
-from seekers_gui.project.datasheets import datasheet_of
-from seekers_gui.project.inputs import gather_examples
+from seekers_gui.project.collect.inputs import gather_examples
+from seekers_gui.project.publish.datasheets import datasheet_of
 from tests.extract import samples
 from tests.formats.make import HERE, seekers
 from tests.support.projects import OWLS, QUICK, new_project, run

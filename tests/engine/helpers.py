@@ -4,10 +4,10 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.events import RunOptions
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project.crawling import crawl
-from seekers_gui.project.reading import known_url
+from seekers_gui.project.check.reading import known_url
+from seekers_gui.project.collect.crawling import crawl
 from seekers_gui.store import pages
 from tests.support.prose import prose
 from tests.support.web import html
@@ -24,7 +24,7 @@ def page_paths(site):
 
 def fate(project, url):
     known = known_url(project, url)
-    return known.state, known.rule
+    return known.state, known.cause
 
 
 def gaps(requests):

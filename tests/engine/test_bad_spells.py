@@ -11,12 +11,12 @@ from seekers_gui.core.status import Message
 from seekers_gui.engine.verify import network, second_looks
 from seekers_gui.frontier import politeness
 from seekers_gui.frontier.politeness import DAY
-from seekers_gui.project import history, steering
-from seekers_gui.project.labelling import label_pages
-from seekers_gui.project.reading import text_of
-from seekers_gui.project.why import fate_of
+from seekers_gui.project.check.labelling import label_pages
+from seekers_gui.project.check.reading import text_of
+from seekers_gui.project.collect import history, steering
+from seekers_gui.project.collect.why import fate_of
 from seekers_gui.store import history as checks
-from seekers_gui.store import links, urls
+from seekers_gui.store.crawl import links, urls
 from tests.engine.helpers import crawling, fate, fetched, hub, leaves, page_paths, wait_until
 from tests.support.projects import OWLS, corpus_ids, run
 from tests.support.prose import about_owls, prose

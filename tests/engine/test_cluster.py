@@ -84,7 +84,7 @@ def test_a_cluster_gives_the_pages_and_scores_of_a_local_crawl(site, web, projec
         wait_until(lambda: told[-1].phase == Phase.ENDED, 90)
     with new_project(tmp_path / "local", [seed]) as local:
         run(local)
-        for query in ("SELECT url, state, rule FROM urls", "SELECT url_id, status, sha256 FROM captures"):
+        for query in ("SELECT url, state, cause FROM urls", "SELECT url_id, status, sha256 FROM captures"):
             assert sorted(project.db.rows(query)) == sorted(local.db.rows(query))
         scores = [{url: page.score for url, page in fetched(one).items()} for one in (project, local)]
     assert len(scores[0]) == 6

@@ -1,6 +1,6 @@
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import steering
-from seekers_gui.project.labelling import label_pages, undo_labels
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.check.labelling import label_pages, undo_labels
+from seekers_gui.project.collect import steering
 from seekers_gui.store import pages
 from tests.engine.helpers import fetched, hub, leaves, page_paths
 from tests.support.projects import run

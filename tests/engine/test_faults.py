@@ -16,7 +16,7 @@ from seekers_gui.core.events import Phase, RunOptions
 from seekers_gui.engine.download import downloader
 from seekers_gui.engine.verify import network
 from seekers_gui.net.fetcher import Fetcher
-from seekers_gui.project.crawling import CrawlProcess, crawl, last_progress, pause
+from seekers_gui.project.collect.crawling import CrawlProcess, crawl, last_progress, pause
 from seekers_gui.store import files, state
 from tests.engine.helpers import crawling, endless, fate, fetched, hub, leaves, wait_until
 from tests.support.kills import kill_repeatedly, start

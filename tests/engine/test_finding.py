@@ -2,9 +2,9 @@
 
 import gzip
 
-from seekers_gui.project import steering
-from seekers_gui.project.why import fate_of
-from seekers_gui.store import urls
+from seekers_gui.project.collect import steering
+from seekers_gui.project.collect.why import fate_of
+from seekers_gui.store.crawl import urls
 from tests.engine.helpers import endless, fate, fetched, hub, leaves, page_paths
 from tests.support.projects import run
 from tests.support.prose import about_owls, prose
@@ -80,7 +80,7 @@ def test_sitemaps_cannot_flood_the_frontier(site, project_on):
     project = project_on(hub(site, []))
     run(project, 5)
     assert 1000 < project.counts().queued <= 2000
-    assert urls.held_by_rule(project.db)["long-list"] == 7000
+    assert urls.held_by_cause(project.db)["long-list"] == 7000
     assert sum(".xml" in path for path in site.paths) <= 11
 
 
@@ -92,11 +92,11 @@ def test_the_rest_of_a_long_sitemap_is_held_until_a_link_or_the_user_frees_it(si
     project = project_on(hub(site, []), links_per_sitemap=10)
     run(project)
     assert len(fetched(project)) == 1 + 10 + 1
-    assert urls.held_by_rule(project.db) == {"long-list": 19}
+    assert urls.held_by_cause(project.db) == {"long-list": 19}
     assert urls.find(project.db, site.url("/p11")).detail == "11"
     project.change_settings({"links_per_sitemap": 25})
     run(project)
-    assert urls.held_by_rule(project.db) == {"long-list": 4}
+    assert urls.held_by_cause(project.db) == {"long-list": 4}
     project.change_settings({"links_per_sitemap": 0})
     run(project)
     assert len(fetched(project)) == 1 + 30
@@ -105,7 +105,7 @@ def test_the_rest_of_a_long_sitemap_is_held_until_a_link_or_the_user_frees_it(si
 def test_no_link_of_a_very_long_page_vanishes(site, project_on):
     project = project_on(site.page("/", "All", prose(1), [f"/p{number}" for number in range(10_020)]))
     run(project, 1)
-    assert (project.counts().queued, urls.held_by_rule(project.db)) == (10_000, {"long-list": 20})
+    assert (project.counts().queued, urls.held_by_cause(project.db)) == (10_000, {"long-list": 20})
 
 
 def test_held_urls_return_when_the_scope_widens(web, site, project_on):

@@ -17,8 +17,8 @@ from seekers_gui.core.status import Message
 from seekers_gui.engine.rendering import payoff
 from seekers_gui.net.browser import chromium, installed, page_load
 from seekers_gui.project import api
-from seekers_gui.project.labelling import label_pages
-from seekers_gui.project.rereading import reread
+from seekers_gui.project.check.labelling import label_pages
+from seekers_gui.project.upkeep.rereading import reread
 from seekers_gui.store import captures, pages
 from tests.engine.helpers import fate, fetched, gaps, hub, leaves, page_paths, wait_until
 from tests.support.projects import run

@@ -4,7 +4,7 @@ import pytest
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.settings import STRATEGIES
-from seekers_gui.project import crawling as control
+from seekers_gui.project.collect import crawling as control
 from tests.engine.helpers import crawling, endless, fetched, hub, leaves, page_paths, wait_until
 from tests.support.projects import practice_project, run
 from tests.support.prose import about_owls

@@ -8,9 +8,9 @@ import pytest
 
 from seekers_gui.cli.main import main
 from seekers_gui.core.states import HostMode
-from seekers_gui.project import dashboard, queued_links, steering
-from seekers_gui.project.crawling import queue_heads, rerank
-from seekers_gui.store import urls
+from seekers_gui.project.collect import dashboard, queued_links, steering
+from seekers_gui.project.collect.crawling import queue_heads, rerank
+from seekers_gui.store.crawl import urls
 from seekers_gui.store.learning import labels
 from tests.engine.helpers import crawling, fetched, wait_until
 from tests.support.projects import run

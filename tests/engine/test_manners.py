@@ -7,9 +7,10 @@ import time
 import pytest
 
 from seekers_gui.core.states import Gain, WarningState
-from seekers_gui.project import steering
-from seekers_gui.project.crawling import host_queues
-from seekers_gui.store import fingerprints, urls
+from seekers_gui.project.collect import steering
+from seekers_gui.project.collect.crawling import host_queues
+from seekers_gui.store import fingerprints
+from seekers_gui.store.crawl import urls
 from tests.engine.helpers import crawling, endless, fate, fetched, gaps, hub, leaves, page_paths, wait_until
 from tests.support.projects import new_project, run
 from tests.support.prose import prose

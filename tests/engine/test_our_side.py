@@ -27,7 +27,7 @@ from seekers_gui.engine.verify import network
 from seekers_gui.engine.workers.pool import Workers
 from seekers_gui.frontier import politeness
 from seekers_gui.net.fetcher import Fetcher
-from seekers_gui.project import steering
+from seekers_gui.project.collect import steering
 from seekers_gui.store import history
 from tests.classifiers.helpers import write_model
 from tests.engine.helpers import crawling, endless, fate, fetched, gaps, hub, leaves, page_paths, wait_until

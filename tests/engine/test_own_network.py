@@ -8,7 +8,7 @@ import pytest
 from seekers_gui.core.settings import needing_consent
 from seekers_gui.engine.download import downloader
 from seekers_gui.net.fetcher import Fetcher
-from seekers_gui.project.why import fate_of
+from seekers_gui.project.collect.why import fate_of
 from tests.engine.helpers import fate
 from tests.support.projects import run
 from tests.support.prose import prose

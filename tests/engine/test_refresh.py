@@ -8,17 +8,17 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from seekers_gui.cli.main import main
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.events import Mode
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.history import WatchKind
 from seekers_gui.engine import phases
 from seekers_gui.frontier.politeness import DAY
-from seekers_gui.project import history
-from seekers_gui.project.exporting import Target, export
-from seekers_gui.project.labelling import label_pages
-from seekers_gui.project.reading import text_of
-from seekers_gui.project.searching import ranked_ids
-from seekers_gui.project.snapshots import take_snapshot
+from seekers_gui.project.check.labelling import label_pages
+from seekers_gui.project.check.reading import text_of
+from seekers_gui.project.collect import history
+from seekers_gui.project.publish.exporting import Target, export
+from seekers_gui.project.publish.snapshots import take_snapshot
+from seekers_gui.project.understand.searching import ranked_ids
 from tests.engine.helpers import crawling, endless, fate, fetched, gaps, hub, page_paths, wait_until
 from tests.support.kills import start
 from tests.support.projects import run

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.events import Mode, no_report
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.settings import Settings
 from seekers_gui.engine import background, indexer
 from seekers_gui.engine.clock import Clock
@@ -20,12 +20,15 @@ from seekers_gui.engine.scheduler.working_set import Room
 from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.slots import as_ids
 from seekers_gui.frontier.traps.detectors import Detectors
-from seekers_gui.project import exporting, labelling, steering
-from seekers_gui.project.reading import known_url
-from seekers_gui.project.teaching import teaching_of
-from seekers_gui.project.topic import change_topic
-from seekers_gui.store import captures, pages, spill, urls
+from seekers_gui.project.check import labelling
+from seekers_gui.project.check.reading import known_url
+from seekers_gui.project.check.teaching import teaching_of
+from seekers_gui.project.collect import steering
+from seekers_gui.project.collect.topic import change_topic
+from seekers_gui.project.publish import exporting
+from seekers_gui.store import captures, pages
 from seekers_gui.store.corpus import search
+from seekers_gui.store.crawl import spill, urls
 from tests.engine.helpers import crawling, fate, fetched, hub, leaves, page_paths, wait_until
 from tests.support.projects import OWLS, corpus_ids, embedding_of, run
 from tests.support.prose import prose

@@ -8,9 +8,10 @@ from seekers_gui.cli.main import main
 from seekers_gui.core.events import Command, Phase
 from seekers_gui.core.states import HostMode
 from seekers_gui.engine.learning import training
-from seekers_gui.project import learning, steering
-from seekers_gui.project.crawling import host_queues, pause, queue_heads, rerank, resume
-from seekers_gui.project.labelling import label_pages
+from seekers_gui.project.check import learning
+from seekers_gui.project.check.labelling import label_pages
+from seekers_gui.project.collect import steering
+from seekers_gui.project.collect.crawling import host_queues, pause, queue_heads, rerank, resume
 from tests.engine.helpers import crawling, endless, fate, fetched, hub, page_paths, wait_until
 from tests.support.projects import run
 from tests.support.prose import prose

@@ -2,9 +2,11 @@ from collections import Counter
 
 import pytest
 
-from seekers_gui.core.states import Rule, UrlState
-from seekers_gui.project import erasing, steering
-from seekers_gui.store import pages, urls
+from seekers_gui.core.states import Hold, UrlState
+from seekers_gui.project.collect import steering
+from seekers_gui.project.upkeep import erasing
+from seekers_gui.store import pages
+from seekers_gui.store.crawl import urls
 from tests.engine.helpers import hub, leaves
 from tests.support.projects import run
 
@@ -26,11 +28,11 @@ def test_counts_of_urls_are_exact_whether_or_not_they_are_tallied(site, project_
     run(project, max_pages=1)
     assert db.value("SELECT total(count) FROM url_tallies") == (8 if untallied == 1 else 0)
     first, second, third = db.column("SELECT id FROM urls WHERE state = 'queued' LIMIT 3")
-    urls.hold(db, first, Rule.NOFOLLOW, "")
+    urls.hold(db, first, Hold.NOFOLLOW, "")
     steering.drop_urls(project, [second])
     assert_exact(db)
     run(project)
-    urls.set_state(db, urls.add(db, site.url("/late"), "page", 1, None), UrlState.HELD, Rule.NOFOLLOW)
+    urls.set_state(db, urls.add(db, site.url("/late"), "page", 1, None), UrlState.HELD, Hold.NOFOLLOW)
     erasing.erase(project, urls.get(db, third).url, site=False)
     assert_exact(db)
-    assert (urls.held_by_rule(db), urls.failed_by_cause(db)) == ({"nofollow": 2}, {"http-404": 1})
+    assert (urls.held_by_cause(db), urls.failed_by_cause(db)) == ({"nofollow": 2}, {"http-404": 1})

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import pytest
 
 from seekers_gui.core.states import WarningState
-from seekers_gui.project import steering
+from seekers_gui.project.collect import steering
 from tests.engine.helpers import endless, fetched, hub, leaves, page_paths
 from tests.support.projects import run
 from tests.support.prose import about_owls, prose

@@ -3,7 +3,7 @@
 import textwrap
 
 from seekers_gui.core.states import WarningState
-from seekers_gui.project import steering
+from seekers_gui.project.collect import steering
 from tests.engine.helpers import fetched, hub, leaves, page_paths
 from tests.support.projects import run
 from tests.support.prose import prose

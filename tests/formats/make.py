@@ -10,7 +10,7 @@ from pathlib import Path
 
 from seekers_gui import open_project
 from seekers_gui.cli.main import main
-from seekers_gui.project.project import Project
+from seekers_gui.project.project import OpenProject
 from seekers_gui.store.folder import FORMAT
 from seekers_resources.practice.server import PracticeWeb
 
@@ -22,7 +22,7 @@ def seekers(*arguments):
 
 
 def rows_by_table(path):
-    with Project(path) as project:
+    with OpenProject(path) as project:
         tables = project.db.column("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 's%_index%'")
         return {table: project.db.value(f"SELECT count(*) FROM {table}") for table in sorted(tables)}
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from seekers_gui.cli.main import main
-from seekers_gui.project import coding, labelling
-from seekers_gui.project.project import Project
-from seekers_gui.project.repairing import repair
+from seekers_gui.project.check import coding, labelling
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.upkeep.repairing import repair
 from seekers_gui.store.learning import labels
 from tests.formats.make_annotated import ARCHIVE, SAID, what_it_says
 from tests.project.test_repairing import first_block, spoil
@@ -37,7 +37,7 @@ def as_far_as(found, expected):
 
 
 def work_in(path):
-    with Project(path) as project:
+    with OpenProject(path) as project:
         codes = project.db.rows("SELECT uid FROM standing_annotations WHERE sample_id NOT NULL")
         return labels.of_links(project.db), coding.tag_keys(project), codes
 
@@ -47,7 +47,7 @@ def test_it_opens_with_all_the_users_work_and_its_history(old, capsys):
         assert main([verb, str(old), *map(str, arguments)]) == 0
         return capsys.readouterr().out
 
-    with Project(old) as project:
+    with OpenProject(old) as project:
         assert not labelling.disagreements(project) + labelling.disagreements(project, links=True)
         assert not labelling.due_another_look(project)
     assert "from the snapshot “paper”" in seekers("audit", "--number", 1)
@@ -59,7 +59,7 @@ def test_it_opens_with_all_the_users_work_and_its_history(old, capsys):
 def test_copies_that_are_upgraded_apart_name_their_annotations_alike(old):
     uids = []
     for path in (old, unpacked("copy")):
-        with Project(path) as project:
+        with OpenProject(path) as project:
             uids.append(project.db.column("SELECT uid FROM annotations ORDER BY id"))
     assert uids[0] == uids[1]
     assert len(set(uids[0])) > 50
@@ -68,7 +68,7 @@ def test_copies_that_are_upgraded_apart_name_their_annotations_alike(old):
 @pytest.mark.parametrize("table", ["", "labels", "link_labels", "tags", "tag_names", "notes", "audit_codes"])
 def test_a_bad_block_is_repaired_from_its_backup(old, tmp_path, table):
     def coded(path):
-        with Project(path) as project:
+        with OpenProject(path) as project:
             return project.db.rows("SELECT * FROM resolved"), work_in(path)
 
     spoil(old, first_block(old, table) if table else 1)
@@ -80,7 +80,7 @@ def test_a_lost_database_is_repaired_from_its_backup(old, tmp_path):
     (old / "crawl.sqlite").write_bytes(b"")
     assert "Tags and notes that wait for their page" in " ".join(repair(old, tmp_path / "new"))
     given = "SELECT uid, variable, value, reason FROM standing_annotations WHERE variable IN ('tag', 'note')"
-    with Project(tmp_path / "new") as new, Project(unpacked("sound")) as sound:
+    with OpenProject(tmp_path / "new") as new, OpenProject(unpacked("sound")) as sound:
         assert new.db.rows(given) == sound.db.rows(given)
         assert labels.current(new.db) == labels.current(sound.db)
     assert work_in(tmp_path / "new") == work_in(tmp_path / "sound")

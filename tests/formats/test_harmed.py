@@ -5,11 +5,11 @@ import zipfile
 import pytest
 
 from seekers_gui.core.states import WarningState
-from seekers_gui.project import history, steering
-from seekers_gui.project.project import Project
-from seekers_gui.project.reading import text_of
-from seekers_gui.project.why import fate_of
-from seekers_gui.store import urls
+from seekers_gui.project.check.reading import text_of
+from seekers_gui.project.collect import history, steering
+from seekers_gui.project.collect.why import fate_of
+from seekers_gui.project.project import OpenProject
+from seekers_gui.store.crawl import urls
 from tests.engine.helpers import fetched, hub
 from tests.formats.make_harmed import ARCHIVE, ARTICLES, article
 from tests.support.projects import corpus_ids, run
@@ -19,7 +19,7 @@ from tests.support.projects import corpus_ids, run
 def harmed(tmp_path):
     with zipfile.ZipFile(ARCHIVE) as archive:
         archive.extractall(tmp_path / "p")
-    with Project(tmp_path / "p") as project:
+    with OpenProject(tmp_path / "p") as project:
         yield project
 
 

@@ -12,9 +12,9 @@ import pytest
 
 from seekers_gui import open_project
 from seekers_gui.core.errors import UserError
-from seekers_gui.project import sharing
-from seekers_gui.project.crawling import last_progress
-from seekers_gui.project.project import Project
+from seekers_gui.project.collect.crawling import last_progress
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.publish import sharing
 from seekers_gui.store import migrations, state
 from seekers_gui.store.corpus import figures
 from seekers_gui.store.folder import FORMAT, Folder
@@ -64,7 +64,7 @@ def stated(path):
 
 
 def migrated(path):
-    Project(path).close()
+    OpenProject(path).close()
     assert {file.name for file in path.iterdir()} - {".locks", ".backup"} == {"project.json", "crawl.sqlite"}
     assert stated(path) == FORMAT
     return rows(path)
@@ -77,7 +77,7 @@ def python(code, *arguments, **options):
 def test_it_ends_with_a_fresh_projects_definitions_and_loses_no_row(old):
     sql(old, "UPDATE sqlite_sequence SET seq = seq + 7; INSERT INTO promises VALUES (0, x'0000')")
     before, after = rows(old), migrated(old)
-    with Project(old) as project:
+    with OpenProject(old) as project:
         assert migrations.is_genuine(project.db, FORMAT)
         assert project.db.value("PRAGMA journal_mode") == "wal"
         assert project.db.value("PRAGMA integrity_check") == "ok"
@@ -95,7 +95,7 @@ def test_a_page_that_an_excluded_copy_stood_for_is_back_but_not_in_snapshots(old
     for table in ("pages", "snapshot_pages"):
         sql(old, f"UPDATE {table} SET flag = 'listing', excluded = 'listing' WHERE id = {listing}")
         sql(old, f"UPDATE {table} SET duplicate_of = {listing} WHERE id = {article}")
-    with Project(old) as project:
+    with OpenProject(old) as project:
         assert article in corpus_ids(project)
         assert project.db.value("SELECT duplicate_of FROM pages WHERE id = ?", (listing,)) == article
         assert project.db.column("SELECT duplicate_of FROM snapshot_pages WHERE id = ?", (article,)) == [listing]
@@ -109,14 +109,14 @@ def test_a_hosts_trouble_gets_its_code(old):
         "the server answered too slowly": "connection",
     }
     sql(old, "".join(f"INSERT INTO hosts (name, site, trouble) VALUES ('{one}', 'x', '{one}');" for one in causes))
-    with Project(old) as project:
+    with OpenProject(old) as project:
         assert dict(project.db.rows("SELECT trouble, cause FROM hosts WHERE site = 'x'")) == causes
 
 
 def test_the_sentences_that_it_stored_still_read_the_same(old):
     before = rows(old)
     _, sentence, _, fetched, *_ = json.loads(dict(before["state"])["progress"])
-    with Project(old) as project:
+    with OpenProject(old) as project:
         progress = last_progress(project)
         assert (progress.sentence, progress.fetched) == (sentence, fetched)
         assert [run[2].words() for run in figures.runs(project.db)] == [run[3] for run in before["runs"]]
@@ -133,7 +133,7 @@ def test_steps_follow_one_another(old, monkeypatch):
     monkeypatch.setattr(migrations, "_script_for", lambda version: script if version > FORMAT else script_for(version))
     monkeypatch.setattr(migrations, "_read", lambda name: files.get(name) or read(name))
     monkeypatch.setattr(migrations, "FORMAT", FORMAT + 1)
-    Project(old).close()
+    OpenProject(old).close()
     assert stated(old) == FORMAT + 1
     assert [run[:2] for run in rows(old)["runs"][:2]] == [("keen", 1), ("calm", 2)]
 
@@ -186,7 +186,7 @@ def test_it_reports_and_can_be_cancelled(old, monkeypatch):
     before, told = rows(old), []
     monkeypatch.setattr(migrations, "_STEPS_A_REPORT", 1000)
     with pytest.raises(KeyboardInterrupt):
-        Project(old, report)
+        OpenProject(old, report)
     assert told == ["Upgrading the project"] * 3
     assert not list(old.glob("*.new*"))
     assert (stated(old), rows(old)) == (1, before)

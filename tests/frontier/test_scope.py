@@ -10,7 +10,7 @@ from tests.frontier.helpers import known
 def rule_for(url, depth=1, pinned=False, **settings):
     scope = Scope(Settings().changed(settings), [known("https://www.example.org/", depth=0)], can_read)
     refusal = scope.refusal(known(url, depth=depth, pinned=pinned))
-    return refusal and refusal.rule
+    return refusal and refusal.hold
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,12 @@ import zipfile
 import pytest
 
 from seekers_gui.cli.main import main
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import coding, labelling, learning, queued_links
-from seekers_gui.project.pages import worth_labelling
-from seekers_gui.project.project import Project
-from seekers_gui.project.teaching import teaching_of
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.check import coding, labelling, learning
+from seekers_gui.project.check.pages import worth_labelling
+from seekers_gui.project.check.teaching import teaching_of
+from seekers_gui.project.collect import queued_links
+from seekers_gui.project.project import OpenProject
 from seekers_gui.store import pages, state
 from seekers_gui.store.learning import labels, models
 from tests.support.projects import OWLS, corpus_ids, new_project, run
@@ -175,7 +176,7 @@ def test_a_pack_holds_no_words_that_were_deleted_or_overwritten(crawled, seekers
     assert main(["unpack", "a.seekers", "theirs"]) == 0
     assert "Nothing is left" in seekers("note", "--undo", path="theirs")
     assert first in seekers("pages", "--search", "informant", path="theirs")
-    with Project(tmp_path / "theirs") as theirs:
+    with OpenProject(tmp_path / "theirs") as theirs:
         ids = [page.id for page in some[:2]]
         assert coding.codings_of(theirs, ids) == coding.codings_of(crawled, ids)
     seekers("note", "--undo")
@@ -203,7 +204,7 @@ def test_a_labelled_page_whose_text_was_replaced_is_offered_again(web, tmp_path,
 
 def test_a_repair_of_a_lost_database_restores_all_the_users_work(web, tmp_path, seekers):
     def work(path):
-        with Project(path) as project:
+        with OpenProject(path) as project:
             found = sorted(pages.each(project.db, PageFilter()), key=lambda page: page.url)
             codings = coding.codings_of(project, [page.id for page in found])
             watched = project.db.rows("SELECT kind, target FROM subscriptions")
@@ -229,6 +230,6 @@ def test_a_repair_of_a_lost_database_restores_all_the_users_work(web, tmp_path, 
     before = work(project.path)
     project.db.path.write_bytes(b"")
     seekers("repair", "mended", path=project.path)
-    with Project(tmp_path / "mended") as mended:
+    with OpenProject(tmp_path / "mended") as mended:
         run(mended)
     assert work(tmp_path / "mended") == before

@@ -4,10 +4,11 @@ from dataclasses import replace
 import openpyxl
 import pytest
 
-from seekers_gui.core.audits import Stratum
+from seekers_gui.core.corpus.audits import Stratum
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import audits, labelling, learning, snapshots
+from seekers_gui.project.check import audits, labelling, learning
+from seekers_gui.project.publish import snapshots
 from seekers_gui.store import captures, pages
 from seekers_gui.store.learning import labels
 from tests.support.projects import corpus_ids, new_project

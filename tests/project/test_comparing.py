@@ -8,7 +8,7 @@ from seekers_gui.cli.main import main
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.settings import STRATEGIES
 from seekers_gui.engine.simulate import replay
-from seekers_gui.project import comparisons
+from seekers_gui.project.collect import comparisons
 from seekers_gui.store.learning import recording
 from tests.support.projects import embedding_of, new_project
 

@@ -9,8 +9,9 @@ from seekers_classifiers import vocabulary as counting
 from seekers_gui.cli.main import main
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.wording import count_words
-from seekers_gui.project import composition, labelling, reading, vocabulary
-from seekers_gui.project.concordance import concordance
+from seekers_gui.project.check import labelling, reading
+from seekers_gui.project.understand import composition, vocabulary
+from seekers_gui.project.understand.concordance import concordance
 from seekers_gui.store import pages
 from tests.support.projects import corpus_ids, new_project, run
 

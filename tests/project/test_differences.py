@@ -1,6 +1,6 @@
 import random
 
-from seekers_gui.project.history import Piece, compared
+from seekers_gui.project.collect.history import Piece, compared
 
 
 def test_an_edit_is_shown_by_word_and_a_replaced_line_whole():

@@ -6,29 +6,22 @@ import zipfile
 import pytest
 import zstandard
 
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.documents import Example
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.records import Alarm, TopicExample
 from seekers_gui.core.states import WarningKind
-from seekers_gui.project import (
-    audits,
-    coding,
-    erasing,
-    forecast,
-    labelling,
-    learning,
-    searching,
-    snapshots,
-    steering,
-    topic,
-)
-from seekers_gui.project.datasheets import datasheet_of
-from seekers_gui.project.exporting import Target, export
-from seekers_gui.project.project import Project
-from seekers_gui.project.why import fate_of
-from seekers_gui.store import warnings
+from seekers_gui.project.check import audits, coding, labelling, learning
+from seekers_gui.project.collect import forecast, steering, topic
+from seekers_gui.project.collect.why import fate_of
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.publish import snapshots
+from seekers_gui.project.publish.datasheets import datasheet_of
+from seekers_gui.project.publish.exporting import Target, export
+from seekers_gui.project.understand import searching
+from seekers_gui.project.upkeep import erasing
 from seekers_gui.store.corpus.audits import replace_known_pages
+from seekers_gui.store.crawl import warnings
 from seekers_gui.store.learning import evidence, examples, models
 from tests.engine.helpers import fetched
 from tests.support.projects import new_project, run
@@ -83,7 +76,7 @@ def _used_once(served, tmp_path_factory):
 
 @pytest.fixture
 def project(_used_once, tmp_path):
-    with Project(shutil.copytree(_used_once, tmp_path / "Owls")) as project:
+    with OpenProject(shutil.copytree(_used_once, tmp_path / "Owls")) as project:
         yield project
 
 

@@ -3,12 +3,12 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.graph import Level
-from seekers_gui.project import graph as maps
-from seekers_gui.project.labelling import label_pages
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.corpus.graph import Level
+from seekers_gui.project.check.labelling import label_pages
+from seekers_gui.project.understand import graph as maps
 from seekers_gui.store import pages
-from seekers_gui.store.links import path_to
+from seekers_gui.store.crawl.links import path_to
 from tests.support.projects import new_project
 
 

@@ -1,10 +1,11 @@
 import pytest
 
+from seekers_gui.core.corpus.harvest import harvest_window
 from seekers_gui.core.events import Phase, RunOptions
-from seekers_gui.core.harvest import harvest_window
 from seekers_gui.core.status import Message
-from seekers_gui.project import dashboard, labelling
-from seekers_gui.project.crawling import crawl
+from seekers_gui.project.check import labelling
+from seekers_gui.project.collect import dashboard
+from seekers_gui.project.collect.crawling import crawl
 from seekers_gui.store.corpus import listing
 
 

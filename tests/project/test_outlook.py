@@ -1,11 +1,12 @@
 import pytest
 
-from seekers_gui.core.audits import Whereabouts
+from seekers_gui.core.corpus.audits import Whereabouts
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.corpus.forecast import LEAST_VISITS
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.forecast import LEAST_VISITS
-from seekers_gui.project import forecast
-from seekers_gui.store import pages, spill, urls
+from seekers_gui.project.collect import forecast
+from seekers_gui.store import pages
+from seekers_gui.store.crawl import spill, urls
 from tests.engine.helpers import endless
 from tests.support.projects import new_project, run
 

@@ -10,8 +10,8 @@ from seekers_gui import open_project
 from seekers_gui.cli.main import main
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.settings import Settings
-from seekers_gui.project import sharing
-from seekers_gui.project.project import Project
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.publish import sharing
 from tests.engine.helpers import crawling, endless, wait_until
 from tests.support.projects import QUICK, new_project, run
 
@@ -36,7 +36,7 @@ def test_a_colleague_gets_the_same_corpus(crawled, tmp_path):
     assert main(["pack", str(crawled.path), str(tmp_path / "bees.seekers")]) == 0
     assert main(["unpack", str(tmp_path / "bees.seekers"), str(tmp_path / "copy")]) == 0
     assert list(open_project(tmp_path / "copy").pages()) == corpus != []
-    with Project(tmp_path / "copy") as copy:
+    with OpenProject(tmp_path / "copy") as copy:
         assert copy.counts() == crawled.counts()
         assert copy.db.value("PRAGMA journal_mode") == "wal"
 
@@ -50,7 +50,7 @@ def test_settings_that_steer_requests_wait_for_consent(web, tmp_path, capsys):
         assert not any(b"s3cret" in archive.read(name) for name in archive.namelist())
     main(["unpack", str(tmp_path / "owls.seekers"), str(tmp_path / "copy")])
     assert "allow_private, delay, proxy" in capsys.readouterr().err
-    with Project(tmp_path / "copy") as copy:
+    with OpenProject(tmp_path / "copy") as copy:
         assert copy.settings() == Settings(use_embeddings=QUICK.use_embeddings, use_transformer=False, max_depth=4)
         assert sharing.withheld(copy)["proxy"] == "http://127.0.0.1:9"
         run(copy, max_pages=1)
@@ -69,7 +69,7 @@ def test_a_project_is_packed_while_it_crawls(web, tmp_path):
         wait_until(lambda: told[-1].fetched > 5)
         sharing.pack(project, tmp_path / "owls.seekers")
     sharing.unpack(tmp_path / "owls.seekers", tmp_path / "copy")
-    with Project(tmp_path / "copy") as copy:
+    with OpenProject(tmp_path / "copy") as copy:
         assert copy.counts().fetched > 5
         assert not copy.is_crawling()
 
@@ -118,6 +118,6 @@ def test_a_folder_in_use_is_left_alone(packed, tmp_path):
     with pytest.raises(UserError, match="already holds a project"):
         sharing.unpack(packed, tmp_path / "owls")
     with pytest.raises(UserError, match="seekers unpack"):
-        Project(packed)
-    with Project(tmp_path / "owls") as project, pytest.raises(UserError, match=r"ends in \.seekers"):
+        OpenProject(packed)
+    with OpenProject(tmp_path / "owls") as project, pytest.raises(UserError, match=r"ends in \.seekers"):
         sharing.pack(project, project.db.path)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from seekers_gui.project.places import default_place, sync_warning
+from seekers_gui.project.upkeep.places import default_place, sync_warning
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project.preferences import Preferences
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.upkeep.preferences import Preferences
 
 
 def test_recent_projects_are_the_latest_that_still_exist(tmp_path):

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from pyarrow import parquet
 
-from seekers_gui.core.formats import FORMATS
+from seekers_gui.core.corpus.formats import FORMATS
 from seekers_gui.core.privacy import shareable_status, source_without_folder
 from seekers_gui.core.status import Message
-from seekers_gui.project.project import Project
+from seekers_gui.project.project import OpenProject
 from seekers_gui.store import state
 from tests.formats.make import HERE, seekers
 from tests.support.projects import OWLS
@@ -97,7 +97,7 @@ def test_each_file_holds_only_what_its_recipient_is_meant_to_get(web, tmp_path):
     assert any("mark-cookie" in request.headers.get("cookie", "") for request in site.requests)
     seekers("settings", project, "proxy=http://ada:mark-password@mark-proxy.localhost:9")
     seekers("settings", project, "cluster=tcp://mark-cluster.localhost:9")
-    with Project(project) as opened, opened.db.transaction():
+    with OpenProject(project) as opened, opened.db.transaction():
         # What a crawl stores when it meets a hotel's network, and ends on a full disk while its cluster is away.
         state.put(opened.db, "login_hosts", ["mark-hotel.localhost"])
         ending = Message.TEXT(text=f"{project} is full.") + Message.NO_WORKERS(problem="mark-cluster:8786 is silent")
@@ -105,7 +105,7 @@ def test_each_file_holds_only_what_its_recipient_is_meant_to_get(web, tmp_path):
     seekers("note", project, site.url("/owl/1"), "mark-note")
     seekers("tag", project, "mark-tag", site.url("/owl/1"))
     seekers("label", project, "--irrelevant", site.url("/owl/2"), "--reason", "mark-reason", "--coder", "mark-coder")
-    with Project(project) as opened:
+    with OpenProject(project) as opened:
         # A model of the user's own is named after its folder.
         opened.db.execute("UPDATE models SET embedding_model = 'mark-model'")
     seekers("snapshot", project, "paper")

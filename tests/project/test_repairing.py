@@ -10,11 +10,14 @@ from contextlib import closing
 import pytest
 
 from seekers_gui.cli.main import main
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import audits, coding, crawling, erasing, labelling, reading, rules, snapshots, status
-from seekers_gui.project.exporting import Target, export
-from seekers_gui.project.project import Project
-from seekers_gui.project.repairing import repair
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.check import audits, coding, labelling, reading, rules
+from seekers_gui.project.collect import crawling, status
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.publish import snapshots
+from seekers_gui.project.publish.exporting import Target, export
+from seekers_gui.project.upkeep import erasing
+from seekers_gui.project.upkeep.repairing import repair
 from seekers_gui.store import database, pages
 from seekers_gui.store.learning import labels
 from tests.formats.make import HERE
@@ -44,7 +47,7 @@ def path(_worked_once, tmp_path):
 
 
 def work_in(path):
-    with Project(path) as project:
+    with OpenProject(path) as project:
         audit = audits.find_audit(project)
         written = project.db.rows("SELECT * FROM codings"), coding.tag_keys(project)
         return (
@@ -57,7 +60,7 @@ def work_in(path):
 
 
 def exported(path, out):
-    with Project(path) as project:
+    with OpenProject(path) as project:
         export(project, Target(out), PageFilter())
     return [json.loads(line) for line in out.read_text("utf-8").splitlines()]
 
@@ -112,7 +115,7 @@ def test_lost_pages_are_fetched_again(path, tmp_path):
     given = work_in(path)[0]
     spoil(path, first_block(path, "texts"))
     assert "Labels that wait for their page to be fetched again: 5." in repair(path, tmp_path / "new")
-    with Project(tmp_path / "new") as project:
+    with OpenProject(tmp_path / "new") as project:
         assert not project.counts().fetched
         run(project, max_pages=100)
         assert labels.current(project.db) == given
@@ -150,7 +153,7 @@ def test_a_project_of_the_first_format_is_repaired_without_its_settings(tmp_path
     assert main(["status", str(tmp_path / "old")]) == 2
     assert "seekers repair" in capsys.readouterr().err
     assert "keywords were lost" in repair(tmp_path / "old", tmp_path / "new")[-1]
-    with Project(tmp_path / "new") as project:
+    with OpenProject(tmp_path / "new") as project:
         assert project.counts().fetched > 30
         assert project.folder.config.topic().terms
 
@@ -162,7 +165,7 @@ def test_lost_settings_bring_back_nothing_that_needs_consent(tmp_path):
         db.execute("UPDATE runs SET settings = json_set(settings, '$.allowed_private', '10.0.0.0/8', '$.timeout', 7)")
     (tmp_path / "old" / "project.json").write_bytes(b"")
     repair(tmp_path / "old", tmp_path / "new")
-    with Project(tmp_path / "new") as project:
+    with OpenProject(tmp_path / "new") as project:
         assert (project.settings().allowed_private, project.settings().timeout) == ((), 7)
 
 

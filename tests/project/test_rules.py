@@ -2,11 +2,14 @@
 
 import json
 
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.events import Mode
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.history import WatchKind
-from seekers_gui.project import erasing, exporting, history, rereading, rules, snapshots
-from seekers_gui.project.datasheets import datasheet_of
+from seekers_gui.project.check import rules
+from seekers_gui.project.collect import history
+from seekers_gui.project.publish import exporting, snapshots
+from seekers_gui.project.publish.datasheets import datasheet_of
+from seekers_gui.project.upkeep import erasing, rereading
 from seekers_gui.store import pages
 from tests.support.projects import OWLS, corpus_ids, new_project, run
 

@@ -9,10 +9,10 @@ from seekers_gui.core.documents import Example
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.records import Topic
 from seekers_gui.core.settings import Settings
-from seekers_gui.project import seeds
-from seekers_gui.project.creating import Draft, create_project
-from seekers_gui.project.steering import add_seeds
-from seekers_gui.store import urls
+from seekers_gui.project.collect import seeds
+from seekers_gui.project.collect.creating import Draft, create_project
+from seekers_gui.project.collect.steering import add_seeds
+from seekers_gui.store.crawl import urls
 from tests.support import search_services as services
 
 OWLS = (

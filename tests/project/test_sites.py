@@ -6,9 +6,11 @@ import pytest
 
 from seekers_gui.cli.main import main
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.sites import Folder, Folders, Seed, SeedRow
+from seekers_gui.core.sites import Seed, SeedRow, UrlFolder, UrlFolders
 from seekers_gui.core.status import Message
-from seekers_gui.project import erasing, forecast, labelling, sets, sites, status, steering
+from seekers_gui.project.check import labelling, sets
+from seekers_gui.project.collect import forecast, sites, status, steering
+from seekers_gui.project.upkeep import erasing
 from seekers_gui.store import pages
 from tests.engine.helpers import fetched
 from tests.support.projects import new_project, run
@@ -157,7 +159,7 @@ def test_a_url_belongs_to_the_narrowest_folder(url, name):
         "https://uni.example/physics/index.html": "https://uni.example/physics/index.html",
         "https://old.example/": "https://law.uni.example/",
     }
-    assert Folders(Seed(0, *seed) for seed in seeds.items()).holding(Folder.of(url)) == name
+    assert UrlFolders(Seed(0, *seed) for seed in seeds.items()).holding(UrlFolder.of(url)) == name
 
 
 def test_a_page_that_was_fetched_before_it_was_listed_brings_its_site_into_a_survey(web, tmp_path):

@@ -4,13 +4,15 @@ import pytest
 
 from seekers_gui import open_project
 from seekers_gui.cli.main import main
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.corpus.formats import FORMATS
 from seekers_gui.core.documents import MainText
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.formats import FORMATS
-from seekers_gui.project import labelling, learning, snapshots, steering
-from seekers_gui.project.datasheets import datasheet_of
-from seekers_gui.project.exporting import Target, export
+from seekers_gui.project.check import labelling, learning
+from seekers_gui.project.collect import steering
+from seekers_gui.project.publish import snapshots
+from seekers_gui.project.publish.datasheets import datasheet_of
+from seekers_gui.project.publish.exporting import Target, export
 from seekers_gui.store import captures
 from tests.engine.helpers import fetched
 from tests.support.projects import new_project, run

@@ -5,16 +5,17 @@ import random
 import pytest
 
 from seekers_gui.cli.main import main
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.corpus.teaching import Teaching
 from seekers_gui.core.documents import Example
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.records import Topic, TopicExample
-from seekers_gui.core.teaching import Teaching
 from seekers_gui.net import hub
-from seekers_gui.project import labelling, learning, seeds, topic
-from seekers_gui.project.creating import Draft, create_project
-from seekers_gui.project.project import Project
-from seekers_gui.project.teaching import teaching_of
+from seekers_gui.project.check import labelling, learning
+from seekers_gui.project.check.teaching import teaching_of
+from seekers_gui.project.collect import seeds, topic
+from seekers_gui.project.collect.creating import Draft, create_project
+from seekers_gui.project.project import OpenProject
 from seekers_gui.store import pages
 from seekers_gui.store.learning import topic_changes
 from tests.support.projects import OWLS, corpus_ids, new_project
@@ -44,7 +45,7 @@ def test_each_effect_is_the_change_of_the_corpus_also_after_reopening(crawled):
         for step in steps:
             step()
         assert teaching_of(crawled).is_learning
-        with Project(crawled.path) as reopened:
+        with OpenProject(crawled.path) as reopened:
             learning.catch_up(reopened)
         after, now = corpus_ids(crawled), teaching_of(crawled)
         moved += before != after
@@ -154,7 +155,7 @@ def test_a_description_alone_crawls_compares_and_travels(practice_web, tmp_path,
     assert main(["compare", one, "--strategies", "bfs", "--jobs", "1"]) == 0
     assert main(["topic", one, "--save", saved]) == 0
     assert main(["new", other, "--topic", saved]) == 0
-    with Project(tmp_path / "one") as crawled, Project(tmp_path / "other") as started:
+    with OpenProject(tmp_path / "one") as crawled, OpenProject(tmp_path / "other") as started:
         corpus = list(pages.each(crawled.db, PageFilter(corpus=True)))
         assert 0 < len(corpus) < crawled.counts().fetched
         assert topic.topic_of(started) == topic.topic_of(crawled)

@@ -9,11 +9,14 @@ import pytest
 from seekers_classifiers.features import Featuriser
 from seekers_classifiers.records import PageText
 from seekers_gui.cli.main import main
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.engine.learning.themes import ThemeMatcher, place
-from seekers_gui.project import erasing, labelling, rules, sets, steering, themes, vocabulary
-from seekers_gui.project.project import Project
+from seekers_gui.project.check import labelling, rules, sets, theme_rules
+from seekers_gui.project.collect import steering
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.understand import themes, vocabulary
+from seekers_gui.project.upkeep import erasing
 from seekers_gui.store import pages
 from tests.support.projects import corpus_ids, embedding_of, run
 from tests.support.religion import SUBJECTS, subject_of, text_on
@@ -77,9 +80,9 @@ def test_a_theme_that_is_left_out_stays_out_and_is_not_pursued(religion, religio
         run(project, max_pages=60)
         return subjects(project, {page.id for page in pages.each(project.db, PageFilter())} - fetched)
 
-    with Project(shutil.copytree(religion.path, tmp_path / "unchanged")) as unchanged:
+    with OpenProject(shutil.copytree(religion.path, tmp_path / "unchanged")) as unchanged:
         pursued = crawl_on(unchanged)["philosophy"]
-    rule = themes.leave_out_theme(religion, philosophy.id)
+    rule = theme_rules.leave_out_theme(religion, philosophy.id)
     assert rule.removed == len(philosophy.page_ids)
     assert pursued >= 10
     assert crawl_on(religion)["philosophy"] <= pursued / 5
@@ -95,7 +98,7 @@ def test_a_theme_that_is_left_out_stays_out_and_is_not_pursued(religion, religio
     assert f"the theme “{philosophy.name}”" in sheet.read_text(encoding="utf-8")
 
     themes.update_themes(religion, anew=True)
-    themes.put_back_theme(religion, philosophy.id)
+    theme_rules.put_back_theme(religion, philosophy.id)
     back = theme_on(religion, "philosophy")
     assert (back.id, back.name, back.rule) == (philosophy.id, philosophy.name, None)
     assert len(back.page_ids) > len(philosophy.page_ids)
@@ -105,13 +108,13 @@ def test_a_label_outweighs_the_rule_and_the_last_theme_cannot_go(religion):
     first, second, last = themes.update_themes(religion)
     labelling.label_pages(religion, {first.page_ids[0]: True})
     for theme in (first, second):
-        themes.leave_out_theme(religion, theme.id)
+        theme_rules.leave_out_theme(religion, theme.id)
     assert corpus_ids(religion) & set(first.page_ids) == {first.page_ids[0]}
     assert not themes.stored_themes(religion).behind
     with pytest.raises(UserError, match="only theme"):
-        themes.leave_out_theme(religion, last.id)
+        theme_rules.leave_out_theme(religion, last.id)
     with pytest.raises(UserError, match="left out already"):
-        themes.leave_out_theme(religion, first.id)
+        theme_rules.leave_out_theme(religion, first.id)
 
 
 def test_an_erased_page_leaves_no_word_in_themes_rules_or_counts(religion, web):
@@ -122,7 +125,7 @@ def test_an_erased_page_leaves_no_word_in_themes_rules_or_counts(religion, web):
     found = themes.update_themes(religion)
     [theirs] = [theme for theme in found if secret in theme.name.lower()]
     assert secret in [term.text for term in vocabulary.update_vocabulary(religion).lists["frequent words"]]
-    themes.leave_out_theme(religion, theirs.id)
+    theme_rules.leave_out_theme(religion, theirs.id)
     erasing.erase(religion, family.host, site=True)
     for file in (religion.db.path, religion.folder.saved_work):
         with closing(sqlite3.connect(file)) as connection:

@@ -7,11 +7,12 @@ from contextlib import closing
 
 import pytest
 
-from seekers_gui.core.annotations import LINK, RELEVANT, USER, Answer, Coder, CoderKind, Variable
-from seekers_gui.core.coding import UNSURE
-from seekers_gui.project import coding, labelling
-from seekers_gui.store import captures, fingerprints, pages, urls
+from seekers_gui.core.corpus.annotations import LINK, RELEVANT, USER, Answer, Coder, CoderKind, Variable
+from seekers_gui.core.corpus.coding import UNSURE
+from seekers_gui.project.check import coding, labelling
+from seekers_gui.store import captures, fingerprints, pages
 from seekers_gui.store.annotations import log, resolution, variables
+from seekers_gui.store.crawl import urls
 from seekers_gui.store.learning import labels
 from tests.store.test_best_copy import add
 from tests.support.projects import new_project

@@ -5,8 +5,9 @@ import random
 
 import pytest
 
-from seekers_gui.project import labelling
-from seekers_gui.store import fingerprints, pages, urls
+from seekers_gui.project.check import labelling
+from seekers_gui.store import fingerprints, pages
+from seekers_gui.store.crawl import urls
 from tests.support.projects import new_project
 
 CANONICAL = "https://a.test/2024/05/owls-at-night?v=2"

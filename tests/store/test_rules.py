@@ -4,13 +4,14 @@ import random
 
 import pytest
 
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.documents import MainText
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.fetching import Response
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import labelling, rules
-from seekers_gui.store import captures, fingerprints, pages, state, urls
+from seekers_gui.project.check import labelling, rules
+from seekers_gui.store import captures, fingerprints, pages, state
 from seekers_gui.store import rules as stored_rules
+from seekers_gui.store.crawl import urls
 from tests.support.projects import corpus_ids, new_project
 
 
@@ -41,7 +42,7 @@ def test_a_rule_by_site_takes_later_pages_and_spares_copies_elsewhere(project):
     rules.leave_out(project, "Spam", PageFilter(corpus=True, site="a.test"))
     later = add(project, "a.test/2")
     assert corpus_ids(project) == {copy}
-    assert [pages.standing(project.db, one).worth for one in (first, listing, later)] == [0, 0, 0]
+    assert [pages.judgement(project.db, one).worth for one in (first, listing, later)] == [0, 0, 0]
     assert [(rule.pages, rule.removed, rule.standing) for rule in rules.all_rules(project)] == [(4, 1, True)]
     rules.undo_rule(project, " spam")
     assert corpus_ids(project) == {first, later}

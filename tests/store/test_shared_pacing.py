@@ -1,7 +1,7 @@
 import platformdirs
 import pytest
 
-from seekers_gui.store.shared_pacing import Rest, SharedPacing
+from seekers_gui.store.crawl.shared_pacing import Rest, SharedPacing
 
 HOUR = Rest(4600.0, "http-429", "too many")
 

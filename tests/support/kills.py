@@ -6,9 +6,9 @@ import sys
 import time
 from collections import Counter
 
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project.labelling import label_pages
-from seekers_gui.project.project import Project
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.check.labelling import label_pages
+from seekers_gui.project.project import OpenProject
 from seekers_gui.store import pages
 from seekers_gui.store.learning import labels
 from tests.engine.helpers import endless, page_paths, wait_until
@@ -43,7 +43,7 @@ def kill_repeatedly(path, kills, seed):
             return Counter(site.url(asked_path) for site in sites for asked_path in page_paths(site))
 
         for _ in range(kills):
-            with Project(path) as project:
+            with OpenProject(path) as project:
                 stored, before = _urls(project), asked()
                 with start("crawl", path, "--max-minutes", "2") as crawl:
                     # One kill in five falls in the start-up.
@@ -51,12 +51,12 @@ def kill_repeatedly(path, kills, seed):
                         wait_until(lambda before=before: asked().total() > before.total() + 5)
                     _label_for(project, chance.uniform(0, 1), chance, given)
                     crawl.kill()
-            with Project(path) as project:
+            with OpenProject(path) as project:
                 _check(project, given)
                 this_run = set(asked() - before)
                 assert not this_run & stored, "a stored page was fetched again"
                 most_lost = max(most_lost, len(this_run - _urls(project)))
-        with Project(path) as project:
+        with OpenProject(path) as project:
             assert run(project, 10).visited == 10
             _check(project, given)
             return project.counts().fetched, len(given), most_lost

@@ -1,14 +1,14 @@
 """Projects for tests. They judge with the embedding model, as users' projects do."""
 
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.documents import Example
 from seekers_gui.core.events import RunOptions, no_report
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.settings import Settings
 from seekers_gui.engine.learning.embedding import find_embedding_model
 from seekers_gui.net import hub
-from seekers_gui.project.crawling import crawl
-from seekers_gui.project.creating import Draft, create_project
-from seekers_gui.project.inputs import gather_examples
+from seekers_gui.project.collect.crawling import crawl
+from seekers_gui.project.collect.creating import Draft, create_project
+from seekers_gui.project.collect.inputs import gather_examples
 from seekers_gui.store import pages
 
 _HAS_MODEL = hub.cached_model(hub.DEFAULT_MODEL) is not None

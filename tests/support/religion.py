@@ -3,7 +3,7 @@
 import random
 
 from seekers_gui.core.documents import Example
-from seekers_gui.project.creating import Draft, create_project
+from seekers_gui.project.collect.creating import Draft, create_project
 from tests.support.projects import QUICK
 from tests.support.web import html
 

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from seekers_gui.core.events import RunOptions
-from seekers_gui.project.preferences import Preferences
-from seekers_gui.project.project import Project
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.upkeep.preferences import Preferences
 from seekers_gui.ui.jobs import collecting_on_this_thread
 from seekers_gui.ui.widgets import basics
 from seekers_gui.ui.window import MainWindow
@@ -39,7 +39,7 @@ def window(qapp, qtbot, tmp_path):
 @pytest.fixture
 def bench(crawled, window):
     """The window's workbench on its own handle of `crawled`. It has `session`, `show_view` and `open_dialog`."""
-    window.open_project(Project(crawled.path))
+    window.open_project(OpenProject(crawled.path))
     return window.workbench
 
 

@@ -1,7 +1,8 @@
 """Disagreements, undoing, changed pages and an audit's snapshot, as the window shows them."""
 
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import audits, coding, labelling, reading, snapshots
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.check import audits, coding, labelling, reading
+from seekers_gui.project.publish import snapshots
 from seekers_gui.store import captures, pages
 from seekers_gui.store.learning import labels
 

@@ -7,8 +7,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import audits, snapshots
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.check import audits
+from seekers_gui.project.publish import snapshots
 from seekers_gui.store import captures, pages
 from seekers_gui.store.learning import labels
 from seekers_gui.ui.dialogs.audit import CodesDialog, CodingDialog

@@ -4,10 +4,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from seekers_gui.core.coding import Coding
-from seekers_gui.project import coding, reading, searching
+from seekers_gui.core.corpus.coding import Coding
+from seekers_gui.project.check import coding, reading
+from seekers_gui.project.understand import searching
 from seekers_gui.ui.widgets.dialog import AskDialog
-from seekers_gui.ui.widgets.page_text import FindBar, PageText
+from seekers_gui.ui.widgets.page_text import FindBar, PageTextView
 
 
 @pytest.fixture
@@ -96,7 +97,7 @@ def test_the_reader_shows_all_of_a_long_text_and_finds_in_it(qtbot, until):
     def marked():
         return [mark.cursor.selectedText() for mark in text.extraSelections()]
 
-    text = PageText(13)
+    text = PageTextView(13)
     bar = FindBar(text)
     qtbot.addWidget(text)
     text.show()

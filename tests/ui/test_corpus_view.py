@@ -1,7 +1,7 @@
 from PySide6.QtCore import QPoint, Qt
 
-from seekers_gui.project import themes
-from seekers_gui.project.project import Project
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.understand import themes
 from seekers_gui.store import database, pages
 from tests.support.projects import corpus_ids
 
@@ -10,7 +10,7 @@ Key = Qt.Key
 
 def opened(window, path, settled):
     """The view, and the sets that it asks Pages to show."""
-    session, asked = window.open_project(Project(path)), []
+    session, asked = window.open_project(OpenProject(path)), []
     session.pages_wanted.connect(asked.append)
     view = window.workbench.show_view("corpus")
     settled()

@@ -5,10 +5,12 @@ import random
 from collections import Counter
 
 from seekers_gui.cli.main import main
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.events import Mode
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import composition, labelling, learning, rules, snapshots, vocabulary
-from seekers_gui.project.project import Project
+from seekers_gui.project.check import labelling, learning, rules
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.publish import snapshots
+from seekers_gui.project.understand import composition, vocabulary
 from tests.engine.helpers import fetched
 from tests.support.projects import new_project, run
 from tests.support.prose import about_owls, prose
@@ -98,7 +100,7 @@ def test_counts_agree_everywhere(window, web, tmp_path, until, settled, capsys):
     settings = {"survey": 8, "use_embeddings": False, "cutoff_shift": -0.5}
     with new_project(tmp_path / "p", [site.url() for site in sites], **settings) as project:
         run(project)
-        window.open_project(Project(project.path))
+        window.open_project(OpenProject(project.path))
         bench = window.workbench
         for step in chance.sample([label, label, exclude, leave_out, leave_out, vanish], 6):
             step(project, sites, chance)

@@ -3,8 +3,9 @@ from PySide6.QtCore import QMimeData, QUrl
 from PySide6.QtWidgets import QApplication
 
 from seekers_gui.core.settings import FIELDS
-from seekers_gui.project import reading, topic
-from seekers_gui.project.project import Project
+from seekers_gui.project.check import reading
+from seekers_gui.project.collect import topic
+from seekers_gui.project.project import OpenProject
 from seekers_gui.ui.dialogs import find_seeds
 from seekers_gui.ui.dialogs.find_seeds import FindSeedsDialog
 from seekers_gui.ui.dialogs.start import StartDialog
@@ -18,7 +19,7 @@ CARS = "The engine of a car burns petrol, and its gearbox turns the wheels. Brak
 def owls(window, tmp_path):
     """The workbench on a project without seeds."""
     new_project(tmp_path / "Owls", []).close()
-    window.open_project(Project(tmp_path / "Owls"))
+    window.open_project(OpenProject(tmp_path / "Owls"))
     return window.workbench
 
 

@@ -4,11 +4,11 @@ import threading
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.wording import counted
-from seekers_gui.project import exporting
-from seekers_gui.project.labelling import label_pages
-from seekers_gui.project.snapshots import take_snapshot
+from seekers_gui.project.check.labelling import label_pages
+from seekers_gui.project.publish import exporting
+from seekers_gui.project.publish.snapshots import take_snapshot
 from seekers_gui.store import pages
 
 SITE = "bee-atlas.localhost"

@@ -8,9 +8,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 
 from seekers_gui.cli.main import main
+from seekers_gui.core.corpus.graph import Level
 from seekers_gui.core.events import RunOptions
-from seekers_gui.core.graph import Level
-from seekers_gui.project.reading import get_page
+from seekers_gui.project.check.reading import get_page
 from seekers_gui.ui.graph import captions
 from seekers_gui.ui.theme import colour, theme
 from tests.support.projects import practice_project

@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from seekers_gui.project import queued_links
+from seekers_gui.project.collect import queued_links
 from seekers_gui.store.learning import labels
 
 

@@ -4,7 +4,8 @@ from PySide6.QtCore import QPoint, Qt
 
 from seekers_gui.core.events import HostState, Phase
 from seekers_gui.core.states import UrlState, WarningState
-from seekers_gui.project import crawling, learning, reading, steering
+from seekers_gui.project.check import learning, reading
+from seekers_gui.project.collect import crawling, steering
 from seekers_gui.store.learning import models
 from seekers_gui.ui.dialogs.rules import BlockedDialog
 from seekers_gui.ui.widgets.dialog import AskDialog

@@ -3,7 +3,7 @@ import json
 import openpyxl
 from PySide6.QtWidgets import QDialog
 
-from seekers_gui.project import reading
+from seekers_gui.project.check import reading
 from seekers_gui.store.learning import models
 
 CRITERIA = "Include pages on how wild bees live."

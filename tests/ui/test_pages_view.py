@@ -1,9 +1,9 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import pages
-from seekers_gui.project.pages import PageQuery
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.check import pages
+from seekers_gui.project.check.pages import PageQuery
 from seekers_gui.ui.widgets.dialog import AskDialog
 
 

@@ -1,4 +1,4 @@
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.store import pages
 from seekers_gui.ui.widgets.preview import PagePreview
 

@@ -1,8 +1,8 @@
 import pytest
 
 from seekers_gui.core.events import Mode
-from seekers_gui.project.labelling import label_pages
-from seekers_gui.project.project import Project
+from seekers_gui.project.check.labelling import label_pages
+from seekers_gui.project.project import OpenProject
 from seekers_gui.ui.widgets.preview import PagePreview
 from tests.engine.helpers import fetched
 from tests.support.projects import new_project, run
@@ -17,7 +17,7 @@ def owls(web, tmp_path, window):
     with new_project(tmp_path / "owls", urls) as project:
         run(project)
         label_pages(project, {page.id: True for page in fetched(project).values()})
-    window.open_project(Project(project.path))
+    window.open_project(OpenProject(project.path))
     return site, window.workbench
 
 

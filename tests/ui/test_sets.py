@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog
 
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.history import Finding
-from seekers_gui.project import rules
+from seekers_gui.project.check import rules
 from seekers_gui.store import history, pages
 from tests.support.projects import corpus_ids
 

@@ -7,9 +7,9 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from seekers_gui.core.events import RunOptions
-from seekers_gui.project import labelling
-from seekers_gui.project.preferences import Preferences
-from seekers_gui.project.project import Project
+from seekers_gui.project.check import labelling
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.upkeep.preferences import Preferences
 from seekers_gui.ui.dialogs.settings import SettingsDialog
 from seekers_gui.ui.views.sites import MoreDialog, SitesView
 from seekers_gui.ui.window import MainWindow
@@ -113,7 +113,7 @@ def test_a_survey_from_a_spreadsheet_to_its_final_files(window, web, tmp_path, c
 def test_refused_seeds_lead_to_their_setting(window, web, tmp_path, until):
     with new_project(tmp_path / "p", [web.site().url()], allow_private=False, use_embeddings=False) as project:
         assert run(project).sentence.startswith("No seed was fetched. 1 held back: it is a private address")
-    window.open_project(Project(project.path))
+    window.open_project(OpenProject(project.path))
     until(window.workbench.bar.remedy.isVisible)
     window.workbench.bar.remedy.click()
     assert window.findChild(SettingsDialog).editors["allowed_private"].isVisible()
@@ -121,7 +121,7 @@ def test_refused_seeds_lead_to_their_setting(window, web, tmp_path, until):
 
 def test_closing_during_a_crawl_asks_and_reopening_offers_the_rest(window, web, tmp_path, until, qtbot, monkeypatch):
     new_project(tmp_path / "p", [endless(web.site())], delay=0.3, use_embeddings=False).close()
-    session = window.open_project(Project(tmp_path / "p"))
+    session = window.open_project(OpenProject(tmp_path / "p"))
     session.start(RunOptions(max_pages=500))
     until(lambda: session.progress.visited)
     QApplication.sendEvent(window.windowHandle(), QCloseEvent())  # As a click on the title bar does.
@@ -134,7 +134,7 @@ def test_closing_during_a_crawl_asks_and_reopening_offers_the_rest(window, web, 
     assert window.session is None
     window.wait_until_safe()
 
-    session, started = window.open_project(Project(tmp_path / "p")), []
+    session, started = window.open_project(OpenProject(tmp_path / "p")), []
     monkeypatch.setattr(session, "start", started.append)
     until(window.workbench.bar.go_on.isVisible)
     window.workbench.bar.go_on.click()

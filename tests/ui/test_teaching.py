@@ -1,8 +1,9 @@
 from PySide6.QtWidgets import QPushButton
 
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project import labelling, learning, topic
-from seekers_gui.project.project import Project
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.check import labelling, learning
+from seekers_gui.project.collect import topic
+from seekers_gui.project.project import OpenProject
 from seekers_gui.store import pages
 from tests.support.projects import corpus_ids
 
@@ -12,7 +13,7 @@ def test_review_shows_an_earlier_labelling_with_its_pages_and_undoes_it(crawled,
     labelling.label_pages(crawled, dict.fromkeys(sorted(before)[:3], False))
     learning.catch_up(crawled)
     gone = before - corpus_ids(crawled)
-    window.open_project(Project(crawled.path))
+    window.open_project(OpenProject(crawled.path))
     shown = []
     window.session.pages_wanted.connect(shown.append)
     card = window.workbench.show_view("review").teaching
@@ -33,7 +34,7 @@ def test_the_card_offers_no_undo_that_would_take_back_an_unsure(crawled, window,
     labelling.label_pages(crawled, {first: False})
     labelling.label_pages(crawled, {second: "unsure"})
     learning.catch_up(crawled)
-    window.open_project(Project(crawled.path))
+    window.open_project(OpenProject(crawled.path))
     card = window.workbench.show_view("review").teaching
     until(lambda: "Your last label" in card.effect.text())
     assert "Undo" not in [link.text() for link in card.links]

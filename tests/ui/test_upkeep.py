@@ -3,7 +3,7 @@
 import dataclasses
 
 from seekers_gui.net import hub
-from seekers_gui.project import places
+from seekers_gui.project.upkeep import places
 from seekers_gui.store import state
 from seekers_gui.ui.dialogs.sharing import RepairDialog
 from seekers_gui.ui.dialogs.start import ModelDialog

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, 
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import RunOptions
-from seekers_gui.project import crawling, dashboard, reading, steering
-from seekers_gui.project.project import Project
+from seekers_gui.project.check import reading
+from seekers_gui.project.collect import crawling, dashboard, steering
+from seekers_gui.project.project import OpenProject
 from seekers_gui.ui import catalogue
 from seekers_gui.ui.app import run_window
 from seekers_gui.ui.theme import colour, theme
@@ -66,7 +67,7 @@ def test_text_from_the_web_stays_text(window, web, tmp_path, until, settled, qtb
     seed = web.site().page("/", title, f"<h1>Big</h1> {OWLS[0]}", [("/next", "<i>owls</i>")])
     with new_project(tmp_path / "Owls", [seed]) as project:
         run(project, max_pages=1)
-    window.open_project(Project(tmp_path / "Owls"))
+    window.open_project(OpenProject(tmp_path / "Owls"))
     bench = window.workbench
     review = bench.show_view("review")
     until(lambda: review.case)

@@ -4,8 +4,8 @@ import dataclasses
 import random
 
 from seekers_resources.practice import markup, plan, traps
-from seekers_resources.practice.markup import Resource
-from seekers_resources.practice.plan import ATLAS, GAZETTE, MIRROR, SITES, TARGET, PlannedArticle, Site, slug
+from seekers_resources.practice.markup import Served
+from seekers_resources.practice.plan import ATLAS, GAZETTE, MIRROR, SITES, TARGET, PlannedArticle, PracticeSite, slug
 
 _SEED = 1
 _PER_LIST = 10
@@ -26,7 +26,7 @@ class Content:
         articles = plan.plan_articles(writer, chance)
         themes = writer.themes(TARGET)
         self.examples = [writer.write(TARGET, theme) for theme in (*themes, *themes[:2])]
-        self._served: dict[tuple[str, str], Resource] = {}
+        self._served: dict[tuple[str, str], Served] = {}
         self._relevant = {(article.site, article.path) for article in articles if article.prose.topic == TARGET}
         for site in SITES:
             self._add_site(site, [article for article in articles if article.site == site.name])
@@ -35,7 +35,7 @@ class Content:
     def url(self, site: str, path: str = "/") -> str:
         return f"http://{site}.localhost:{self._port}{path}"
 
-    def get(self, site: str, target: str) -> Resource:
+    def get(self, site: str, target: str) -> Served:
         path, _, query = target.partition("?")
         if site in traps.TRAPS:
             return traps.TRAPS[site](path, query) or _NOT_FOUND
@@ -44,7 +44,7 @@ class Content:
     def is_relevant(self, site: str, path: str) -> bool:
         return (_ORIGINALS.get(site, site), path) in self._relevant
 
-    def _add_site(self, site: Site, articles: list[PlannedArticle]) -> None:
+    def _add_site(self, site: PracticeSite, articles: list[PlannedArticle]) -> None:
         sections: dict[str, list[PlannedArticle]] = {}
         for article in articles:
             sections.setdefault(article.prose.theme if len(site.articles) == 1 else "Archive", []).append(article)
@@ -57,7 +57,7 @@ class Content:
             self._served[site.name, article.path] = self._article(site, article, menu, dead)
         self._add_home(site, articles, menu)
 
-    def _add_home(self, site: Site, articles: list[PlannedArticle], menu: markup.Links) -> None:
+    def _add_home(self, site: PracticeSite, articles: list[PlannedArticle], menu: markup.Links) -> None:
         head = ""
         if site.name in _FEEDS:
             head = '<link rel="alternate" type="application/rss+xml" href="/feed.xml">'
@@ -70,7 +70,7 @@ class Content:
         )
         self._served[site.name, "/"] = markup.page(site.title, site.title, content, menu, head)
 
-    def _add_lists(self, site: Site, name: str, articles: list[PlannedArticle], menu: markup.Links) -> None:
+    def _add_lists(self, site: PracticeSite, name: str, articles: list[PlannedArticle], menu: markup.Links) -> None:
         """Adds a section's list of articles.
 
         Its pagination is no trap: each page lists other articles, and the last has no next.
@@ -84,7 +84,7 @@ class Content:
             self._served[site.name, path] = markup.page(site.title, f"{name}, page {number}", content, menu)
             path = following
 
-    def _article(self, site: Site, article: PlannedArticle, menu: markup.Links, more: markup.Links) -> Resource:
+    def _article(self, site: PracticeSite, article: PlannedArticle, menu: markup.Links, more: markup.Links) -> Served:
         content = f"<article>{markup.paragraphs(article.prose.paragraphs)}</article>\n"
         content += markup.link_list("Read on", [*self._links(site, article.related), *more], "aside")
         head = f'<meta property="article:published_time" content="{article.published}">'
@@ -101,17 +101,17 @@ class Content:
         ]
         home = self._served[ATLAS, "/"]
         added = {
-            "/": Resource(home.body.replace("</main>", markup.link_list("Also here", extras) + "</main>")),
-            "/robots.txt": Resource(rules, "text/plain"),
+            "/": Served(home.body.replace("</main>", markup.link_list("Also here", extras) + "</main>")),
+            "/robots.txt": Served(rules, "text/plain"),
             "/sitemap.xml": markup.sitemap(self.url(ATLAS, article.path) for article in articles),
             "/members/rare-bees": markup.page(_TITLES[ATLAS], "Members", "<p>A polite crawler never sees this.</p>"),
-            "/start-here": Resource(markup.NOTICE, "text/plain", 301, first.path),
+            "/start-here": Served(markup.NOTICE, "text/plain", 301, first.path),
             "/print/favourite": self._served[ATLAS, second.path],
         }
         self._served |= {(ATLAS, path): resource for path, resource in added.items()}
         self._relevant.add((ATLAS, "/print/favourite"))
 
-    def _links(self, site: Site, articles: list[PlannedArticle]) -> markup.Links:
+    def _links(self, site: PracticeSite, articles: list[PlannedArticle]) -> markup.Links:
         return [
             (article.path if article.site == site.name else self.url(article.site, article.path), article.prose.title)
             for article in articles

@@ -12,7 +12,7 @@ Links = Iterable[tuple[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
-class Resource:
+class Served:
     """What the practice web answers to one request."""
 
     body: str
@@ -21,14 +21,14 @@ class Resource:
     location: str = ""
 
 
-def page(site_title: str, title: str, content: str, menu: Links = (), head: str = "") -> Resource:
+def page(site_title: str, title: str, content: str, menu: Links = (), head: str = "") -> Served:
     hue = zlib.crc32(site_title.encode()) % 360
     style = (
         "body{font:18px/1.6 Georgia,serif;max-width:40em;margin:2em auto;padding:0 1em}"
         f"a,h1{{color:hsl({hue},55%,30%)}}nav a{{margin-right:1em}}footer{{margin-top:3em;color:#666}}"
     )
     navigation = " ".join(link(url, anchor) for url, anchor in (("/", site_title), *menu))
-    return Resource(
+    return Served(
         f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>\n'
         f"<style>{style}</style>{head}</head>\n<body><nav>{navigation}</nav>\n"
         f"<main><h1>{escape(title)}</h1>\n{content}</main>\n<footer>{NOTICE}</footer></body></html>\n"
@@ -48,13 +48,13 @@ def link_list(heading: str, links: Links, element: str = "section") -> str:
     return f"<{element}><h2>{escape(heading)}</h2><ul>\n{items}</ul></{element}>\n" if items else ""
 
 
-def sitemap(urls: Iterable[str]) -> Resource:
+def sitemap(urls: Iterable[str]) -> Served:
     entries = "".join(f"<url><loc>{escape(url)}</loc></url>\n" for url in urls)
     body = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n<!-- {NOTICE} -->\n{entries}</urlset>\n'
-    return Resource(body, "application/xml")
+    return Served(body, "application/xml")
 
 
-def feed(title: str, home: str, links: Links) -> Resource:
+def feed(title: str, home: str, links: Links) -> Served:
     items = "".join(f"<item><title>{escape(name)}</title><link>{escape(url)}</link></item>\n" for url, name in links)
     about = f"<title>{escape(title)}</title><link>{home}</link><description>{NOTICE}</description>"
-    return Resource(f'<rss version="2.0"><channel>{about}\n{items}</channel></rss>\n', "application/rss+xml")
+    return Served(f'<rss version="2.0"><channel>{about}\n{items}</channel></rss>\n', "application/rss+xml")

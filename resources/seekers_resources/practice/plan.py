@@ -11,7 +11,7 @@ TARGET = "wild-bees"
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
+class PracticeSite:
     """A site of the practice web, with the topics that it writes on."""
 
     name: str
@@ -28,54 +28,66 @@ CALENDAR, SHOP, FORUM = "town-hall", "seed-shop", "forum"
 SEEDS = (PORTAL, GAZETTE, "allotments")
 
 SITES = (
-    Site(
+    PracticeSite(
         PORTAL,
         "Valley Links",
         "A directory of the clubs, shops and societies of the valley.",
         friends=(GAZETTE, CALENDAR, "stargazers", "bread-oven", "branch-line", "sailing-club", "honey-club", FORUM),
     ),
-    Site(
+    PracticeSite(
         GAZETTE,
         "The Valley Gazette",
         "News from every village, a little late.",
         {TARGET: 9, "railways": 14, "sailing": 12, "baking": 10, "astronomy": 9, "gardening": 10, "beekeeping": 6},
         (PORTAL, CALENDAR),
     ),
-    Site(
+    PracticeSite(
         ATLAS,
         "The Wild Bee Atlas",
         "Where the valley's wild bees live, how they nest, and what they feed on.",
         {TARGET: 44},
         ("pollinator-lab", "meadow-trust", MIRROR),
     ),
-    Site(
+    PracticeSite(
         "pollinator-lab",
         "The Pollinator Lab",
         "Field studies of bumblebees, solitary bees and other pollinating insects.",
         {TARGET: 34, "butterflies": 5},
         (ATLAS, "field-diary"),
     ),
-    Site(
+    PracticeSite(
         "field-diary",
         "A Field Diary",
         "Walks with a net and a notebook, mostly in search of bees.",
         {TARGET: 26, "baking": 4, "butterflies": 6},
         (ATLAS, "moth-night", FORUM),
     ),
-    Site(
+    PracticeSite(
         "meadow-trust",
         "The Meadow Trust",
         "We look after flower-rich grassland and the insects that depend on it.",
         {TARGET: 22, "butterflies": 12, "gardening": 4},
         ("pollinator-lab", SHOP, CALENDAR),
     ),
-    Site("honey-club", "The Honey Club", "For all who keep hives.", {"beekeeping": 48, TARGET: 3}, (SHOP, FORUM)),
-    Site("moth-night", "Moth Night", "Butterflies by day, moths after dark.", {"butterflies": 44}, ("meadow-trust",)),
-    Site("allotments", "The Allotment Society", "Advice over the fence.", {"gardening": 54, TARGET: 4}, (SHOP, PORTAL)),
-    Site("stargazers", "The Stargazers", "We meet whenever the sky is clear.", {"astronomy": 56}, (PORTAL,)),
-    Site("bread-oven", "The Bread Oven", "Recipes from the village bakehouse.", {"baking": 56}, ("honey-club",)),
-    Site("branch-line", "The Branch Line", "Keeping the valley's railway in steam.", {"railways": 56}, (GAZETTE,)),
-    Site("sailing-club", "The Sailing Club", "Racing and cruising on the estuary.", {"sailing": 52}, (CALENDAR,)),
+    PracticeSite(
+        "honey-club", "The Honey Club", "For all who keep hives.", {"beekeeping": 48, TARGET: 3}, (SHOP, FORUM)
+    ),
+    PracticeSite(
+        "moth-night", "Moth Night", "Butterflies by day, moths after dark.", {"butterflies": 44}, ("meadow-trust",)
+    ),
+    PracticeSite(
+        "allotments", "The Allotment Society", "Advice over the fence.", {"gardening": 54, TARGET: 4}, (SHOP, PORTAL)
+    ),
+    PracticeSite("stargazers", "The Stargazers", "We meet whenever the sky is clear.", {"astronomy": 56}, (PORTAL,)),
+    PracticeSite(
+        "bread-oven", "The Bread Oven", "Recipes from the village bakehouse.", {"baking": 56}, ("honey-club",)
+    ),
+    PracticeSite(
+        "branch-line", "The Branch Line", "Keeping the valley's railway in steam.", {"railways": 56}, (GAZETTE,)
+    ),
+    PracticeSite(
+        "sailing-club", "The Sailing Club", "Racing and cruising on the estuary.", {"sailing": 52}, (CALENDAR,)
+    ),
 )
 
 _SLOT = re.compile(r"\{(\w+)\}")

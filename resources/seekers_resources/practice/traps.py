@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 from urllib.parse import parse_qsl, urlencode
 
-from seekers_resources.practice.markup import Resource, link_list, page, paragraphs
+from seekers_resources.practice.markup import Served, link_list, page, paragraphs
 from seekers_resources.practice.plan import CALENDAR, FORUM, SHOP
 
 TITLES = {CALENDAR: "The Town Hall", SHOP: "The Seed Shop", FORUM: "The Nature Forum"}
@@ -20,7 +20,7 @@ _FACETS = {
 _BOARDS = ("Bee sightings", "Help with naming a bee", "Moths", "Garden ponds", "Swaps and sales")
 
 
-def _calendar(path: str, _query: str) -> Resource | None:
+def _calendar(path: str, _query: str) -> Served | None:
     """Serves a calendar in which every month links to the next."""
     month = _MONTH.fullmatch("/calendar/2025/06" if path == "/" else path)
     if month is None:
@@ -35,7 +35,7 @@ def _calendar(path: str, _query: str) -> Resource | None:
     return page(TITLES[CALENDAR], f"Events in {month[2]}/{month[1]}", paragraphs([text]) + link_list("Browse", links))
 
 
-def _shop(path: str, query: str) -> Resource | None:
+def _shop(path: str, query: str) -> Served | None:
     """Serves a shop in which every choice of filters, in every order, is another URL for the same goods."""
     if path not in ("/", "/seeds"):
         return None
@@ -53,7 +53,7 @@ def _shop(path: str, query: str) -> Resource | None:
     return page(TITLES[SHOP], "Flower seeds", paragraphs([text]) + link_list("Narrow your choice", filters))
 
 
-def _forum(path: str, query: str) -> Resource | None:
+def _forum(path: str, query: str) -> Served | None:
     """Serves a forum in which every page hands out a new session in its links."""
     boards = {f"/board/{number}": name for number, name in enumerate(_BOARDS, 1)}
     if path != "/" and path not in boards:
@@ -68,4 +68,4 @@ def _forum(path: str, query: str) -> Resource | None:
     return page(TITLES[FORUM], name, paragraphs([text]) + link_list("Boards", links))
 
 
-TRAPS: dict[str, Callable[[str, str], Resource | None]] = {CALENDAR: _calendar, SHOP: _shop, FORUM: _forum}
+TRAPS: dict[str, Callable[[str, str], Served | None]] = {CALENDAR: _calendar, SHOP: _shop, FORUM: _forum}

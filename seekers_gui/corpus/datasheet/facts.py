@@ -9,9 +9,9 @@ from dataclasses import asdict
 from typing import Any
 
 from seekers_gui import __version__
-from seekers_gui.core.audits import Snapshot
-from seekers_gui.core.filters import iso_time
-from seekers_gui.core.forecast import obstacle_to_forecast
+from seekers_gui.core.corpus.audits import Snapshot
+from seekers_gui.core.corpus.filters import iso_time
+from seekers_gui.core.corpus.forecast import obstacle_to_forecast
 from seekers_gui.core.privacy import shareable_status, source_without_folder
 from seekers_gui.core.records import TopicExample
 from seekers_gui.core.settings import FIELDS, public_values
@@ -21,8 +21,9 @@ from seekers_gui.corpus.datasheet.flow import flow_of
 from seekers_gui.corpus.datasheet.methods import SCOPE, citation, methods_paragraph
 from seekers_gui.corpus.estimates import report_of, share_found
 from seekers_gui.corpus.sites import SiteTable
-from seekers_gui.store import history, rules, sites
+from seekers_gui.store import history, rules
 from seekers_gui.store.corpus import audits, coding, exports, figures, snapshots
+from seekers_gui.store.crawl import sites
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import examples, models, topic_changes
 

@@ -5,7 +5,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from seekers_gui.core.causes import cause_in_words
-from seekers_gui.core.filters import REASONS
+from seekers_gui.core.corpus.filters import REASONS
 from seekers_gui.corpus.datasheet.methods import Facts
 from seekers_gui.corpus.markup import tag
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
-from seekers_gui.core.audits import Agreement, Estimate
+from seekers_gui.core.corpus.audits import Agreement, Estimate
 from seekers_gui.core.sites import SiteOutcome
 from seekers_gui.core.wording import counted
 

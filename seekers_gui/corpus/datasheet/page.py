@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from importlib import resources
 from xml.etree.ElementTree import Element, tostring
 
-from seekers_gui.core.forecast import Forecast
+from seekers_gui.core.corpus.forecast import Forecast
 from seekers_gui.core.settings import FIELDS, spelled, spelled_zero
 from seekers_gui.core.sites import MEANINGS, SiteOutcome
 from seekers_gui.core.wording import counted, ticks

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from seekers_gui.core.audits import STRATUM_WORDS, Agreement, Estimate, Stratum
+from seekers_gui.core.corpus.audits import STRATUM_WORDS, Agreement, Estimate, Stratum
 from seekers_gui.corpus import plots
 from seekers_gui.corpus.datasheet.methods import Facts, day, leading_audit
 from seekers_gui.corpus.markup import Child, table, tag

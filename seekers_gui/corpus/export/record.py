@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from seekers_gui.core.coding import Coding
+from seekers_gui.core.corpus.coding import Coding
+from seekers_gui.core.corpus.filters import iso_time
 from seekers_gui.core.documents import MainText
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
-from seekers_gui.core.filters import iso_time
 from seekers_gui.core.records import Page
 from seekers_gui.core.wording import count_words
 from seekers_gui.store import pages

@@ -4,7 +4,7 @@ import dataclasses
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 
-from seekers_gui.core.coding import TAG_SEPARATOR
+from seekers_gui.core.corpus.coding import TAG_SEPARATOR
 from seekers_gui.core.wording import counted
 from seekers_gui.corpus.export import tables
 from seekers_gui.corpus.export.record import FIELDS, FIELDS_BESIDE_TEXT, ExportJob, Record

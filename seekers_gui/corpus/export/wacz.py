@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 from urllib.parse import quote, unquote
 
-from seekers_gui.core.filters import iso_time
+from seekers_gui.core.corpus.filters import iso_time
 from seekers_gui.core.urls import authority_of, host_of, path_of, without_route
 from seekers_gui.corpus.export.record import ExportJob
 from seekers_gui.corpus.export.text import json_line

@@ -12,9 +12,9 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from seekers_gui import __version__
+from seekers_gui.core.corpus.filters import iso_time
 from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.fetching import Headers, Response
-from seekers_gui.core.filters import iso_time
 from seekers_gui.core.inflate import codings_of, inflate
 from seekers_gui.core.privacy import shareable_headers
 from seekers_gui.core.urls import is_web_url, path_of, without_route

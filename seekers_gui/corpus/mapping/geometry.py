@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from seekers_gui.core.graph import Floats
+from seekers_gui.core.corpus.graph import Floats
 
 _STRESS_ROUNDS = 30
 _SPREAD_ROUNDS = 12

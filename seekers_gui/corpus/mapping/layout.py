@@ -6,7 +6,7 @@ from scipy.sparse import csgraph
 from scipy.spatial import ConvexHull
 from scipy.spatial.distance import cdist
 
-from seekers_gui.core.graph import Floats, Indexes, Layout
+from seekers_gui.core.corpus.graph import Floats, Indexes, Layout
 from seekers_gui.corpus.mapping import geometry, structure
 from seekers_gui.corpus.mapping.structure import Ties
 

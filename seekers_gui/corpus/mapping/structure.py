@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from seekers_gui.core.graph import Floats, Indexes
+from seekers_gui.core.corpus.graph import Floats, Indexes
 
 _CANDIDATES = 12
 _FOR_GROUPS = 5

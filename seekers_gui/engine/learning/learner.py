@@ -7,7 +7,7 @@ from typing import Any
 
 from seekers_classifiers import parameters, schedule
 from seekers_classifiers.page_model import PageModel
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.engine.learning import training
 from seekers_gui.engine.learning.embedding import EmbeddingModel
 from seekers_gui.engine.learning.openings import OpeningReader

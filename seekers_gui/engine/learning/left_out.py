@@ -4,8 +4,8 @@ import functools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from seekers_gui.core.corpus.themes import Member
 from seekers_gui.core.events import Report
-from seekers_gui.core.themes import Member
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import evidence, themes
 

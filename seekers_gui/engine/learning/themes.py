@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from seekers_classifiers.clustering import Floats, Indexes, Space
-from seekers_gui.core.themes import Member
+from seekers_gui.core.corpus.themes import Member
 
 Features = Callable[[Iterable[int]], Mapping[int, bytes]]
 """Reads the features of the pages with these ids. It leaves out pages that have none."""

@@ -13,13 +13,14 @@ from seekers_classifiers.features import Featuriser
 from seekers_classifiers.page_model import PageModel
 from seekers_classifiers.page_training import train_page_model
 from seekers_classifiers.records import LinkText, PageText, TrainingSet
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.events import Report
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.records import Page, TopicExample
 from seekers_gui.engine.learning.embedding import EmbeddingModel
 from seekers_gui.engine.learning.terms import renew_terms
-from seekers_gui.store import captures, links, pages, state
+from seekers_gui.store import captures, pages, state
+from seekers_gui.store.crawl import links
 from seekers_gui.store.database import Database
 from seekers_gui.store.folder import Folder
 from seekers_gui.store.learning import effects, evidence, examples, labels, models

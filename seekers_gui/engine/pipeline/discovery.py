@@ -13,14 +13,14 @@ from seekers_gui.engine.messages import (
     Failed,
     FoundLinks,
     Held,
-    Note,
+    Observation,
     Parsed,
     Postponed,
     Probed,
     Redirected,
+    Refilter,
     Refuted,
     Result,
-    Review,
     Stored,
 )
 from seekers_gui.engine.pipeline.page_writer import PageWriter, hold_on_links
@@ -28,8 +28,9 @@ from seekers_gui.engine.pipeline.redirects import Redirects, loop_alarm
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
 from seekers_gui.engine.traps import PageFacts, TrapStage
 from seekers_gui.engine.workers.parsing import ParsedPage
-from seekers_gui.store import captures, doubts, pages, retracting, urls, warnings
+from seekers_gui.store import captures, pages
 from seekers_gui.store.captures import PackedResponse
+from seekers_gui.store.crawl import doubts, retracting, urls, warnings
 from seekers_gui.store.database import Database
 
 
@@ -59,8 +60,8 @@ class Discovery:
     async def examine(self, parsed: Parsed, response: Response) -> Parsed:
         return parsed
 
-    def store(self, result: Result | Note, score: float | None) -> Stored:
-        known, review = result.known, Review()
+    def store(self, result: Result | Observation, score: float | None) -> Stored:
+        known, refilter = result.known, Refilter()
         match result:
             case Parsed(_, page) if score is not None:
                 return self._store_page(known, page, score)
@@ -72,20 +73,20 @@ class Discovery:
                 return self._store_failure(result)
             case Postponed(_, detail, attempts):
                 urls.note_attempt(self._db, known.id, attempts, detail)
-                review = Review([known.id])
+                refilter = Refilter([known.id])
             case Held(_, refusal):
-                urls.hold(self._db, known.id, refusal.rule, refusal.detail)
-                review = Review([known.id])
+                urls.hold(self._db, known.id, refusal.hold, refusal.detail)
+                refilter = Refilter([known.id])
             case Confirmed(_, url_ids):
                 doubts.remove(self._db, url_ids)
             case Refuted(_, url_ids):
-                retracted = retracting.retract(self._db, url_ids)
-                review = Review(retracted) + self._traps.forget(known.host, retracted)
-                return Stored(known, review=review, has_changed_other_pages=bool(retracted))
+                retracted = retracting.retract(self._db, url_ids, self._writer.duplicates.withdraw)
+                refilter = Refilter(retracted) + self._traps.forget(known.host, retracted)
+                return Stored(known, refilter=refilter, has_changed_other_pages=bool(retracted))
             case Probed(_, fingerprint):
                 originals = self._writer.duplicates.learn_error_page(origin_of(known.url), fingerprint)
-                return Stored(known, review=self._traps.observe_visits(originals), has_changed_other_pages=True)
-        return Stored(known, review=review)
+                return Stored(known, refilter=self._traps.observe_visits(originals), has_changed_other_pages=True)
+        return Stored(known, refilter=refilter)
 
     def _store_page(self, known: KnownUrl, page: ParsedPage, score: float) -> Stored:
         urls.set_state(self._db, known.id, UrlState.FETCHED)
@@ -93,17 +94,17 @@ class Discovery:
         visit_id = self._end_visit(known, Outcome.PAGE, page.response)
         is_new = not pages.exists(self._db, known.id)
         match, found = self._writer.add_page(known, page, score, visit_id, capture_id)
-        standing = pages.standing(self._db, known.id)
-        if standing.relevant or known.depth == 0:
+        judgement = pages.judgement(self._db, known.id)
+        if judgement.relevant or known.depth == 0:
             found += self._add_sitemaps(known)
-        links = self._writer.add_links(known, page, hold_on_links(known, standing.excluded))
+        links = self._writer.add_links(known, page, hold_on_links(known, judgement.excluded))
         found += links
-        review = self._traps.observe_page(PageFacts(known, page, match, standing, links, found.new_urls))
+        refilter = self._traps.observe_page(PageFacts(known, page, match, judgement, links, found.new_urls))
         # One text under two paths may be what the site says of any path.
         if match.original_url and origin_of(match.original_url) == origin_of(known.url):
             self._probe(known)
-        sample = FetchedPage(known.id, standing.worth, page.link_features, list(links.targets))
-        return Stored(known, Outcome.PAGE, standing, sample, found, review=review, is_new_page=is_new)
+        sample = FetchedPage(known.id, judgement.worth, page.link_features, list(links.targets))
+        return Stored(known, Outcome.PAGE, judgement, sample, found, refilter=refilter, is_new_page=is_new)
 
     def _store_index(self, known: KnownUrl, page: ParsedPage) -> Stored:
         urls.set_state(self._db, known.id, UrlState.FETCHED)
@@ -111,7 +112,7 @@ class Discovery:
         self._end_visit(known, Outcome.INDEX, page.response)
         links = self._writer.add_links(known, page)
         sample = FetchedPage(known.id, None, page.link_features, list(links.targets))
-        return Stored(known, Outcome.INDEX, sample=sample, links=links, review=self._traps.observe_visits([known.id]))
+        return Stored(known, Outcome.INDEX, sample=sample, links=links, refilter=self._traps.observe_visits([known.id]))
 
     def _add_sitemaps(self, known: KnownUrl) -> FoundLinks:
         """Only a seed's site, or one that has given a relevant page, is worth all its URLs."""
@@ -131,8 +132,8 @@ class Discovery:
         if hop.response:
             captures.add(self._db, known.id, hop.response)
         self._end_visit(known, Outcome.REDIRECT, hop.response)
-        review = Review([target_id]) + self._traps.observe_visits([known.id])
-        return Stored(known, Outcome.REDIRECT, redirect_id=target_id, review=review)
+        refilter = Refilter([target_id]) + self._traps.observe_visits([known.id])
+        return Stored(known, Outcome.REDIRECT, redirect_id=target_id, refilter=refilter)
 
     def _store_failure(self, failed: Failed) -> Stored:
         known = failed.known
@@ -141,7 +142,7 @@ class Discovery:
             captures.add(self._db, known.id, failed.response)
         self._end_visit(known, failed.cause, failed.response)
         sample = FetchedPage(known.id, 0.0, b"", [])
-        return Stored(known, failed.cause, sample=sample, review=self._traps.observe_visits([known.id]))
+        return Stored(known, failed.cause, sample=sample, refilter=self._traps.observe_visits([known.id]))
 
     def _end_visit(self, known: KnownUrl, outcome: str, response: PackedResponse | None) -> int:
         ended = Stored(known, outcome)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from seekers_gui.core.documents import Flag, Link
 from seekers_gui.core.records import KnownUrl, Page
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.states import LIFTED_BY_A_LINK, Rule, UrlState
+from seekers_gui.core.states import LIFTED_BY_A_LINK, Hold, UrlState
 from seekers_gui.core.urls import authority_of, host_of, site_of
 from seekers_gui.engine.learning.learner import Learner
 from seekers_gui.engine.learning.left_out import LeftOutThemes
@@ -14,14 +14,15 @@ from seekers_gui.engine.pipeline.duplicates import Duplicates, Match, usable_fin
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
 from seekers_gui.engine.traps import TrapStage
 from seekers_gui.engine.workers.parsing import ParsedPage
-from seekers_gui.store import captures, fingerprints, history, links, pages, rules, urls
+from seekers_gui.store import captures, fingerprints, history, pages, rules
+from seekers_gui.store.crawl import links, urls
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import evidence, themes
 
 
-def hold_on_links(source: KnownUrl, excluded: str) -> Rule | None:
+def hold_on_links(source: KnownUrl, excluded: str) -> Hold | None:
     """Returns the hold on a page's new links, if it is in an unwanted language and is no seed."""
-    return Rule.LANGUAGE if excluded == Rule.LANGUAGE and source.depth > 0 else None
+    return Hold.LANGUAGE if excluded == Hold.LANGUAGE and source.depth > 0 else None
 
 
 class PageWriter:
@@ -93,15 +94,15 @@ class PageWriter:
         if (opt_outs, flag) != (stored.opt_outs, stored.flag):
             pages.set_directives(self._db, stored, opt_outs, flag, self._settings())
 
-    def add_links(self, source: KnownUrl, page: ParsedPage, held_by: Rule | None = None) -> FoundLinks:
+    def add_links(self, source: KnownUrl, page: ParsedPage, held_by: Hold | None = None) -> FoundLinks:
         """Stores a page's links, with what the models read of them and of the page."""
         db, own = self._db, page.document.links
         found = self.add_urls(source, own, held_by)
         targets, new_urls = found.targets, found.new_urls
         if page.unfollowed:
-            new_urls = [*new_urls, *self.add_urls(source, page.unfollowed, Rule.NOFOLLOW).new_urls]
+            new_urls = [*new_urls, *self.add_urls(source, page.unfollowed, Hold.NOFOLLOW).new_urls]
         if page.surplus:
-            surplus = self.add_urls(source, page.surplus, held_by or Rule.LONG_LIST, first_place=len(own) + 1)
+            surplus = self.add_urls(source, page.surplus, held_by or Hold.LONG_LIST, first_place=len(own) + 1)
             new_urls = [*new_urls, *surplus.new_urls]
         links.add_links(db, source.id, targets, [link.anchor for link in own])
         pairs = list(zip(targets, own, strict=True))
@@ -112,7 +113,7 @@ class PageWriter:
         return FoundLinks(targets, new_urls, found.freed, texts)
 
     def add_urls(
-        self, source: KnownUrl, found: Sequence[Link], held_by: Rule | None = None, first_place: int = 1
+        self, source: KnownUrl, found: Sequence[Link], held_by: Hold | None = None, first_place: int = 1
     ) -> FoundLinks:
         """Stores the targets of some links. A new URL goes through the filter first, and is written once.
 
@@ -123,16 +124,16 @@ class PageWriter:
         stored = urls.lookup(db, plain) if plain else {}
         kinds = {url: link.kind for url, link in zip(plain, found, strict=True) if url not in stored}
         details: dict[str, str] = {}
-        if held_by is Rule.LONG_LIST:
+        if held_by is Hold.LONG_LIST:
             details = {url: str(place) for place, url in enumerate(plain, first_place)}
         judged = [self._judged(url, kind, source, held_by, details.get(url, "")) for url, kind in kinds.items()]
         new = urls.add_many(db, judged)
         freed = []
-        for url_id, rule, known_depth in () if held_by else stored.values():
-            if rule in LIFTED_BY_A_LINK:
+        for url_id, cause, known_depth in () if held_by else stored.values():
+            if cause in LIFTED_BY_A_LINK:
                 urls.release(db, url_id)
             nearer = known_depth > depth and urls.adopt(db, url_id, depth, source)
-            if rule in LIFTED_BY_A_LINK or (nearer and rule):
+            if cause in LIFTED_BY_A_LINK or (nearer and cause):
                 freed.append(url_id)
         new_ids = {known.url: known.id for known in new}
         targets = [new_ids.get(url) or stored[url][0] for url in plain]
@@ -142,10 +143,10 @@ class PageWriter:
         of_site = self._filter.opt_outs(known.url, page.document.tdm_reservation)
         return " ".join(sorted({*page.document.opt_outs, *of_site}))
 
-    def _judged(self, url: str, kind: str, source: KnownUrl, held_by: Rule | None, detail: str) -> KnownUrl:
+    def _judged(self, url: str, kind: str, source: KnownUrl, held_by: Hold | None, detail: str) -> KnownUrl:
         place = source.depth + 1, source.id, source.seed_id
         known = KnownUrl(
             0, url, authority_of(url), kind, UrlState.QUEUED, held_by or "", detail, *place, False, 0, None
         )
         refusal = self._filter.refusal(known)
-        return known._replace(state=UrlState.HELD, rule=refusal.rule, detail=refusal.detail) if refusal else known
+        return known._replace(state=UrlState.HELD, cause=refusal.hold, detail=refusal.detail) if refusal else known

@@ -14,7 +14,7 @@ from seekers_gui.engine.messages import (
     Doubted,
     Download,
     Failed,
-    Note,
+    Observation,
     Parsed,
     Redirected,
     Request,
@@ -26,7 +26,8 @@ from seekers_gui.engine.messages import (
 )
 from seekers_gui.engine.traps import TrapStage
 from seekers_gui.net.robots import redirect_target
-from seekers_gui.store import captures, doubts
+from seekers_gui.store import captures
+from seekers_gui.store.crawl import doubts
 from seekers_gui.store.database import DamagedError, Database, MovedError, WriteError
 
 _log = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ class Policy(Protocol):
     async def examine(self, parsed: Parsed, response: Response) -> Parsed:
         """Does the slow work that must come before the transaction."""
 
-    def store(self, result: Result | Note, score: float | None) -> Stored:
+    def store(self, result: Result | Observation, score: float | None) -> Stored:
         """Writes a result, and returns what follows from it. Only a page has a score."""
 
 
@@ -69,7 +70,7 @@ class Pipeline:
         if page is None:
             return Unchanged(known, captures.pack(reply))
         if isinstance(page, UnreadableError):
-            _log.warning("%s was not read: %s %s", known.url, page, "".join(getattr(page, "__notes__", ())))
+            _log.warning("%s was not read: %s %s", known.url, page, "".join(getattr(page, "__observations__", ())))
             return Failed(known, "unreadable", str(page), captures.pack(reply))
         if page.document.refresh not in ("", known.url):
             return Redirected(known, page.document.refresh, page.response)
@@ -77,10 +78,10 @@ class Pipeline:
             return Failed(known, *SCRIPTS_FAILED, page.response)
         return await self._policy.examine(Parsed(known, page), reply.showing(download.rendered))
 
-    def store(self, results: Sequence[Result], notes: Sequence[Note]) -> list[Stored]:
+    def store(self, results: Sequence[Result], observations: Sequence[Observation]) -> list[Stored]:
         """Scores the pages together, and stores each result under a savepoint. Call it within a transaction.
 
-        The notes come last, since they may be about these very results.
+        The observations come last, since they may be about these very results.
         """
         features = {one.known.id: one.page.features for one in results if isinstance(one, Parsed) and one.page.features}
         scores = dict(zip(features, self._learner.score(list(features.values())), strict=True))
@@ -88,10 +89,10 @@ class Pipeline:
         for result in results:
             stored = self._try_to_store(result, scores.get(result.known.id))
             batch.append(stored or self._store(Failed(result.known, *INTERNAL), None))
-        batch += filter(None, (self._try_to_store(note, None) for note in notes))
+        batch += filter(None, (self._try_to_store(observation, None) for observation in observations))
         return batch
 
-    def _try_to_store(self, result: Result | Note, score: float | None) -> Stored | None:
+    def _try_to_store(self, result: Result | Observation, score: float | None) -> Stored | None:
         try:
             return self._store(result, score)
         except (WriteError, DamagedError, MovedError):
@@ -102,7 +103,7 @@ class Pipeline:
             self._traps.reload()
             return None
 
-    def _store(self, result: Result | Note, score: float | None) -> Stored:
+    def _store(self, result: Result | Observation, score: float | None) -> Stored:
         with self._db.savepoint():
             if isinstance(result, Doubted):
                 doubts.put(self._db, result.doubts)

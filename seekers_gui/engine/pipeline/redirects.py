@@ -1,4 +1,4 @@
-"""Follows redirects a hop at a time, so that each hop is paced and asks every rule."""
+"""Follows redirects a hop at a time, so that each hop is paced and goes through the URL filter."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.states import LIFTED_BY_A_LINK, UrlState, WarningKind
 from seekers_gui.core.urls import host_of, origin_of, path_of, resolve, site_of
 from seekers_gui.engine.messages import Redirected
-from seekers_gui.store import urls
+from seekers_gui.store.crawl import urls
 from seekers_gui.store.database import Database
 
 MOST_HOPS = 10
@@ -48,7 +48,7 @@ class Redirects:
         else:
             target_id = target.redirect_id or target.id
             urls.adopt(db, target_id, known.depth, known)
-            if target.rule in LIFTED_BY_A_LINK:
+            if target.cause in LIFTED_BY_A_LINK:
                 urls.release(db, target_id)
         if target_id != known.id:
             urls.redirect(db, known.id, target_id)

@@ -14,12 +14,12 @@ from seekers_gui.engine.messages import (
     Failed,
     FoundLinks,
     Gone,
-    Note,
+    Observation,
     Parsed,
     Postponed,
     Redirected,
+    Refilter,
     Result,
-    Review,
     Stored,
     Unchanged,
 )
@@ -34,9 +34,10 @@ from seekers_gui.extract.directives import directives_of
 from seekers_gui.frontier import freshness
 from seekers_gui.frontier.politeness import DAY
 from seekers_gui.net import caching
-from seekers_gui.store import captures, doubts, fingerprints, history, links, pages, urls
+from seekers_gui.store import captures, fingerprints, history, pages
 from seekers_gui.store.captures import PackedResponse
 from seekers_gui.store.corpus import snapshots
+from seekers_gui.store.crawl import doubts, links, urls
 from seekers_gui.store.database import Database
 
 
@@ -73,7 +74,7 @@ class Refresh:
         job = self._workers.submit(_changed_text, fast, before, response, self._settings().max_body_bytes)
         return replace(parsed, changed_text=await asyncio.wrap_future(job))
 
-    def store(self, result: Result | Note, score: float | None) -> Stored:
+    def store(self, result: Result | Observation, score: float | None) -> Stored:
         match result:
             case Parsed():
                 return self._store_page(result, score)
@@ -153,7 +154,7 @@ class Refresh:
     def _ask_next(self, known: KnownUrl, url_id: int) -> Stored:
         """The revisit goes on with another request."""
         self._revisits[url_id] = self._revisits.pop(known.id)
-        return Stored(known, review=Review([url_id]))
+        return Stored(known, refilter=Refilter([url_id]))
 
     def _end(self, known: KnownUrl, finding: Finding, response: PackedResponse | None) -> Stored:
         self._note_check(known, finding, response)

@@ -17,7 +17,7 @@ from seekers_gui.engine.scheduler.leases import HostLeases
 from seekers_gui.engine.scheduler.pacing import ATTEMPTS
 from seekers_gui.engine.side_requests import Missed
 from seekers_gui.engine.workers.parsing import ParsedPage
-from seekers_gui.store import shells
+from seekers_gui.store.crawl import shells
 from seekers_gui.store.database import Database
 
 _NAMED_SITES = 3

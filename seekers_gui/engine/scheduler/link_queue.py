@@ -23,7 +23,7 @@ from seekers_classifiers.words import path_text, url_path
 from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.reasons import Reason
 from seekers_gui.core.records import KnownUrl, Topic
-from seekers_gui.core.states import Outcome, Rule, UrlState
+from seekers_gui.core.states import Hold, Outcome, UrlState
 from seekers_gui.engine.background import BackgroundTasks
 from seekers_gui.engine.messages import Purpose, Request, Stored
 from seekers_gui.engine.scheduler import working_set
@@ -36,7 +36,8 @@ from seekers_gui.frontier.ranking import Ranking
 from seekers_gui.frontier.scope import Refusal
 from seekers_gui.frontier.selection import Mark
 from seekers_gui.frontier.slots import Ids, Slots, as_ids
-from seekers_gui.store import captures, links, spill, urls
+from seekers_gui.store import captures
+from seekers_gui.store.crawl import links, spill, urls
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import evidence, labels
 
@@ -106,7 +107,7 @@ class LinkQueue:
     def update(self, batch: Sequence[Stored]) -> None:
         new = self._know([known for stored in batch for known in stored.links.new_urls])
         texts = [text for stored in batch for text in stored.links.texts]
-        to_review = [url_id for stored in batch for url_id in (*stored.links.freed, *stored.review.url_ids)]
+        to_review = [url_id for stored in batch for url_id in (*stored.links.freed, *stored.refilter.url_ids)]
         samples = [stored.sample for stored in batch if stored.sample]
         # A new link brings its target back from the disk.
         recalled = self._recall({*to_review, *(target for target, _, _ in texts)})
@@ -115,7 +116,7 @@ class LinkQueue:
             if stored.redirect_id:
                 self._ranking.mark([self.slots.of(stored.redirect_id)], Mark.REDIRECT)
                 self._redirect(stored.known.id, stored.redirect_id)
-            for host, part in stored.review.url_parts:
+            for host, part in stored.refilter.url_parts:
                 self._parts_to_review[host].add(part)
         self._has_moved |= bool(samples)
         self._ranking.learn(self._in_slots(samples))
@@ -276,7 +277,7 @@ class LinkQueue:
                 continue
             waiting = known.state in (UrlState.QUEUED, UrlState.HELD)
             refusal = self._filter.refusal(known) if waiting else None
-            if waiting and refusal != (Refusal(Rule(known.rule), known.detail) if known.rule else None):
+            if waiting and refusal != (Refusal(Hold(known.cause), known.detail) if known.cause else None):
                 changes.append((known.id, refusal))
             if not slot:
                 self.spilled = max(0, self.spilled + (waiting and not refusal) - (known.state == UrlState.QUEUED))
@@ -304,7 +305,7 @@ class LinkQueue:
         with self._db.transaction():
             for url_id, refusal in changes:
                 if refusal:
-                    urls.hold(self._db, url_id, refusal.rule, refusal.detail)
+                    urls.hold(self._db, url_id, refusal.hold, refusal.detail)
                 else:
                     urls.release(self._db, url_id)
             self._filter.save_alarms()
@@ -378,6 +379,6 @@ class LinkQueue:
     def _hold(self, cap: int, ids: list[int]) -> None:
         ids = [url_id for url_id in ids if url_id not in self._under_way]
         slots = self.slots.of_all(ids)
-        self._save_decisions((url_id, Refusal(Rule.FRONTIER_CAP, str(cap))) for url_id in ids)
+        self._save_decisions((url_id, Refusal(Hold.FRONTIER_CAP, str(cap))) for url_id in ids)
         self.spilled = max(0, self.spilled - int((slots == 0).sum()))
         self._frontier.remove(slots[slots > 0])

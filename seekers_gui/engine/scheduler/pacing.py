@@ -12,9 +12,10 @@ from seekers_gui.engine.messages import INTERNAL, Purpose, trouble_of
 from seekers_gui.frontier.frontier import Frontier, HostQueue
 from seekers_gui.frontier.politeness import REFUSALS_TO_PARK, Health, Trouble
 from seekers_gui.net.retry_after import retry_after
-from seekers_gui.store import hosts, state, warnings
+from seekers_gui.store import state
+from seekers_gui.store.crawl import hosts, warnings
+from seekers_gui.store.crawl.shared_pacing import Rest, SharedPacing
 from seekers_gui.store.database import Database
-from seekers_gui.store.shared_pacing import Rest, SharedPacing
 
 ATTEMPTS = 3
 # While a host is away for hours, or the network is, its URLs are not to blame. After that they are given up.

@@ -13,7 +13,7 @@ from seekers_gui.frontier.frontier import Frontier, HostQueue
 from seekers_gui.frontier.politeness import Trouble
 from seekers_gui.net import tdmrep
 from seekers_gui.net.robots import RobotsFile
-from seekers_gui.store import hosts
+from seekers_gui.store.crawl import hosts
 from seekers_gui.store.database import Database
 
 _GIVEN_UP_SECONDS = 3600.0

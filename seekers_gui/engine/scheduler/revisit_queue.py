@@ -17,7 +17,8 @@ from seekers_gui.frontier.backlog import NOT_QUEUED
 from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.slots import Ids, Slots, as_ids
 from seekers_gui.net import caching
-from seekers_gui.store import history, links, pages, urls
+from seekers_gui.store import history, pages
+from seekers_gui.store.crawl import links, urls
 from seekers_gui.store.database import Database
 
 
@@ -65,7 +66,7 @@ class RevisitQueue:
         for stored in batch:
             if stored.has_arrived:
                 del self._revisits[stored.known.id]
-        self.review([url_id for stored in batch for url_id in stored.review.url_ids])
+        self.review([url_id for stored in batch for url_id in stored.refilter.url_ids])
 
     def review(self, ids: Iterable[int]) -> None:
         waiting = [
@@ -108,4 +109,4 @@ class RevisitQueue:
 
     def _as_waiting(self, known: KnownUrl) -> KnownUrl:
         """As if pinned: a page of the corpus is past scope, traps and budgets, but not past blocks and robots.txt."""
-        return known._replace(state=UrlState.QUEUED, rule="", pinned=True, attempts=self._revisits[known.id].attempts)
+        return known._replace(state=UrlState.QUEUED, cause="", pinned=True, attempts=self._revisits[known.id].attempts)

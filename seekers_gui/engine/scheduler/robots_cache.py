@@ -9,9 +9,9 @@ from seekers_gui.core.urls import WEB_SCHEMES
 from seekers_gui.frontier.politeness import DAY
 from seekers_gui.net.robots import RobotsFile, RobotsRules, is_stand_in
 from seekers_gui.net.tdmrep import PATH, TdmRules
-from seekers_gui.store import hosts
+from seekers_gui.store.crawl import hosts
+from seekers_gui.store.crawl.hosts import StoredRobots
 from seekers_gui.store.database import Database
-from seekers_gui.store.hosts import StoredRobots
 
 _IN_MEMORY = 5000
 _RETRY_SECONDS = 3600.0

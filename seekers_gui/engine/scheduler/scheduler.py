@@ -8,7 +8,7 @@ from seekers_gui.core.doubts import STAND_IN
 from seekers_gui.core.fetching import Cause, Failure, Response
 from seekers_gui.core.records import KnownUrl, Topic
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.states import Rule, UrlState
+from seekers_gui.core.states import Hold, UrlState
 from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.messages import (
     Answer,
@@ -70,7 +70,7 @@ class Scheduler:
         known, health = request.known, self.leases.release(request, answer)
         is_about_the_url = request.purpose in (Purpose.ADDRESS, Purpose.PAGE)
         if isinstance(answer, Failure) and answer.cause == Cause.PRIVATE_ADDRESS and is_about_the_url:
-            return Held(known, Refusal(Rule.PRIVATE, answer.address))
+            return Held(known, Refusal(Hold.PRIVATE, answer.address))
         if request.purpose is not Purpose.PAGE or health is Health.WELL:
             return None
         assert isinstance(answer, Response | Failure)
@@ -96,7 +96,7 @@ class Scheduler:
                 self._note_failure(host, stored.known)
         self._filter.update(batch)
         self._queue.update(batch)
-        with_new_holds = {name for stored in batch for name in stored.review.hosts}
+        with_new_holds = {name for stored in batch for name in stored.refilter.hosts}
         for name in with_new_holds | self.leases.save():
             self._queue.review_host(name, on_disk=name in with_new_holds)
         self._filter.save_alarms()

@@ -5,11 +5,12 @@ from collections import Counter
 from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.sites import Folder, Folders
-from seekers_gui.core.states import Rule
+from seekers_gui.core.sites import UrlFolder, UrlFolders
+from seekers_gui.core.states import Hold
 from seekers_gui.core.urls import host_of, site_of
 from seekers_gui.frontier.scope import Refusal
-from seekers_gui.store import captures, hosts, sites
+from seekers_gui.store import captures
+from seekers_gui.store.crawl import hosts, sites
 from seekers_gui.store.database import Database
 
 
@@ -21,7 +22,7 @@ class SiteBudgets:
         self._db, self._site_visits = db, site_visits
         self._last_uncounted = captures.newest_visit(db)
         # By each URL's own folder, since a new seed or a redirect changes which seed's folder holds it.
-        self._visits = Counter(map(Folder.of, sites.visited_urls(db))) if settings.survey_folders else None
+        self._visits = Counter(map(UrlFolder.of, sites.visited_urls(db))) if settings.survey_folders else None
 
     def configure(self, settings: Settings) -> None:
         """Also reads the seeds and the added budgets again."""
@@ -33,7 +34,7 @@ class SiteBudgets:
         self._extra_by_domain, self._folder_visits = Counter[str](), Counter[str]()
         for name, pages in self._extra.items():
             self._extra_by_domain[site_of(name.partition("/")[0])] += pages
-        self._folders = Folders(sites.seeds(self._db)) if settings.survey and self._visits is not None else None
+        self._folders = UrlFolders(sites.seeds(self._db)) if settings.survey and self._visits is not None else None
         if self._folders and self._visits:
             for folder, count in self._visits.items():
                 self._folder_visits[self._folders.holding(folder)] += count
@@ -41,7 +42,7 @@ class SiteBudgets:
     def count(self, known: KnownUrl, step: int) -> None:
         self._site_visits[site_of(host_of(known.url))] += step
         if self._visits is not None:
-            self._visits[folder := Folder.of(known.url)] += step
+            self._visits[folder := UrlFolder.of(known.url)] += step
             if self._folders:
                 self._folder_visits[self._folders.holding(folder)] += step
 
@@ -49,12 +50,12 @@ class SiteBudgets:
         survey = self._settings.survey
         # A site's sitemaps and feeds lie outside its departments' folders, and list their pages.
         if self._folders and known.kind == LinkKind.PAGE:
-            if not (name := self._folders.holding(Folder.of(known.url))):
-                return Refusal(Rule.SURVEY) if known.depth else None
+            if not (name := self._folders.holding(UrlFolder.of(known.url))):
+                return Refusal(Hold.SURVEY) if known.depth else None
             if self._folder_visits[name] >= survey + self._extra[name]:
-                return Refusal(Rule.SITE_BUDGET, str(survey + self._extra[name]))
+                return Refusal(Hold.SITE_BUDGET, str(survey + self._extra[name]))
         if budget := min(filter(None, (self._settings.pages_per_site, 0 if self._folders else survey)), default=0):
             site = site_of(host_of(known.url))
             if self._site_visits[site] >= (budget := budget + self._extra_by_domain[site]):
-                return Refusal(Rule.SITE_BUDGET, str(budget))
+                return Refusal(Hold.SITE_BUDGET, str(budget))
         return None

@@ -1,4 +1,4 @@
-"""Asks every rule whether a URL may be fetched."""
+"""Decides whether a URL may be fetched, or which hold keeps it back."""
 
 import dataclasses
 import secrets
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.states import HostMode, Rule, WarningKind
+from seekers_gui.core.states import Hold, HostMode, WarningKind
 from seekers_gui.core.urls import authority_of, host_of, is_web_url, origin_of, without_route
 from seekers_gui.engine.messages import Purpose, Request, Stored
 from seekers_gui.engine.scheduler.robots_cache import RobotsCache
@@ -18,7 +18,8 @@ from seekers_gui.extract.processors import can_read
 from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.scope import Refusal, Scope
 from seekers_gui.net.guard import Guard
-from seekers_gui.store import pages, sites, urls, warnings
+from seekers_gui.store import pages
+from seekers_gui.store.crawl import sites, urls, warnings
 from seekers_gui.store.database import Database
 
 INDEXES_A_HOST = 10
@@ -70,7 +71,7 @@ class UrlFilter:
         if standing := self._standing_refusal(known):
             return standing
         if refusal := self._scope.refusal(known):
-            if refusal.rule == Rule.PUBLISHER:
+            if refusal.hold == Hold.PUBLISHER:
                 self._publishers[refusal.detail] = _publisher_alarm(refusal.detail, known.url)
             return refusal
         return self._traps.refusal(known) or self._host_refusal(known) or self._budget_refusal(known)
@@ -81,7 +82,7 @@ class UrlFilter:
         Blocks and robots.txt hold for it, but not what merely narrows the crawl.
         """
         url = request.url
-        link = request.known._replace(url=url, host=authority_of(url), kind=LinkKind.PAGE, rule="", depth=1)
+        link = request.known._replace(url=url, host=authority_of(url), kind=LinkKind.PAGE, cause="", depth=1)
         if request.purpose is Purpose.RESOURCE and self._resource_scope.refusal(link._replace(pinned=False)):
             return False
         return self.refusal(link._replace(pinned=True)) is None
@@ -118,27 +119,27 @@ class UrlFilter:
 
     def _standing_refusal(self, known: KnownUrl) -> Refusal | None:
         """A hold whose cause does not show in the URL."""
-        if known.rule == Rule.NOFOLLOW:
-            return Refusal(Rule.NOFOLLOW)
-        if known.rule == Rule.PRIVATE and not self._guard.permits(host_of(known.url), known.detail):
-            return Refusal(Rule.PRIVATE, known.detail)
-        if known.rule and known.depth and not known.pinned and self._was_rightly_held(known):
-            return Refusal(Rule(known.rule), known.detail)
-        source = pages.get(self._db, known.parent_id or 0) if known.rule == Rule.LANGUAGE else None
-        return Refusal(Rule.LANGUAGE, source.language) if source and source.excluded == Rule.LANGUAGE else None
+        if known.cause == Hold.NOFOLLOW:
+            return Refusal(Hold.NOFOLLOW)
+        if known.cause == Hold.PRIVATE and not self._guard.permits(host_of(known.url), known.detail):
+            return Refusal(Hold.PRIVATE, known.detail)
+        if known.cause and known.depth and not known.pinned and self._was_rightly_held(known):
+            return Refusal(Hold(known.cause), known.detail)
+        source = pages.get(self._db, known.parent_id or 0) if known.cause == Hold.LANGUAGE else None
+        return Refusal(Hold.LANGUAGE, source.language) if source and source.excluded == Hold.LANGUAGE else None
 
     def _was_rightly_held(self, known: KnownUrl) -> bool:
-        if known.rule == Rule.LONG_LIST:
+        if known.cause == Hold.LONG_LIST:
             return int(known.detail) > self._settings.most_listed_links
-        return known.rule == Rule.FRONTIER_CAP and 0 < self._settings.max_frontier <= int(known.detail)
+        return known.cause == Hold.FRONTIER_CAP and 0 < self._settings.max_frontier <= int(known.detail)
 
     def _host_refusal(self, known: KnownUrl) -> Refusal | None:
         if self._frontier.host(known.host).mode == HostMode.BLOCKED:
-            return Refusal(Rule.BLOCKED_HOST)
+            return Refusal(Hold.BLOCKED_HOST)
         if not self._guard.permits(host_of(known.url), ""):
-            return Refusal(Rule.PRIVATE)
+            return Refusal(Hold.PRIVATE)
         rules = self._robots.fresh(origin_of(known.url)) if is_web_url(known.url) else None
-        return Refusal(Rule.ROBOTS) if rules and not rules.robots.allows(without_route(known.url)) else None
+        return Refusal(Hold.ROBOTS) if rules and not rules.robots.allows(without_route(known.url)) else None
 
     def _budget_refusal(self, known: KnownUrl) -> Refusal | None:
         if known.pinned:
@@ -147,7 +148,7 @@ class UrlFilter:
             return refusal
         most = SURVEY_INDEXES_A_HOST if self._settings.survey else INDEXES_A_HOST
         if known.kind != LinkKind.PAGE and self._indexes[known.host] >= most:
-            return Refusal(Rule.INDEX_BUDGET, str(most))
+            return Refusal(Hold.INDEX_BUDGET, str(most))
         return None
 
 

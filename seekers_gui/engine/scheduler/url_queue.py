@@ -12,7 +12,7 @@ from seekers_gui.engine.scheduler.url_filter import UrlFilter
 from seekers_gui.frontier import selection
 from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.slots import Ids, Slots, as_ids
-from seekers_gui.store import links, urls
+from seekers_gui.store.crawl import links, urls
 from seekers_gui.store.database import Database
 
 

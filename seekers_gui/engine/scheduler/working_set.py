@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from seekers_gui.core.states import HostMode
 from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.slots import Ids, as_ids
-from seekers_gui.store import captures, spill, urls
+from seekers_gui.store import captures
+from seekers_gui.store.crawl import spill, urls
+from seekers_gui.store.crawl.spill import Saved
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import evidence
-from seekers_gui.store.spill import Saved
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,12 +18,12 @@ from seekers_gui.engine.scheduler.leases import HostLeases
 from seekers_gui.engine.scheduler.pacing import is_passing
 from seekers_gui.engine.verify import gists
 from seekers_gui.engine.verify.gists import KnownAnswer
-from seekers_gui.engine.verify.inquiry import Conclusion, Inquiry, Report, stored_witnesses
+from seekers_gui.engine.verify.inquiry import Conclusion, Inquiry, InquiryResult, stored_witnesses
 from seekers_gui.engine.verify.recent import HostAnswers, RecentAnswers
 from seekers_gui.engine.verify.second_looks import FIRST_LOOK_SECONDS, alike_doubts
 from seekers_gui.engine.verify.verifier import Verified, is_refusal, trouble_in_spell
 from seekers_gui.engine.workers.parsing import ParsedPage
-from seekers_gui.store import doubts
+from seekers_gui.store.crawl import doubts
 from seekers_gui.store.database import Database
 
 # How many alike answers call for an inquiry. Dead links and long copies are common on healthy sites.
@@ -108,7 +108,7 @@ class FirstVisitVerifier:
         download: Download,
         answer: KnownAnswer,
         host: HostAnswers,
-        report: Report,
+        report: InquiryResult,
     ) -> Verified:
         known, gist, conclusion = request.known, answer.gist, report.conclusion
         sharers = host.alike(gist)
@@ -122,18 +122,20 @@ class FirstVisitVerifier:
         host.stand_in, host.stand_in_found_at = gist, self._clock()
         refuted = {one.url_id for one in sharers} | {one.url_id for one in alike_doubts(self._db, known.host, gist)}
         host.forget([*refuted, known.id])
-        notes = (Refuted(known, tuple(sorted(refuted - {known.id}))),)
+        observations = (Refuted(known, tuple(sorted(refuted - {known.id}))),)
         if conclusion is Conclusion.PASSED and report.download:
             better = answer._replace(gist=gists.gist_of(report.download))
             self._recent.add(known.host, better)
             self._leases.note_spell(known, None)
             self._leases.note_page(request, report.download)
-            return Verified(report.download, notes)
+            return Verified(report.download, observations)
         everywhere = sites >= _NOTICES
         trouble = trouble_in_spell(gist, everywhere=everywhere)
         if self._leases.note_spell(known, trouble, refuses=is_refusal(gist), may_be_ours=everywhere):
-            return Verified(Postponed(known, trouble.detail, known.attempts), notes)
-        return Verified(Failed(known, *trouble), (*notes, self._doubted(request, [answer], look_in_this_run=False)))
+            return Verified(Postponed(known, trouble.detail, known.attempts), observations)
+        return Verified(
+            Failed(known, *trouble), (*observations, self._doubted(request, [answer], look_in_this_run=False))
+        )
 
     def _accept(
         self,

@@ -15,7 +15,7 @@ from seekers_gui.engine.workers.parsing import ParsedPage
 from seekers_gui.frontier.traps.novelty import same_wording, sample_phrases
 from seekers_gui.net.robots import redirect_target
 from seekers_gui.store.captures import unpack_text
-from seekers_gui.store.doubts import StoredText
+from seekers_gui.store.crawl.doubts import ComparablePage
 
 UNREADABLE = "unreadable"
 EMPTY = "empty"
@@ -60,7 +60,7 @@ def gist_of(download: Download) -> Gist:
     return _gist_of_text(reply.url, page.document.flag or "", page.characters, page.phrases, page.text)
 
 
-def known_answer(page: StoredText) -> KnownAnswer:
+def known_answer(page: ComparablePage) -> KnownAnswer:
     gist = _gist_of_text(page.url, page.flag, page.characters, page.phrases, page.packed_text)
     return KnownAnswer(page.url_id, page.url, page.was_rendered, gist)
 

@@ -21,7 +21,7 @@ from seekers_gui.engine.verify import gists
 from seekers_gui.engine.verify.gists import KnownAnswer
 from seekers_gui.engine.workers.parsing import ParsedPage
 from seekers_gui.extract.fingerprints import Fingerprint
-from seekers_gui.store import doubts
+from seekers_gui.store.crawl import doubts
 from seekers_gui.store.database import Database
 
 _WITNESSES = 2
@@ -43,7 +43,7 @@ class Conclusion(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class InquiryResult:
     """The end of an inquiry."""
 
     conclusion: Conclusion
@@ -68,11 +68,11 @@ class Inquiry:
         self._renderer = renderer
         self._filter = url_filter
 
-    async def examine(self, request: Request, gist: Gist, witnesses: Sequence[KnownAnswer]) -> Report:
+    async def examine(self, request: Request, gist: Gist, witnesses: Sequence[KnownAnswer]) -> InquiryResult:
         """Asks the witnesses, best first, and then the suspect URL."""
         conclusion = await self.hear_witnesses(request.known, gist, witnesses)
         if conclusion is not Conclusion.STANDING:
-            return Report(conclusion)
+            return InquiryResult(conclusion)
         return await self.ask_again(request, gist, site_is_well=True)
 
     async def hear_witnesses(self, known: KnownUrl, gist: Gist, witnesses: Sequence[KnownAnswer]) -> Conclusion:
@@ -95,15 +95,15 @@ class Inquiry:
                 return Conclusion.STANDING
         return conclusion
 
-    async def ask_again(self, request: Request, gist: Gist, *, site_is_well: bool) -> Report:
+    async def ask_again(self, request: Request, gist: Gist, *, site_is_well: bool) -> InquiryResult:
         download = await self._fetch(replace(request, purpose=Purpose.CHECK, reply=None))
         if not isinstance(download, Download):
-            return Report(Conclusion.UNHEARD)
+            return InquiryResult(Conclusion.UNHEARD)
         now = gists.gist_of(download)
         if gists.refutes(now, gist, site_is_well=site_is_well):
-            return Report(Conclusion.PASSED, download)
+            return InquiryResult(Conclusion.PASSED, download)
         is_confirmed = site_is_well and gists.are_alike(now, gist)
-        return Report(Conclusion.STANDING if is_confirmed else Conclusion.UNKNOWN, download)
+        return InquiryResult(Conclusion.STANDING if is_confirmed else Conclusion.UNKNOWN, download)
 
     async def error_page(self, known: KnownUrl) -> ErrorPage | None:
         """What a URL's site gives for a page that cannot exist, if that is a text and not an error."""

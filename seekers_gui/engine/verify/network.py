@@ -20,7 +20,8 @@ from seekers_gui.engine.scheduler.leases import HostLeases
 from seekers_gui.engine.scheduler.outlook import Outlook
 from seekers_gui.net.guard import is_loopback
 from seekers_gui.net.robots import RobotsFile, redirect_target
-from seekers_gui.store import hosts, state
+from seekers_gui.store import state
+from seekers_gui.store.crawl import hosts
 from seekers_gui.store.database import Database
 
 _CHECK_SECONDS = 5.0

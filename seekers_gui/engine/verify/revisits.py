@@ -21,7 +21,8 @@ from seekers_gui.engine.verify.recent import HostAnswers, RecentAnswers
 from seekers_gui.engine.verify.verifier import Verified, is_refusal, trouble_in_spell
 from seekers_gui.frontier.politeness import DAY
 from seekers_gui.frontier.traps.novelty import mostly_shared
-from seekers_gui.store import doubts, history, urls
+from seekers_gui.store import history
+from seekers_gui.store.crawl import doubts, urls
 from seekers_gui.store.database import Database
 
 # How long an answer must last to be believed, if one page gives it and if many do.
@@ -163,7 +164,7 @@ class RevisitVerifier:
             if case.teaches_nothing:
                 return self._doubt(case)
             # The site has closed. The doubt stays, since it tells the next of its pages how long that has lasted.
-            return replace(self._gone(case), notes=(self._doubted(replace(case, since=began)),))
+            return replace(self._gone(case), observations=(self._doubted(replace(case, since=began)),))
         host.stand_in, host.stand_in_found_at = case.gist, now
         self._leases.note_spell(known, trouble_in_spell(case.gist), refuses=is_refusal(case.gist))
         return self._postpone(case)

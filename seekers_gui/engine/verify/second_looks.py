@@ -13,14 +13,14 @@ from seekers_gui.core.doubts import AnswerKind, Doubt, Gist
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.urls import origin_of
 from seekers_gui.engine.chores import Turn
-from seekers_gui.engine.messages import Confirmed, Doubted, Note, Probed, Purpose, Refuted, Request
+from seekers_gui.engine.messages import Confirmed, Doubted, Observation, Probed, Purpose, Refuted, Request
 from seekers_gui.engine.scheduler.leases import HostLeases
 from seekers_gui.engine.verify import gists
-from seekers_gui.engine.verify.inquiry import Conclusion, Inquiry, Report, stored_witnesses
+from seekers_gui.engine.verify.inquiry import Conclusion, Inquiry, InquiryResult, stored_witnesses
 from seekers_gui.engine.verify.recent import RecentAnswers
 from seekers_gui.engine.verify.verifier import is_refusal, trouble_in_spell
 from seekers_gui.frontier.politeness import DAY
-from seekers_gui.store import doubts, urls
+from seekers_gui.store.crawl import doubts, urls
 from seekers_gui.store.database import Database
 
 FIRST_LOOK_SECONDS = 600.0
@@ -58,7 +58,7 @@ class SecondLooks:
         self._recent = recent
         self._run_id = run_id
         self._clock = clock
-        self._tasks: dict[str, asyncio.Task[list[Note]]] = {}
+        self._tasks: dict[str, asyncio.Task[list[Observation]]] = {}
         self._probed_origins: set[str] = set()
         self._well_at: dict[str, float] = {}
         self._polled_at = -math.inf
@@ -78,8 +78,8 @@ class SecondLooks:
     def step(self, turn: Turn) -> None:
         for name in [name for name, task in self._tasks.items() if task.done()]:
             self._polled_at = -math.inf
-            if notes := self._tasks.pop(name).result():
-                turn.store(notes)
+            if observations := self._tasks.pop(name).result():
+                turn.store(observations)
                 # The next poll must see what these have come to.
                 return
         if not turn.may_fetch:
@@ -99,10 +99,10 @@ class SecondLooks:
             task.cancel()
         await asyncio.gather(*self._tasks.values(), return_exceptions=True)
 
-    def _start(self, name: str, work: Coroutine[Any, Any, list[Note]]) -> None:
+    def _start(self, name: str, work: Coroutine[Any, Any, list[Observation]]) -> None:
         self._tasks[name] = asyncio.create_task(work)
 
-    async def _probe(self, known: KnownUrl) -> list[Note]:
+    async def _probe(self, known: KnownUrl) -> list[Observation]:
         try:
             with self._leases.occupying(known.host, claims=1):
                 error_page = await self._inquiry.error_page(known)
@@ -115,7 +115,7 @@ class SecondLooks:
         found = tuple(Doubt(one.url_id, one.gist, now, now + FIRST_LOOK_SECONDS) for one in alike)
         return [Probed(known, error_page.fingerprint), Doubted(known, found)]
 
-    async def _look_at(self, host: str, before_run: int) -> list[Note]:
+    async def _look_at(self, host: str, before_run: int) -> list[Observation]:
         now, waiting = self._clock(), doubts.at_host(self._db, host, of_revisit=False)
         due = [one for one in waiting if one.due_at <= now or one.looked_in_run < before_run]
         if not due:
@@ -131,15 +131,15 @@ class SecondLooks:
         except Exception:
             _log.exception("The second look at %s failed", known.url)
             conclusion = Conclusion.UNKNOWN
-        return [self._note(known, doubt.gist, group, conclusion)]
+        return [self._observation(known, doubt.gist, group, conclusion)]
 
-    async def _inquire(self, known: KnownUrl, gist: Gist) -> Report:
+    async def _inquire(self, known: KnownUrl, gist: Gist) -> InquiryResult:
         is_well = self._clock() - self._well_at.get(known.host, -math.inf) < _WITNESS_SECONDS
         if not is_well:
             witnesses = stored_witnesses(self._db, known.host)
             conclusion = await self._inquiry.hear_witnesses(known, gist, witnesses)
             if conclusion is Conclusion.SPELL:
-                return Report(conclusion)
+                return InquiryResult(conclusion)
             if is_well := conclusion is Conclusion.STANDING:
                 self._well_at[known.host] = self._clock()
         stored = doubts.stored_text(self._db, known.id)
@@ -147,7 +147,7 @@ class SecondLooks:
         request = Request(Purpose.CHECK, known.url, known, any_type=known.depth == 0, was_rendered=must_render)
         return await self._inquiry.ask_again(request, gist, site_is_well=is_well)
 
-    def _note(self, known: KnownUrl, gist: Gist, group: list[Doubt], conclusion: Conclusion) -> Note:
+    def _observation(self, known: KnownUrl, gist: Gist, group: list[Doubt], conclusion: Conclusion) -> Observation:
         now, ids = self._clock(), tuple(one.url_id for one in group)
         if conclusion in (Conclusion.SPELL, Conclusion.PASSED):
             host = self._recent.of(known.host)

@@ -6,7 +6,7 @@ from typing import Protocol
 from seekers_gui.core.documents import Flag
 from seekers_gui.core.doubts import STAND_IN, AnswerKind, Gist
 from seekers_gui.core.fetching import REFUSING_STATUSES
-from seekers_gui.engine.messages import Download, Note, Request, Result
+from seekers_gui.engine.messages import Download, Observation, Request, Result
 from seekers_gui.frontier.politeness import Trouble
 
 _REFUSALS = (Flag.CHALLENGE, *(f"http-{status}" for status in REFUSING_STATUSES))
@@ -18,7 +18,7 @@ class Verified:
 
     outcome: Download | Result
     """A download goes on to the pipeline. A result takes its place."""
-    notes: tuple[Note, ...] = ()
+    observations: tuple[Observation, ...] = ()
 
 
 class Verifier(Protocol):

@@ -12,16 +12,16 @@ from seekers_gui.engine.workers.pool import Workers
 _CHARACTERS_A_JOB = 1_000_000
 
 
-class Tally(NamedTuple):
+class WordTally(NamedTuple):
     texts: int
     words: int
     uses: Counter[str]
     pages: Counter[str]
 
 
-def tallies(workers: Workers, texts: Iterable[str], terms: Collection[str]) -> Iterator[Tally]:
+def tallies(workers: Workers, texts: Iterable[str], terms: Collection[str]) -> Iterator[WordTally]:
     """One for each batch of the texts. A core is left to the crawl and the window."""
-    under_way: deque[Future[Tally]] = deque()
+    under_way: deque[Future[WordTally]] = deque()
     for batch in _batches(texts):
         under_way.append(workers.submit(_count, batch, terms))
         if len(under_way) >= workers.count - 1:
@@ -40,5 +40,5 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _count(texts: list[str], terms: Collection[str]) -> Tally:
-    return Tally(len(texts), sum(map(count_words, texts)), *count_terms(texts, terms))
+def _count(texts: list[str], terms: Collection[str]) -> WordTally:
+    return WordTally(len(texts), sum(map(count_words, texts)), *count_terms(texts, terms))

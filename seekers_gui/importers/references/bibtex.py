@@ -4,7 +4,7 @@ import logging
 import re
 
 from seekers_gui.extract.text import one_line
-from seekers_gui.importers.references.records import Record
+from seekers_gui.importers.references.records import Reference
 
 _BIBTEX_START = re.compile(r"(?:\s|(?:%|Scopus\b|EXPORT DATE)[^\n]*\n)*+@[a-zA-Z]+\s*[{(]")
 _LONGEST_LATEX = 10_000
@@ -17,7 +17,7 @@ def is_bibtex(text: str, name: str) -> bool:
     return name.lower().endswith((".bib", ".bibtex")) or bool(_BIBTEX_START.match(text))
 
 
-def read_bibtex(text: str) -> list[Record]:
+def read_bibtex(text: str) -> list[Reference]:
     from bibtexparser.entrypoint import parse_string
     from bibtexparser.model import Entry
 
@@ -27,13 +27,13 @@ def read_bibtex(text: str) -> list[Record]:
         entry = getattr(block, "ignore_error_block", block)
         place = f"line {(block.start_line or 0) + 1}"
         if isinstance(entry, Entry):
-            records.append(record := Record(f"{place} ({one_line(entry.key, 80)})"))
+            records.append(record := Reference(f"{place} ({one_line(entry.key, 80)})"))
             for field in entry.fields:
                 name, value = field.key.lower().replace("howpublished", "url"), str(field.value)
                 is_prose = name in ("title", "subtitle", "booktitle", "abstract", "keywords")
                 record.fields[name].append(_from_latex(value.strip('"')) if is_prose else _verbatim(value))
         elif entry is None:
-            records.append(Record(place, fault="the entry is damaged; check its braces and commas"))
+            records.append(Reference(place, fault="the entry is damaged; check its braces and commas"))
     return records
 
 

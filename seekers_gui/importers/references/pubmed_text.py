@@ -2,7 +2,7 @@
 
 import re
 
-from seekers_gui.importers.references.records import Record
+from seekers_gui.importers.references.records import Reference
 
 _PARAGRAPH = re.compile(r"^[ \t]*\S.*(?:\n[ \t]*\S.*)*", re.MULTILINE)
 _NUMBER = re.compile(r"\d+[.:]\s+")
@@ -19,7 +19,7 @@ _NOTE = re.compile(
 )
 
 
-def read_pubmed_text(text: str) -> list[Record]:
+def read_pubmed_text(text: str) -> list[Reference]:
     """Empty if the text is in neither format."""
     if not _PMID.search(text):
         return []
@@ -32,16 +32,16 @@ def read_pubmed_text(text: str) -> list[Record]:
     return _abstracts(paragraphs)
 
 
-def _summary(line: int, paragraph: str) -> Record:
+def _summary(line: int, paragraph: str) -> Reference:
     """The authors, if there are any, the title and the journal are a sentence each."""
     citation = _unfolded(_NUMBER.sub("", paragraph, count=1))
     sentences = re.split(r"(?<=[.?!]) ", _DATE.split(citation, maxsplit=1)[0])
     title = " ".join(sentences[1:-1]) or sentences[0]
     fields = {"title": [title], "doi": _DOI.findall(citation)[:1], "pmid": _PMID.findall(citation)[:1]}
-    return Record(f"line {line}", fields)
+    return Reference(f"line {line}", fields)
 
 
-def _abstracts(paragraphs: list[tuple[int, str]]) -> list[Record]:
+def _abstracts(paragraphs: list[tuple[int, str]]) -> list[Reference]:
     """Each record ends with its PMID, but for a statement of conflicts of interest."""
     groups: list[tuple[int, list[str]]] = []
     ended = True
@@ -58,7 +58,7 @@ def _abstracts(paragraphs: list[tuple[int, str]]) -> list[Record]:
     return [_abstract(*group) for group in groups]
 
 
-def _abstract(line: int, paragraphs: list[str]) -> Record:
+def _abstract(line: int, paragraphs: list[str]) -> Reference:
     """The citation, the title, the authors and the abstract, with notes between. A book has no citation first."""
     end = next((place for place, one in enumerate(paragraphs) if _PMID_LINE.search(one)), len(paragraphs) - 1)
     parts = [_unfolded(one) for one in paragraphs[: end + 1] if not _NOTE.match(one)]
@@ -70,7 +70,7 @@ def _abstract(line: int, paragraphs: list[str]) -> Record:
         "doi": _DOI.findall(paragraphs[end])[:1] or _DOI.findall(" ".join(parts[:start]))[:1],
         "pmid": _PMID.findall(paragraphs[end])[:1],
     }
-    return Record(f"line {line}", fields)
+    return Reference(f"line {line}", fields)
 
 
 def _unfolded(paragraph: str) -> str:

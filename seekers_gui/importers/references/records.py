@@ -25,7 +25,7 @@ _BLOCK_TAG = re.compile(r"</?(?:p|br ?/?|jats:[a-z-]+\b[^<>]{0,100})>")
 
 
 @dataclass(slots=True)
-class Record:
+class Reference:
     place: str
     """Where it is in its file, such as "line 12"."""
     fields: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -45,7 +45,7 @@ def without_placeholder(text: str) -> str:
     return "" if len(text) < 100 and _PLACEHOLDER.fullmatch(text) else text
 
 
-def example_of(record: Record, source: str) -> Example | str:
+def example_of(record: Reference, source: str) -> Example | str:
     """Or a sentence that says why it gives none."""
     source = f"{source}, {record.place}"
     title = _plain(record.value("title") or record.value("booktitle"))
@@ -56,7 +56,7 @@ def example_of(record: Record, source: str) -> Example | str:
     return Example(source, one_line(title), text, addresses_of(record))
 
 
-def addresses_of(record: Record) -> tuple[str, ...]:
+def addresses_of(record: Reference) -> tuple[str, ...]:
     written = record.value("url").split()
     urls = (typed_url(one.rstrip(";")) for one in written if "/" in one or one.startswith("www."))
     addresses = tuple(dict.fromkeys([*filter(None, urls), *dois_in(html.unescape(record.value("doi")))]))

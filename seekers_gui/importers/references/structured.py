@@ -5,7 +5,7 @@ import re
 
 from seekers_gui.extract import xml
 from seekers_gui.importers.files import FileError
-from seekers_gui.importers.references.records import Record
+from seekers_gui.importers.references.records import Reference
 
 _XML_ROOT = re.compile(r"(?:\s|<[?!][^>]*>)*+<(?:(PubmedArticleSet)\b|(xml)>\s*<records\b)")
 # Below each record's element. The DOIs and PMIDs of the works that an article cites lie elsewhere.
@@ -53,18 +53,18 @@ def is_xml(text: str) -> bool:
     return bool(_XML_ROOT.match(text))
 
 
-def read_xml(data: bytes, text: str) -> list[Record]:
+def read_xml(data: bytes, text: str) -> list[Reference]:
     records = []
     for number, element in enumerate(xml.elements(data, tuple(_XML_PATHS)), 1):
         paths = _XML_PATHS[xml.name_of(element)]
         fields = {name: list(map(xml.text_of, element.xpath(path))) for name, path in paths.items()}
-        records.append(Record(f"record {number}", fields))
+        records.append(Reference(f"record {number}", fields))
     if records and not re.search(r"</(?:PubmedArticleSet|xml)>|<PubmedArticleSet ?/>", text[-1000:]):
         records[-1].fault = "the file breaks off in or after it; export the references again"
     return records
 
 
-def read_csl(text: str) -> list[Record]:
+def read_csl(text: str) -> list[Reference]:
     """A list of items, one item, or Zotero's object with the list as `items`. Empty if the text is no CSL JSON."""
     text = _AROUND_JSON.sub("", text)
     if not (_CSL_START.match(text) and '"type"' in text and _CSL_SIGNS.search(text)):
@@ -79,7 +79,7 @@ def read_csl(text: str) -> list[Record]:
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         return []
     records = [
-        Record(f"record {number}", {name: _strings(item.get(key)) for key, name in _CSL_NAMES.items()})
+        Reference(f"record {number}", {name: _strings(item.get(key)) for key, name in _CSL_NAMES.items()})
         for number, item in enumerate(items, 1)
     ]
     return records if any(record.value("title") or record.value("abstract") for record in records) else []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seekers_gui.importers.references.records import Record
+from seekers_gui.importers.references.records import Reference
 from seekers_gui.importers.tables import TableRow
 
 
@@ -44,7 +44,7 @@ _HEAD_CHARACTERS = 2000
 _WEB_OF_SCIENCE_START = re.compile(r"^PT\s[A-Z]\s*\n[A-Z][A-Z0-9]\s", re.MULTILINE)
 
 
-def read_tagged(text: str) -> list[Record]:
+def read_tagged(text: str) -> list[Reference]:
     """Empty if the text is in none of these formats."""
     head = text[:_HEAD_CHARACTERS]
     for form in _FORMATS:
@@ -55,7 +55,7 @@ def read_tagged(text: str) -> list[Record]:
     return []
 
 
-def _records(text: str, form: _TaggedFormat) -> list[Record]:
+def _records(text: str, form: _TaggedFormat) -> list[Reference]:
     fields: list[tuple[int, str, list[str]]] = []
     for number, line in enumerate(text.split("\n"), 1):
         if field := form.field.match(line):
@@ -65,16 +65,16 @@ def _records(text: str, form: _TaggedFormat) -> list[Record]:
             fields.append((number, fields[-1][1], [line]))
         elif fields:
             fields[-1][2].append(line)
-    records: list[Record] = []
+    records: list[Reference] = []
     for number, tag, lines in fields:
         if tag == form.first_tag:
-            records.append(Record(f"line {number}"))
+            records.append(Reference(f"line {number}"))
         if records and tag in form.names:
             records[-1].fields[form.names[tag]].append(" ".join(lines))
     return records
 
 
-def read_tab_delimited(text: str) -> list[Record]:
+def read_tab_delimited(text: str) -> list[Reference]:
     """Web of Science quotes no field, so a title may begin with a quotation mark that is never closed."""
     if not re.match(r"\s*PT\t", text):
         return []
@@ -82,14 +82,14 @@ def read_tab_delimited(text: str) -> list[Record]:
     return read_tag_table([TableRow(number, tuple(line.split("\t"))) for number, line in lines if line.strip()])
 
 
-def read_tag_table(rows: Sequence[TableRow]) -> list[Record]:
+def read_tag_table(rows: Sequence[TableRow]) -> list[Reference]:
     """A table headed by Web of Science's tags. Empty if it is another."""
     tags = [cell.strip() for cell in rows[0].cells] if rows else []
     if not {"PT", "TI"} <= set(tags):
         return []
     columns = {_WEB_OF_SCIENCE[tag]: column for column, tag in enumerate(tags) if tag in _WEB_OF_SCIENCE}
     return [
-        Record(f"line {row.line}", {name: [row.cell(column)] for name, column in columns.items()})
+        Reference(f"line {row.line}", {name: [row.cell(column)] for name, column in columns.items()})
         for row in rows[1:]
         if row.cell(columns["title"]) != "TI"
     ]

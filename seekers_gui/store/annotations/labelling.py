@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from seekers_gui.core.annotations import (
+from seekers_gui.core.corpus.annotations import (
     LABEL_VALUES,
     RELEVANT,
     SETTLEMENT,
@@ -13,7 +13,7 @@ from seekers_gui.core.annotations import (
     Disagreement,
     Labelled,
 )
-from seekers_gui.core.coding import UNSURE, Label
+from seekers_gui.core.corpus.coding import UNSURE, Label
 from seekers_gui.store.annotations import log, resolution
 from seekers_gui.store.database import IDS, Database, bind_ids
 

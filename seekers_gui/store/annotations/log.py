@@ -10,7 +10,16 @@ import uuid
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
-from seekers_gui.core.annotations import LINK, RELEVANT, Annotation, Answer, Coder, CoderKind, Undone, hash_of_text
+from seekers_gui.core.corpus.annotations import (
+    LINK,
+    RELEVANT,
+    Annotation,
+    Answer,
+    Coder,
+    CoderKind,
+    Undone,
+    hash_of_text,
+)
 from seekers_gui.store import backup, captures
 from seekers_gui.store.annotations import resolution, variables
 from seekers_gui.store.database import IDS, Database, bind_ids

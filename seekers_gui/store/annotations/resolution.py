@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from seekers_gui.core.annotations import (
+from seekers_gui.core.corpus.annotations import (
     LABEL_VALUES,
     LINK,
     REASON,
@@ -20,7 +20,7 @@ from seekers_gui.core.annotations import (
     Variable,
     precedence,
 )
-from seekers_gui.core.coding import UNSURE
+from seekers_gui.core.corpus.coding import UNSURE
 from seekers_gui.store.annotations import variables
 from seekers_gui.store.database import IDS, Database, bind_ids
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from seekers_gui.core.annotations import Variable
+from seekers_gui.core.corpus.annotations import Variable
 from seekers_gui.store.database import Database
 
 _LISTED = "variable = :variable AND removed_by IS NULL"

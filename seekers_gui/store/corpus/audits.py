@@ -5,8 +5,8 @@ import time
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 
-from seekers_gui.core.annotations import LABEL_VALUES, RELEVANT, Annotation, Answer, Coder
-from seekers_gui.core.audits import Audit, Item, Stratum, Whereabouts
+from seekers_gui.core.corpus.annotations import LABEL_VALUES, RELEVANT, Annotation, Answer, Coder
+from seekers_gui.core.corpus.audits import Audit, Item, Stratum, Whereabouts
 from seekers_gui.store import erased
 from seekers_gui.store.annotations import log, resolution
 from seekers_gui.store.captures import unpack_text

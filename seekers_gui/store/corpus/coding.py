@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from seekers_gui.core.annotations import NOTE, REASON, TAG
-from seekers_gui.core.coding import Coding, Tag
+from seekers_gui.core.corpus.annotations import NOTE, REASON, TAG
+from seekers_gui.core.corpus.coding import Coding, Tag
 from seekers_gui.store.annotations import variables
 from seekers_gui.store.database import IDS, Database, bind_ids
 

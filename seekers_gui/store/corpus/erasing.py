@@ -11,9 +11,10 @@ from seekers_gui.core.documents import Link, LinkKind
 from seekers_gui.core.events import Phase
 from seekers_gui.core.status import Message
 from seekers_gui.core.urls import host_of, normalize
-from seekers_gui.store import erased, pages, state, stats, urls, warnings
+from seekers_gui.store import erased, pages, state
 from seekers_gui.store.annotations import forgetting, resolution
 from seekers_gui.store.corpus import search
+from seekers_gui.store.crawl import stats, urls, warnings
 from seekers_gui.store.database import IDS, Database, bind_ids
 from seekers_gui.store.learning import evidence, themes
 
@@ -177,7 +178,7 @@ def _leave_stand_ins(db: Database, reach: Reach) -> None:
     db.execute("INSERT OR IGNORE INTO hosts (name, site) VALUES (:host, :host)", {"host": erased.HOST})
     db.execute(
         f"""UPDATE urls SET url = 'https://' || :host || '/' || id, host_id = (SELECT id FROM hosts WHERE name = :host),
-            state = 'erased', rule = '', detail = '', pinned = 0, redirect_id = NULL WHERE id IN {IDS}""",
+            state = 'erased', cause = '', detail = '', pinned = 0, redirect_id = NULL WHERE id IN {IDS}""",
         bind_ids(reach.urls) | {"host": erased.HOST},
     )
     db.execute(f"UPDATE visits SET outcome = 'erased', status = NULL WHERE url_id IN {IDS}", bind_ids(reach.urls))

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from seekers_gui.core import forecast
+from seekers_gui.core.corpus import forecast
 from seekers_gui.core.status import Status
 from seekers_gui.store.database import Database
 from seekers_gui.store.pages import FATE, IN_CORPUS, VERSION, count_visits

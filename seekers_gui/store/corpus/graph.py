@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from seekers_gui.core.graph import Indexes, Node
+from seekers_gui.core.corpus.graph import Indexes, Node
 from seekers_gui.store.database import Database
 from seekers_gui.store.pages import HEADLINE, IN_CORPUS, of_version
 
@@ -41,8 +41,8 @@ def page_nodes(db: Database, ids: Sequence[int], most: int) -> list[Node]:
     for url_id, (_, title, url, score, relevant, label, depth) in rows.items():
         if title is not None:
             parent = next((above for above in _ancestors(rows, url_id) if rows[above][1] is not None), None)
-            verdict = None if label is None else bool(label)
-            nodes.append(Node(url_id, title, url, score, bool(relevant), verdict, parent, is_seed=depth == 0))
+            is_relevant = None if label is None else bool(label)
+            nodes.append(Node(url_id, title, url, score, bool(relevant), is_relevant, parent, is_seed=depth == 0))
     return nodes
 
 

@@ -68,7 +68,7 @@ def _batches(db: Database, page_ids: Sequence[int]) -> Iterator[list[search.Inde
 def _rank(db: Database, report: Report) -> None:
     import numpy as np
 
-    from seekers_gui.core.pagerank import pagerank
+    from seekers_gui.core.corpus.pagerank import pagerank
 
     parts = [np.empty((0, 2), np.int32)]
     with db.reading():

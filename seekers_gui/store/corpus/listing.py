@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.store import pages
 from seekers_gui.store.database import IDS, Database, bind_ids
 
@@ -112,7 +112,7 @@ def host_count(db: Database) -> int:
 
 def host_figures(db: Database, names: Sequence[str]) -> dict[str, HostFigures]:
     query = "SELECT host_id, sum(count) FROM url_counts WHERE {} GROUP BY 1"
-    forbidden = dict(db.rows(query.format("state = 'held' AND rule = 'robots'")))
+    forbidden = dict(db.rows(query.format("state = 'held' AND cause = 'robots'")))
     errors = dict(db.rows(query.format("state = 'failed'")))
     rows = db.rows(
         f"""SELECT h.id, h.name, h.mode, h.delay, (SELECT max(length(body) > 0) FROM robots WHERE host_id = h.id),

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.store import links, pages, state
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.store import pages, state
 from seekers_gui.store.captures import WITH_TEXT, unpack_text
 from seekers_gui.store.corpus import search_syntax
+from seekers_gui.store.crawl import links
 from seekers_gui.store.database import Database
 
 MARK_START, MARK_END = "\x02", "\x03"

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from seekers_gui.core.audits import Snapshot
+from seekers_gui.core.corpus.audits import Snapshot
 from seekers_gui.store import state
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import models

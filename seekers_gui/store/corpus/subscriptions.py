@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.history import Change, ChangeKind, Finding, Subscription, WatchKind
 from seekers_gui.store import history, pages, state
 from seekers_gui.store.database import Database

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from seekers_gui.core.patterns import pattern_in_words
+from seekers_gui.store.crawl.sites import SEED_IDS
 from seekers_gui.store.database import Database
-from seekers_gui.store.sites import SEED_IDS
 
 UrlKind = Literal["failed", "held", "seeds"]
 
@@ -43,7 +43,7 @@ def count(db: Database, choice: UrlChoice) -> int:
 def listed(db: Database, choice: UrlChoice, most: int | None) -> list[ListedUrl]:
     """In the order of finding."""
     rows = db.rows(
-        f"""SELECT s.url, t.id, t.state, t.rule, t.detail,
+        f"""SELECT s.url, t.id, t.state, t.cause, t.detail,
             coalesce((SELECT url FROM urls WHERE id = s.parent_id AND state != 'erased'), '')
         FROM urls s CROSS JOIN urls t ON t.id = coalesce(s.redirect_id, s.id)
         WHERE s.id IN (SELECT id FROM urls u WHERE {_where(choice)} ORDER BY +id LIMIT :most) ORDER BY s.id""",
@@ -57,7 +57,7 @@ def listed(db: Database, choice: UrlChoice, most: int | None) -> list[ListedUrl]
 
 def _where(choice: UrlChoice) -> str:
     containing = " AND instr(lower(u.url), lower(:containing))" * bool(choice.containing)
-    return _KINDS[choice.kind] + " AND u.rule = :cause" * bool(choice.cause) + containing
+    return _KINDS[choice.kind] + " AND u.cause = :cause" * bool(choice.cause) + containing
 
 
 def _parameters(choice: UrlChoice) -> dict[str, str | int]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Set
 from contextlib import contextmanager
 
-from seekers_gui.core.teaching import StepKind, TeachingStep
+from seekers_gui.core.corpus.teaching import StepKind, TeachingStep
 from seekers_gui.store import state
 from seekers_gui.store.database import IDS, Database, bind_ids
 from seekers_gui.store.pages import IN_CORPUS

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from seekers_gui.core.annotations import LINK, RELEVANT
+from seekers_gui.core.corpus.annotations import LINK, RELEVANT
 from seekers_gui.store.database import IDS, Database, bind_ids
 
 _GIVEN = "variable = ? AND value IN ('relevant', 'irrelevant') AND NOT inherited AND by_model = ?"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from seekers_gui.core.records import KnownUrl
-from seekers_gui.store import urls
+from seekers_gui.store.crawl import urls
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import labels
 

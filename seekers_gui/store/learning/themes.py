@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
-from seekers_gui.core.themes import Member, Theme
+from seekers_gui.core.corpus.themes import Member, Theme
 from seekers_gui.store import pages, rules, state
 from seekers_gui.store.corpus import composition
 from seekers_gui.store.database import Database

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from seekers_gui.core.topic_changes import TopicChange
+from seekers_gui.core.corpus.topic_changes import TopicChange
 from seekers_gui.store.database import Database
 
 

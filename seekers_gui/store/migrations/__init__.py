@@ -17,7 +17,7 @@ from pathlib import Path
 
 from zstandard import ZstdError
 
-from seekers_gui.core.annotations import hash_of_text
+from seekers_gui.core.corpus.annotations import hash_of_text
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
 from seekers_gui.store.annotations import resolution

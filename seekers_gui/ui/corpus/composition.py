@@ -4,7 +4,7 @@ from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QFrame
 
 from seekers_gui.core.wording import counted
-from seekers_gui.project.composition import CORPUS, UNDATED, Composition, Share
+from seekers_gui.project.understand.composition import CORPUS, UNDATED, Composition, Share
 from seekers_gui.ui.corpus.parts import CARD_MARGIN
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.views.base import GAP

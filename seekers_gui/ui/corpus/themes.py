@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QMenu
 
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.records import CorpusRule, Page
-from seekers_gui.core.themes import MOST_THEMES, Theme
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.corpus.themes import MOST_THEMES, Theme
+from seekers_gui.core.records import Page, Rule
 from seekers_gui.core.wording import counted
-from seekers_gui.project import rules, themes
+from seekers_gui.project.check import rules, theme_rules
+from seekers_gui.project.understand import themes
 from seekers_gui.ui import words
 from seekers_gui.ui.corpus.parts import BackgroundWork, Listing, card
 from seekers_gui.ui.help.glossary import explained
@@ -106,9 +107,9 @@ class ThemePane(QFrame):
     def _leave_out(self) -> None:
         project, theme = self._session.project, self._theme
         if theme and not self._leaving.busy:
-            self._leaving.run(lambda report: themes.leave_out_theme(project, theme.id, report))
+            self._leaving.run(lambda report: theme_rules.leave_out_theme(project, theme.id, report))
 
-    def _left_out(self, rule: CorpusRule) -> None:
+    def _left_out(self, rule: Rule) -> None:
         self._session.tell(f"{rules.effect_of(rule)} “Put back” undoes it.")
         self._session.touch()
 
@@ -117,7 +118,7 @@ class ThemePane(QFrame):
         if theme:
             self._leaving.stop()
             session.change(
-                lambda: themes.put_back_theme(session.project, theme.id),
+                lambda: theme_rules.put_back_theme(session.project, theme.id),
                 lambda rule: session.tell(f"{counted(rule.removed, 'page')} came back into the corpus."),
             )
 

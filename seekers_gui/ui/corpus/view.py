@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QStackedWidget
 
-from seekers_gui.core.themes import Theme
+from seekers_gui.core.corpus.themes import Theme
 from seekers_gui.core.wording import counted
-from seekers_gui.project import themes, vocabulary
-from seekers_gui.project.composition import Composition, composition_of
-from seekers_gui.project.vocabulary import Vocabulary
+from seekers_gui.project.understand import themes, vocabulary
+from seekers_gui.project.understand.composition import Composition, composition_of
+from seekers_gui.project.understand.vocabulary import Vocabulary
 from seekers_gui.ui.corpus.composition import CompositionCards
 from seekers_gui.ui.corpus.themes import ThemeList, ThemePane
 from seekers_gui.ui.corpus.words import ConcordancePane, WordList

@@ -6,11 +6,11 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.wording import counted
-from seekers_gui.project.concordance import Concordance, Line, concordance
-from seekers_gui.project.vocabulary import LISTS, Term, Vocabulary
+from seekers_gui.project.understand.concordance import Concordance, ConcordanceLine, concordance
+from seekers_gui.project.understand.vocabulary import LISTS, Term, Vocabulary
 from seekers_gui.ui.corpus.parts import BackgroundWork, Listing, card
 from seekers_gui.ui.jobs import BackgroundJob
 from seekers_gui.ui.session import Session
@@ -68,7 +68,7 @@ class ConcordancePane(QFrame):
         self._job: BackgroundJob | None = None
         self._opens_pages = False
         self.title, self.summary, self.source = OneLine(role="heading"), OneLine(role="muted"), OneLine(role="small")
-        whole: TableColumn[Line] = TableColumn("Use", lambda line: f"{line.before}{line.match}{line.after}")
+        whole: TableColumn[ConcordanceLine] = TableColumn("Use", lambda line: f"{line.before}{line.match}{line.after}")
         self.list = Listing("Concordance", [whole], lambda line: (line.page_id, line.place))
         self.list.table.setItemDelegate(_Aligned(self.list.table))
         self.list.table.chosen.connect(self._name_source)
@@ -136,7 +136,7 @@ class ConcordancePane(QFrame):
 class _Aligned(QStyledItemDelegate):
     """Draws every match in the middle, one below the other."""
 
-    def __init__(self, table: Table[Line]) -> None:
+    def __init__(self, table: Table[ConcordanceLine]) -> None:
         super().__init__(table)
         self._table = table
 
@@ -166,7 +166,7 @@ class _Aligned(QStyledItemDelegate):
         painter.restore()
 
 
-def _source(line: Line) -> str:
+def _source(line: ConcordanceLine) -> str:
     return f"“{line.title or address(line.url)}”"
 
 

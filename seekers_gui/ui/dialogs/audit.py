@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
-from seekers_gui.core.audits import (
+from seekers_gui.core.corpus.audits import (
     LEAST_SAMPLE,
     STRATUM_WORDS,
     USUAL_SAMPLE,
@@ -18,8 +18,10 @@ from seekers_gui.core.audits import (
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
 from seekers_gui.core.wording import counted
-from seekers_gui.project import audits, snapshots, topic
-from seekers_gui.project.pages import ReadablePage
+from seekers_gui.project.check import audits
+from seekers_gui.project.check.pages import ReadablePage
+from seekers_gui.project.collect import topic
+from seekers_gui.project.publish import snapshots
 from seekers_gui.ui import words
 from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.jobs import Lane, Reader

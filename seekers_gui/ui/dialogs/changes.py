@@ -3,11 +3,12 @@
 from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QTextEdit, QWidget
 
-from seekers_gui.core.filters import iso_time
+from seekers_gui.core.corpus.filters import iso_time
 from seekers_gui.core.history import Change, ChangeKind, Subscription, Version, WatchKind
 from seekers_gui.core.records import Page
-from seekers_gui.project import history, reading
-from seekers_gui.project.history import News, Piece
+from seekers_gui.project.check import reading
+from seekers_gui.project.collect import history
+from seekers_gui.project.collect.history import News, Piece
 from seekers_gui.ui import words
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session

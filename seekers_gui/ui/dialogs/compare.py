@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from seekers_gui.core.comparison import Comparison
+from seekers_gui.core.corpus.comparison import Comparison
 from seekers_gui.core.events import Report
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.theme import colour
@@ -25,21 +25,21 @@ class CompareDialog(ProjectDialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Compare strategies", _INTRO, dismiss="Close")
         self.comparison: Comparison | None = None
-        self.verdict, self.plot = label(wrap=True), named(QSvgWidget(), "The three measures for each strategy")
+        self.summary, self.plot = label(wrap=True), named(QSvgWidget(), "The three measures for each strategy")
         self.crawlers = QSpinBox(minimum=1, maximum=16)
         self.crawlers.setFixedWidth(100)
         hint = "With more than one, it also compares three ways in which they could share out the sites."
         self._choice = self.field("crawlers", "Crawlers", self.crawlers, hint, QWidget())
-        self.stack(self._choice, self.verdict)
+        self.stack(self._choice, self.summary)
         self.body.addWidget(self.plot, alignment=Qt.AlignmentFlag.AlignHCenter)
         self.save = self.add_button("Save the plot…", self._save, primary=False)
         self.start = self.add_button("Compare", self._start)
-        for later in (self.verdict, self.plot, self.save):
+        for later in (self.summary, self.plot, self.save):
             later.hide()
 
     def _start(self) -> None:
         def compare(report: Report) -> tuple[Comparison, str]:
-            from seekers_gui.project import comparisons
+            from seekers_gui.project.collect import comparisons
 
             comparison = comparisons.compare(self.project, crawlers=crawlers, report=report)
             return comparison, comparisons.plot(comparison, dark=dark)
@@ -52,7 +52,7 @@ class CompareDialog(ProjectDialog):
         shares = [f"{result.strategy} {result.at_stop['with_threshold']:.0%}" for result in comparison.results]
         lines = [f"Of your corpus, found within {comparison.stop:,} visits: {', '.join(shares)}."]
         lines += [_PARTITION.format(one.crawlers, one.mode, *one.cells) for one in comparison.partitions]
-        say(self.verdict, "\n".join(lines))
+        say(self.summary, "\n".join(lines))
         self._choice.hide()
         self.plot.load(found[1].encode())
         size = self.plot.renderer().defaultSize()
@@ -67,7 +67,7 @@ class CompareDialog(ProjectDialog):
             self.move(parent.window().geometry().center() - self.rect().center())
 
     def _save(self) -> None:
-        from seekers_gui.project.comparisons import save_plot
+        from seekers_gui.project.collect.comparisons import save_plot
 
         project, comparison = self.project, self.comparison
         out = choose_target(self, "Save the plot", project.path.with_name(f"{project.name} strategies.svg"), "*.svg")

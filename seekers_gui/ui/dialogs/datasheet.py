@@ -6,7 +6,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QCheckBox, QPlainTextEdit, QWidget
 
-from seekers_gui.project import datasheets, snapshots
+from seekers_gui.project.publish import datasheets, snapshots
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import button, row

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QRadioButton, QWidget
 
-from seekers_gui.project import erasing
-from seekers_gui.project.erasing import Erasure
+from seekers_gui.project.upkeep import erasing
+from seekers_gui.project.upkeep.erasing import Erasure
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import button, column, frame, label, row
 from seekers_gui.ui.widgets.dialog import ProjectDialog

@@ -8,12 +8,12 @@ from PySide6.QtCore import QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from seekers_gui.core.corpus.filters import PageFilter, typed_filter
+from seekers_gui.core.corpus.formats import FOLDER, FORMATS, ExportFormat, by_ending
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import PageFilter, typed_filter
-from seekers_gui.core.formats import FOLDER, FORMATS, ExportFormat, by_ending
 from seekers_gui.core.wording import counted
-from seekers_gui.project import exporting, snapshots
-from seekers_gui.project.exporting import Exported, Target
+from seekers_gui.project.publish import exporting, snapshots
+from seekers_gui.project.publish.exporting import Exported, Target
 from seekers_gui.ui import words
 from seekers_gui.ui.jobs import BackgroundJob, Reader
 from seekers_gui.ui.session import Session

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
 
+from seekers_gui.core.corpus.filters import REASONS, PageFilter, as_typed, typed_filter
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.filters import REASONS, PageFilter, as_typed, typed_filter
-from seekers_gui.project import coding, sets, themes
+from seekers_gui.project.check import coding, sets
+from seekers_gui.project.understand import themes
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import combo, frame, row

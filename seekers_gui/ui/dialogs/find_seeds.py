@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QComboBox, QCompleter, QLineEdit, QT
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
 from seekers_gui.core.wording import counted
-from seekers_gui.project import seeds, steering
-from seekers_gui.project.project import Project
-from seekers_gui.project.seeds import FoundSeeds, Search, SeedCandidate
+from seekers_gui.project.collect import seeds, steering
+from seekers_gui.project.collect.seeds import FoundSeeds, Search, SeedCandidate
+from seekers_gui.project.project import OpenProject
 from seekers_gui.ui import words
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session
@@ -186,7 +186,7 @@ class FindSeedsDialog(ProjectDialog):
         self.accept()
 
 
-def _queries(project: Project) -> list[str]:
+def _queries(project: OpenProject) -> list[str]:
     """Suggests queries. Once there is a corpus its own words come first, since the topic's have been tried already."""
     learnt = seeds.corpus_queries(project) if project.counts().relevant else []
     return list(dict.fromkeys([*learnt, *seeds.topic_queries(project)]))

@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QWidget
 
-from seekers_gui.core.audits import Estimate, KnownPages, Whereabouts
+from seekers_gui.core.corpus.audits import Estimate, KnownPages, Whereabouts
+from seekers_gui.core.corpus.forecast import HORIZON, Forecast
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.forecast import HORIZON, Forecast
-from seekers_gui.project import forecast
+from seekers_gui.project.collect import forecast
 from seekers_gui.ui import words
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import button, label, row, say

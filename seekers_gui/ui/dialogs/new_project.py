@@ -12,13 +12,14 @@ from seekers_gui.core.documents import Example
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.records import Topic, TopicExample
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.states import Rule
+from seekers_gui.core.states import Hold
 from seekers_gui.core.urls import is_web_url
-from seekers_gui.project import creating, places, topic
-from seekers_gui.project.inputs import SeedList
-from seekers_gui.project.preferences import Preferences
-from seekers_gui.project.project import Project
-from seekers_gui.project.seed_checks import RefusedSeeds, refused_seeds
+from seekers_gui.project.collect import creating, topic
+from seekers_gui.project.collect.inputs import SeedList
+from seekers_gui.project.collect.seed_checks import RefusedSeeds, refused_seeds
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.upkeep import places
+from seekers_gui.project.upkeep.preferences import Preferences
 from seekers_gui.ui import catalogue
 from seekers_gui.ui.dialogs.seeds import SeedBox, SurveyChoice
 from seekers_gui.ui.dialogs.sharing import sync_note
@@ -45,7 +46,7 @@ class NewProjectDialog(Dialog):
     """The wizard that makes a project from a topic and seeds, and starts its first crawl."""
 
     def __init__(
-        self, parent: QWidget, jobs: Jobs, preferences: Preferences, adopt: Callable[[Project], Session]
+        self, parent: QWidget, jobs: Jobs, preferences: Preferences, adopt: Callable[[OpenProject], Session]
     ) -> None:
         super().__init__(parent, jobs, "New project", width=820)
         self._preferences, self._adopt = preferences, adopt
@@ -147,13 +148,13 @@ class NewProjectDialog(Dialog):
 
         Private addresses can be allowed here, and after any other refusal the user may go on.
         """
-        hopeless = [(one.rule, one.urls) for one in refused] == [(Rule.PRIVATE, seeds.items)]
+        hopeless = [(one.hold, one.urls) for one in refused] == [(Hold.PRIVATE, seeds.items)]
         if hopeless or (refused and refused != self._warned_of):
             self._warned_of = refused
             private = []
-            if any(one.rule == Rule.PRIVATE for one in refused):
+            if any(one.hold == Hold.PRIVATE for one in refused):
                 private.append("To allow all private addresses, tick “Crawl my own network”.")
-            ordered = sorted(refused, key=lambda one: one.rule != Rule.PRIVATE)
+            ordered = sorted(refused, key=lambda one: one.hold != Hold.PRIVATE)
             first, *others = (one.sentence for one in ordered)
             again = [] if hopeless else ["Choose Next again to go on regardless."]
             self.complain(UserError(" ".join([first, *private, *others, *again]), "seeds"))
@@ -212,7 +213,7 @@ class NewProjectDialog(Dialog):
         self._preferences.put("place", str(path.parent))
         options, parent = self.limits.settle(), self.parentWidget()
         self.accept()
-        session = self._adopt(Project(path))
+        session = self._adopt(OpenProject(path))
         if self._wants_seeds():
             session.show("find-seeds")
         else:

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from seekers_gui.project import rereading
+from seekers_gui.project.upkeep import rereading
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import say
 from seekers_gui.ui.widgets.dialog import ProjectDialog

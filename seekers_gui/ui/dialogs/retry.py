@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from seekers_gui.core.causes import cause_in_words
 from seekers_gui.core.wording import counted
-from seekers_gui.project import steering
+from seekers_gui.project.collect import steering
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import frame, row
 from seekers_gui.ui.widgets.dialog import ProjectDialog

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.records import CorpusRule
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.records import Rule
 from seekers_gui.core.wording import counted
-from seekers_gui.project import rules
+from seekers_gui.project.check import rules
 from seekers_gui.ui import words
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import button, column, frame, label, row
@@ -16,7 +16,7 @@ from seekers_gui.ui.widgets.feedback import OrEmpty
 from seekers_gui.ui.widgets.table import Table, TableColumn, count_column
 
 _UNDOING = "Nothing is deleted, and Corpus › Rules can undo it."
-_COLUMNS: tuple[TableColumn[CorpusRule], ...] = (
+_COLUMNS: tuple[TableColumn[Rule], ...] = (
     TableColumn("Rule", lambda rule: rule.name, below=lambda rule: rule.words),
     count_column("Took out", lambda rule: rule.removed, 92),
     TableColumn("Later pages", lambda rule: "Yes" if rule.standing else "No", 100),
@@ -46,7 +46,7 @@ class LeaveOutDialog(ProjectDialog):
         self.effect.setText(_effect(*counts))
 
     def _leave_out(self) -> None:
-        def done(rule: CorpusRule) -> None:
+        def done(rule: Rule) -> None:
             self.session.touch()
             self.session.tell(rules.effect_of(rule))
             self.accept()
@@ -109,7 +109,7 @@ class RulesDialog(ProjectDialog):
     def _load(self) -> None:
         self.work("Counting", lambda _: rules.all_rules(self.project), self._show)
 
-    def _show(self, every: list[CorpusRule]) -> None:
+    def _show(self, every: list[Rule]) -> None:
         self._list.fill(bool(every))
         self.table.set_rows(every[::-1])
         self.table.selectRow(0)
@@ -121,7 +121,7 @@ class RulesDialog(ProjectDialog):
         self.session.show_pages(PageFilter(rule=rule.id, exclusion="rule", name=f"under the rule “{rule.name}”"))
 
     def _undo(self) -> None:
-        def done(rule: CorpusRule) -> None:
+        def done(rule: Rule) -> None:
             self.session.touch()
             self.session.tell(f"Undid the rule “{rule.name}”.")
             self._load()

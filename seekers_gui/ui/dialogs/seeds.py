@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QRadioButton, QSpinBox,
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.sites import SeedRow, share_a_domain
 from seekers_gui.core.wording import counted
-from seekers_gui.project import inputs, steering
-from seekers_gui.project.inputs import SeedList
-from seekers_gui.project.seed_checks import refused_seeds
+from seekers_gui.project.collect import inputs, steering
+from seekers_gui.project.collect.inputs import SeedList
+from seekers_gui.project.collect.seed_checks import refused_seeds
 from seekers_gui.ui import words
 from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.session import Session

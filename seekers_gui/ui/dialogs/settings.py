@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QScrollArea, QTabWidget, QWidget
 
 from seekers_gui.core.settings import FIELDS, Settings, spelled, spelled_zero
-from seekers_gui.project import status
+from seekers_gui.project.collect import status
 from seekers_gui.ui import words
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import column, combo, label, say, scrolling

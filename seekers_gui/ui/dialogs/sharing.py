@@ -6,8 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QWidget
 
 from seekers_gui.core.settings import FIELDS
-from seekers_gui.project import places, sharing
-from seekers_gui.project.project import Project
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.publish import sharing
+from seekers_gui.project.upkeep import places
 from seekers_gui.ui.jobs import Jobs
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import button, column, label, literal, retitle, say
@@ -97,7 +98,7 @@ class RepairDialog(Dialog):
         self.open_new.hide()
 
     def _repair(self) -> None:
-        from seekers_gui.project.repairing import repair
+        from seekers_gui.project.upkeep.repairing import repair
 
         self._new = new = typed_path(self.folder.text())
         self.work("Repairing", lambda report: repair(self._path, new, report), self._tell)
@@ -124,7 +125,7 @@ class UpgradeDialog(Dialog):
 
         intro = f"{path.name} was made by an earlier Seekers, and is being upgraded. If you cancel, it stays as it was."
         super().__init__(parent, jobs, "Upgrading the project", intro)
-        self.work("Upgrading the project", lambda report: Project(path, report).close(), done)
+        self.work("Upgrading the project", lambda report: OpenProject(path, report).close(), done)
 
 
 class ConsentDialog(ProjectDialog):

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from seekers_gui.core.audits import Snapshot
+from seekers_gui.core.corpus.audits import Snapshot
 from seekers_gui.core.wording import counted
-from seekers_gui.project import snapshots
+from seekers_gui.project.publish import snapshots
 from seekers_gui.ui import words
 from seekers_gui.ui.dialogs.export import ExportDialog
 from seekers_gui.ui.help.glossary import explained

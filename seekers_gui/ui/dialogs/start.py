@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QRadioButton, QSpinBox, QWidget
 
 from seekers_gui.core.events import Mode, RunOptions
-from seekers_gui.project import history, status
-from seekers_gui.project.preferences import Preferences
+from seekers_gui.project.collect import history, status
+from seekers_gui.project.upkeep.preferences import Preferences
 from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import button, column, frame, label, row

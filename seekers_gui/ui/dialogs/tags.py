@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QWidget
 
-from seekers_gui.core.coding import TAG_KEYS, Tag
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.coding import TAG_KEYS, Tag
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.wording import counted
-from seekers_gui.project import coding
+from seekers_gui.project.check import coding
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import button, column, combo, frame, label, row
 from seekers_gui.ui.widgets.dialog import AskDialog, ProjectDialog

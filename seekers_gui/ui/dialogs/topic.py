@@ -14,8 +14,8 @@ from seekers_gui.core.documents import Example
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.records import Topic, TopicExample
 from seekers_gui.core.settings import Settings
-from seekers_gui.project import inputs, topic
-from seekers_gui.project.inputs import Gathered
+from seekers_gui.project.collect import inputs, topic
+from seekers_gui.project.collect.inputs import Gathered
 from seekers_gui.ui.jobs import Lane, Reader
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import button, column, files_in, frame, named, retitle, row, shortcut

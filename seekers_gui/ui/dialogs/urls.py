@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QWidget
 from seekers_gui.core.causes import cause_in_words
 from seekers_gui.core.states import UrlState
 from seekers_gui.core.wording import counted
-from seekers_gui.project import sets, steering
-from seekers_gui.project.sets import ListedUrl, UrlChoice, UrlList
+from seekers_gui.project.check import sets
+from seekers_gui.project.check.sets import ListedUrl, UrlChoice, UrlListing
+from seekers_gui.project.collect import steering
 from seekers_gui.ui import words
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session
@@ -66,7 +67,7 @@ class UrlsDialog(ProjectDialog):
         choice = self._choice = dataclasses.replace(self._choice, containing=self.search.text().strip())
         self._reader.ask(lambda: sets.list_urls(self.project, choice, _SHOWN), self._show, self.complain)
 
-    def _show(self, found: UrlList) -> None:
+    def _show(self, found: UrlListing) -> None:
         self.table.set_rows(found.rows)
         self._list.fill(bool(found.rows))
         total = counted(found.total, "URL")

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from seekers_gui.project import why
+from seekers_gui.project.collect import why
 from seekers_gui.ui import words
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import column, frame, label, say

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from seekers_gui.core.graph import Floats, Graph, Node
+from seekers_gui.core.corpus.graph import Floats, Graph, Node
 from seekers_gui.ui.graph.painting import LEGEND_HEIGHT, paint_hover, paint_legend
 from seekers_gui.ui.graph.scene import Scene, extent, facts_of, title_of
 from seekers_gui.ui.graph.stage import Stage

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from seekers_gui.core.graph import Floats
+from seekers_gui.core.corpus.graph import Floats
 from seekers_gui.ui.graph.scene import Camera, Scene, title_of
 
 _WIDTH, _LINE = 124, 13

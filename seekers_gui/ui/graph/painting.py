@@ -8,7 +8,7 @@ from PySide6.QtCore import QBuffer, QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QImageWriter, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtSvg import QSvgGenerator
 
-from seekers_gui.core.graph import Floats, Indexes, Level
+from seekers_gui.core.corpus.graph import Floats, Indexes, Level
 from seekers_gui.ui.graph import captions
 from seekers_gui.ui.graph.scene import Camera, Scene, facts_of, mixed, title_of
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QFont
 
-from seekers_gui.core.graph import Floats, Graph, Level, Node
+from seekers_gui.core.corpus.graph import Floats, Graph, Level, Node
 from seekers_gui.core.wording import counted
 from seekers_gui.ui import words
 from seekers_gui.ui.theme import Colours

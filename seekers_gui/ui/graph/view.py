@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLineEdit, QStackedWidget
 
+from seekers_gui.core.corpus.graph import Graph, Level, Node
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.graph import Graph, Level, Node
 from seekers_gui.core.wording import counted
 from seekers_gui.ui import words
 from seekers_gui.ui.graph import painting
@@ -60,7 +60,7 @@ class GraphView(View):
 
     def refresh(self) -> None:
         def read() -> Graph:
-            from seekers_gui.project.graph import graph_of  # Loading SciPy would hold up the window.
+            from seekers_gui.project.understand.graph import graph_of  # Loading SciPy would hold up the window.
 
             return graph_of(self.project, level, site, before)
 
@@ -176,7 +176,7 @@ class GraphView(View):
             self.preview.article.text.setFocus()
 
     def _show_island(self, place: int | None = None) -> None:
-        from seekers_gui.project.graph import island_of
+        from seekers_gui.project.understand.graph import island_of
 
         graph, chosen = self.canvas.graph, self.canvas.chosen
         if graph and (at := graph.places[chosen.key] if place is None and chosen else place) is not None:
@@ -206,7 +206,7 @@ class GraphView(View):
 
 
 def _write(out: Path, scene: Scene, camera: Camera) -> None:
-    from seekers_gui.project.graph import save_picture
+    from seekers_gui.project.understand.graph import save_picture
 
     if out.suffix.lower() not in _FORMATS:
         raise UserError(f"{out.name} was not saved; give it the ending .png or .svg.")

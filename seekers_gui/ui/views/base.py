@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import column

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QFrame
 from seekers_gui.core.events import QueuedUrl
 from seekers_gui.core.reasons import Reason, reason_words
 from seekers_gui.core.wording import counted
-from seekers_gui.project import dashboard, queued_links, steering
-from seekers_gui.project.dashboard import QueueHeads
-from seekers_gui.project.queued_links import INVITATION, LinkInContext, LinkLabelCounts
+from seekers_gui.project.collect import dashboard, queued_links, steering
+from seekers_gui.project.collect.dashboard import QueueHeads
+from seekers_gui.project.collect.queued_links import INVITATION, LinkInContext, LinkLabelCounts
 from seekers_gui.ui import words
 from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.jobs import Reader

@@ -2,12 +2,12 @@
 
 import time
 
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.events import HostState
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.states import HostMode
 from seekers_gui.core.wording import counted
-from seekers_gui.project import dashboard, steering
-from seekers_gui.project.dashboard import HostRow
+from seekers_gui.project.collect import dashboard, steering
+from seekers_gui.project.collect.dashboard import HostRow
 from seekers_gui.ui import words
 from seekers_gui.ui.dialogs.rules import offer_to_leave_out
 from seekers_gui.ui.session import Session

@@ -7,14 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from seekers_gui.core.causes import cause_in_words
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.corpus.harvest import is_poor_harvest
 from seekers_gui.core.events import Phase
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.harvest import is_poor_harvest
 from seekers_gui.core.wording import counted
-from seekers_gui.project import dashboard, sets
-from seekers_gui.project.dashboard import Overview
-from seekers_gui.project.queued_links import INVITATION
-from seekers_gui.project.sets import UrlChoice, UrlKind
+from seekers_gui.project.check import sets
+from seekers_gui.project.check.sets import UrlChoice, UrlKind
+from seekers_gui.project.collect import dashboard
+from seekers_gui.project.collect.dashboard import Overview
+from seekers_gui.project.collect.queued_links import INVITATION
 from seekers_gui.ui.dialogs.urls import UrlsDialog
 from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.remedies import remedy_for

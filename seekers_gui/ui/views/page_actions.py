@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCompleter, QLineEdit, QMenu, QWidget
 
-from seekers_gui.core.annotations import Labelled
+from seekers_gui.core.corpus.annotations import Labelled
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.events import Report
-from seekers_gui.core.filters import PageFilter
 from seekers_gui.core.wording import counted
-from seekers_gui.project import coding, labelling, sets
+from seekers_gui.project.check import coding, labelling, sets
 from seekers_gui.ui import words
 from seekers_gui.ui.dialogs.rules import LeaveOutDialog
 from seekers_gui.ui.jobs import Reader

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from seekers_gui.project.pages import ListedPage, Order
-from seekers_gui.project.preferences import Preferences
+from seekers_gui.project.check.pages import ListedPage, Order
+from seekers_gui.project.upkeep.preferences import Preferences
 from seekers_gui.ui import words
 from seekers_gui.ui.widgets.table import TableColumn, pill_column
 

@@ -6,8 +6,8 @@ import functools
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.project.pages import ScoreCounts
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.check.pages import ScoreCounts
 from seekers_gui.ui.dialogs.filters import FilterDialog
 from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.session import Session

@@ -5,11 +5,11 @@ import dataclasses
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from seekers_gui.core.coding import UNSURE, Label
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.coding import UNSURE, Label
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.wording import counted
-from seekers_gui.project import pages, sets
-from seekers_gui.project.pages import ListedPage, PageBatch, PageQuery, ScoreCounts
+from seekers_gui.project.check import pages, sets
+from seekers_gui.project.check.pages import ListedPage, PageBatch, PageQuery, ScoreCounts
 from seekers_gui.ui.dialogs.rules import LeaveOutDialog
 from seekers_gui.ui.jobs import BackgroundJob, Reader
 from seekers_gui.ui.session import Session

@@ -4,13 +4,13 @@ from collections import deque
 
 from PySide6.QtWidgets import QWidget
 
-from seekers_gui.core.annotations import Undone
-from seekers_gui.core.coding import UNSURE, Label
-from seekers_gui.core.filters import PageFilter
-from seekers_gui.core.records import Page, Step
+from seekers_gui.core.corpus.annotations import Undone
+from seekers_gui.core.corpus.coding import UNSURE, Label
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.records import Page, PathStep
 from seekers_gui.core.wording import counted
-from seekers_gui.project import steering
-from seekers_gui.project.pages import ReviewItem, pages_by_id, resembling, review_items, worth_labelling
+from seekers_gui.project.check.pages import ReviewItem, pages_by_id, resembling, review_items, worth_labelling
+from seekers_gui.project.collect import steering
 from seekers_gui.ui import words
 from seekers_gui.ui.dialogs.rules import offer_to_leave_out
 from seekers_gui.ui.jobs import Lane, Reader
@@ -49,7 +49,7 @@ _NOTHING = (
 )
 
 
-class Explanation(QWidget):
+class ExplanationPanel(QWidget):
     """A panel that tells why a page has its score, and how it was found."""
 
     def __init__(self) -> None:
@@ -86,7 +86,7 @@ class Explanation(QWidget):
                 self._steps.addWidget(label(f"and {counted(len(path) - _LAST_STEPS - 1, 'step')} more", "small"))
 
 
-def _step(number: int, step: Step) -> QWidget:
+def _step(number: int, step: PathStep) -> QWidget:
     if number == 0:
         how = "a seed"
     elif step.anchor:
@@ -110,7 +110,7 @@ class ReviewView(View):
         self._supplier, self._finder = (Reader(session.jobs, self, Lane.LONG) for _ in range(2))
         self.similar = button("More like this", self._find_similar, "link", hint="Shortcut: M")
         self.block = button("Block site", self._block, "link", hint="Fetch nothing more from this page's site")
-        self.article, self.explanation = PageReader(self.similar, self.block, large=True), Explanation()
+        self.article, self.explanation = PageReader(self.similar, self.block, large=True), ExplanationPanel()
         self.coding = CodingBar(session, self.article.text)
         self.coding.take_keys(self)
         self.relevant = keyed(self, "Relevant", "R", lambda: self._decide(True), "for", "yes")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QFrame, QWidget
 
 from seekers_gui.core.records import Topic
-from seekers_gui.project.topic import topic_of
+from seekers_gui.project.collect.topic import topic_of
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.views.base import GAP, MARGIN

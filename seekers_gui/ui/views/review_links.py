@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from seekers_gui.core.annotations import undone_words
-from seekers_gui.project import queued_links
-from seekers_gui.project.queued_links import ENOUGH_LABELS, INVITATION, LinkInContext, LinkLabelCounts
+from seekers_gui.core.corpus.annotations import undone_words
+from seekers_gui.project.collect import queued_links
+from seekers_gui.project.collect.queued_links import ENOUGH_LABELS, INVITATION, LinkInContext, LinkLabelCounts
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.views.base import MARGIN, View
 from seekers_gui.ui.views.review_layout import ReviewLayout

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QSpinBox, QWidget
 from seekers_gui.core.events import RunOptions
 from seekers_gui.core.sites import MEANINGS, Site, SiteOutcome, column_titles
 from seekers_gui.core.wording import counted
-from seekers_gui.project import sites
+from seekers_gui.project.collect import sites
 from seekers_gui.ui import words
 from seekers_gui.ui.dialogs.start import start_crawl
 from seekers_gui.ui.session import Session

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QFrame
 
 from seekers_gui.core.causes import cause_in_words
-from seekers_gui.core.filters import PageFilter
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.records import StoredWarning
 from seekers_gui.core.states import WarningKind, WarningState
-from seekers_gui.project import steering
+from seekers_gui.project.collect import steering
 from seekers_gui.ui import words
 from seekers_gui.ui.dialogs.rules import offer_to_leave_out
 from seekers_gui.ui.session import Session

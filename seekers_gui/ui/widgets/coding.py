@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCompleter, QListWidget, QListWidgetItem, QMenu, QPlainTextEdit, QWidget
 
-from seekers_gui.core.annotations import Disagreement
-from seekers_gui.core.coding import TAG_KEYS, Coding, typed_reason
+from seekers_gui.core.corpus.annotations import Disagreement
+from seekers_gui.core.corpus.coding import TAG_KEYS, Coding, typed_reason
 from seekers_gui.core.wording import counted
-from seekers_gui.project import coding, labelling
+from seekers_gui.project.check import coding, labelling
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import button, column, label, literal, named, row, rule, say, shortcut, tip

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from seekers_gui.core.coding import topic_in_words
+from seekers_gui.core.corpus.coding import topic_in_words
 from seekers_gui.core.records import Topic
 from seekers_gui.ui.widgets.basics import Part, column, label, row, say
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLabel, QLineEdit, QPlainTex
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
 from seekers_gui.core.paths import user_path
-from seekers_gui.project.project import Project
+from seekers_gui.project.project import OpenProject
 from seekers_gui.ui import words
 from seekers_gui.ui.help.window import help_for
 from seekers_gui.ui.jobs import BackgroundJob, Jobs
@@ -189,7 +189,7 @@ def choose_target(parent: QWidget, title: str, suggested: Path, kinds: str, endi
     return free_place(path.parent, path.name, ending) if ending and not path.suffix else path
 
 
-def choose_table(parent: QWidget, title: str, project: Project, name: str) -> Path | None:
+def choose_table(parent: QWidget, title: str, project: OpenProject, name: str) -> Path | None:
     suggested = project.path.with_name(f"{project.name}-{name}.xlsx")
     return choose_target(parent, title, suggested, "Excel workbook (*.xlsx);;CSV table (*.csv)", ".xlsx")
 

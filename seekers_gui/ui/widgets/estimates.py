@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QFrame
 
-from seekers_gui.core.audits import Estimate, Snapshot
+from seekers_gui.core.corpus.audits import Estimate, Snapshot
 from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.widgets.basics import column, label
 

@@ -4,7 +4,7 @@ from PySide6.QtGui import QFont, QTextCharFormat
 from PySide6.QtWidgets import QTextEdit, QWidget
 
 from seekers_gui.core.urls import is_web_url
-from seekers_gui.project.queued_links import LinkInContext
+from seekers_gui.project.collect.queued_links import LinkInContext
 from seekers_gui.ui import words
 from seekers_gui.ui.theme import colour, theme
 from seekers_gui.ui.widgets.basics import OneLine, button, column, open_in_browser, row, rule

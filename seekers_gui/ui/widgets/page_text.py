@@ -52,7 +52,7 @@ def _any_of(phrases: Iterable[str]) -> re.Pattern[str] | None:
     return re.compile("|".join(choices)) if choices else None
 
 
-class PageText(QTextEdit):
+class PageTextView(QTextEdit):
     """A page's text, with words marked in it.
 
     It fills in steps and marks only what is in sight, so that a book does not hold the window up.
@@ -175,7 +175,7 @@ class FindBar(QWidget):
     Without either it hides.
     """
 
-    def __init__(self, text: PageText) -> None:
+    def __init__(self, text: PageTextView) -> None:
         super().__init__()
         self._text = text
         self._searched: re.Pattern[str] | None = None

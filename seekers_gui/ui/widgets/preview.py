@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 from seekers_gui.core.records import Page
 from seekers_gui.core.urls import is_web_url
 from seekers_gui.core.wording import EXCLUSIONS
-from seekers_gui.project.pages import ReadablePage, explain_score, pages_by_id, read_page
-from seekers_gui.project.searching import searched_phrases
+from seekers_gui.project.check.pages import ReadablePage, explain_score, pages_by_id, read_page
+from seekers_gui.project.understand.searching import searched_phrases
 from seekers_gui.ui import words
 from seekers_gui.ui.jobs import Lane, Reader
 from seekers_gui.ui.session import Session
@@ -26,7 +26,7 @@ from seekers_gui.ui.widgets.basics import (
 )
 from seekers_gui.ui.widgets.coding import CodingBar
 from seekers_gui.ui.widgets.feedback import OrEmpty
-from seekers_gui.ui.widgets.page_text import FindBar, PageText
+from seekers_gui.ui.widgets.page_text import FindBar, PageTextView
 
 _TITLE_CHARACTERS = 140
 
@@ -45,7 +45,7 @@ class PageReader(QWidget):
         self.status, self.facts = label(role="pill"), OneLine(role="small")
         self.caveat = label(role="small", wrap=True)
         self.browse = button("", lambda: open_in_browser(self.url), "quiet", "browser", "Open in the browser")
-        self.text = PageText(15 if large else 13)
+        self.text = PageTextView(15 if large else 13)
         self.finder = FindBar(self.text)
         self.look = button("", self.finder.begin, "quiet", "search", "Find in the page")
         names = column(self.title, self.address, gap=3)

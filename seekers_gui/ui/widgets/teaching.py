@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QWidget
 
-from seekers_gui.core.teaching import RECENT_LABELS, Effect, StepKind, Teaching
-from seekers_gui.project.teaching import prepare_for_labels, teaching_of
+from seekers_gui.core.corpus.teaching import RECENT_LABELS, Effect, StepKind, Teaching
+from seekers_gui.project.check.teaching import prepare_for_labels, teaching_of
 from seekers_gui.ui.jobs import Lane, Reader
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.theme import colour

@@ -23,8 +23,8 @@ REPLACE INTO coded_patterns SELECT pattern, coalesce(
         WHEN instr(pattern, ' copies ') THEN 'MIRRORED_HOST ' || replace(pattern, ' copies ', ' ')
         ELSE pattern
     END
-) FROM (SELECT pattern FROM main.warnings UNION SELECT detail FROM main.urls WHERE state = 'held' AND rule = 'trap');
+) FROM (SELECT pattern FROM main.warnings UNION SELECT detail FROM main.urls WHERE state = 'held' AND cause = 'trap');
 
 UPDATE main.warnings SET pattern = (SELECT code FROM coded_patterns WHERE words = pattern);
 UPDATE main.urls SET detail = (SELECT code FROM coded_patterns WHERE words = detail)
-WHERE state = 'held' AND rule = 'trap';
+WHERE state = 'held' AND cause = 'trap';

@@ -1,0 +1,1 @@
+"""The records of the user's work on the corpus."""

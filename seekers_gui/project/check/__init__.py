@@ -1,0 +1,1 @@
+"""Reading and judging the pages: labels, codes, rules and audits."""

@@ -1,0 +1,1 @@
+"""Starting a project, finding its seeds, and running and steering its crawl."""

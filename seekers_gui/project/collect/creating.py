@@ -1,0 +1,53 @@
+"""Making a project."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from seekers_gui.core.documents import Example
+from seekers_gui.core.records import Topic, TopicExample
+from seekers_gui.core.settings import Settings
+from seekers_gui.core.sites import SeedRow
+from seekers_gui.project.collect.topic import checked, draw_terms, model_for
+from seekers_gui.project.project import OpenProject
+from seekers_gui.store import state
+from seekers_gui.store.crawl import sites, urls
+from seekers_gui.store.folder import Folder, check_free
+from seekers_gui.store.learning import examples
+
+__all__ = ["Draft", "check_free", "create_project"]
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    examples: Sequence[Example] = ()
+    counter_examples: Sequence[Example] = ()
+    topic: Topic = field(default_factory=Topic)
+    labelled: Sequence[tuple[Example, bool]] = ()
+    """The labelled pages of a saved topic."""
+    seeds: Sequence[str] = ()
+    """Normalized, as `inputs` gives them."""
+    settings: Settings = field(default_factory=Settings)
+    seed_rows: Sequence[SeedRow] = ()
+
+
+def create_project(path: Path, draft: Draft) -> OpenProject:
+    """Makes the whole project or nothing."""
+    entries = [
+        *(TopicExample(example, relevant=True) for example in draft.examples),
+        *(TopicExample(example, relevant=False) for example in draft.counter_examples),
+        *(TopicExample(example, relevant, from_label=True) for example, relevant in draft.labelled),
+    ]
+    topic = checked(draft.topic, entries)
+    drawn = draw_terms(topic, entries) if topic.renews_terms else topic.drawn_terms
+    topic = dataclasses.replace(topic, drawn_terms=drawn, embedding_model=model_for(topic, draft.examples))
+    with Folder.create(path) as folder:
+        with folder.db.transaction(durable=True):
+            examples.add(folder.db, entries)
+            state.advance_training_revision(folder.db)
+            urls.add_seeds(folder.db, draft.seeds)
+            sites.add_rows(folder.db, draft.seed_rows)
+        folder.config.write_settings(draft.settings)
+        folder.config.write_topic(topic)
+    return OpenProject(path)

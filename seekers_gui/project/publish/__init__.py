@@ -1,0 +1,1 @@
+"""Making what leaves the computer: snapshots, exports, datasheets and packs."""

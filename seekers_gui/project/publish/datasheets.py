@@ -1,0 +1,50 @@
+"""Writing the datasheet."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report, no_report
+from seekers_gui.corpus.datasheet.facts import Facts, facts_of
+from seekers_gui.corpus.datasheet.page import html_of
+from seekers_gui.corpus.export.places import check_place
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.publish.records import prepare, selecting
+from seekers_gui.project.publish.snapshots import circumstances_of, snapshot_named
+from seekers_gui.store.corpus import snapshots
+from seekers_gui.store.files import replacing
+
+_CORPUS = PageFilter(corpus=True)
+
+
+def datasheet_of(
+    project: OpenProject, snapshot: str = "", report: Report = no_report, *, anonymous: bool = False
+) -> Facts:
+    """Of the corpus as it stands, or of a snapshot. An anonymous one lacks the contact and the coders' names."""
+    frozen = snapshot_named(project, snapshot) if snapshot else None
+    prepare(project, _CORPUS, report, snapshot)
+    with selecting(project, _CORPUS, snapshot) as selection:
+        view, texts = selection.db, Counter[str]()
+        circumstances = snapshots.circumstances(view, frozen) if frozen else circumstances_of(project, view)
+        for done, record in enumerate(selection.records):
+            if done % 100 == 0:
+                report("Counting the words", done, selection.count)
+            texts.update(words=record.words, truncated=int(record.truncated))
+        return facts_of(view, project.name, frozen, circumstances, texts, anonymous=anonymous)
+
+
+def write_datasheet(
+    project: OpenProject, outs: list[Path], snapshot: str = "", report: Report = no_report, *, anonymous: bool = False
+) -> None:
+    """Each name's ending chooses its form. All of them tell of the same moment."""
+    for out in outs:
+        if out.suffix.lower() not in (".html", ".json"):
+            raise UserError(f"A datasheet is a web page or JSON; let {out} end in .html or .json.", "out")
+        check_place(out, project.folder)
+    facts = datasheet_of(project, snapshot, report, anonymous=anonymous)
+    for out in outs:
+        with replacing(out) as draft:
+            text = html_of(facts) if out.suffix.lower() == ".html" else json.dumps(facts, indent=1) + "\n"
+            draft.write_bytes(text.encode())

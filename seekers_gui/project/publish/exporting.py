@@ -1,0 +1,135 @@
+"""Exporting pages."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.corpus.formats import FOLDER, ExportFormat, format_of
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report, no_report
+from seekers_gui.core.wording import counted
+from seekers_gui.corpus.export import graphs, ris, rows, wacz, warc
+from seekers_gui.corpus.export.places import check_place, making_folder
+from seekers_gui.corpus.export.record import FIELDS, ExportJob, Record
+from seekers_gui.corpus.export.text import encodable
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.publish.records import ChosenRecords, prepare, prepare_search, selecting
+from seekers_gui.project.publish.snapshots import snapshot_named
+from seekers_gui.store.corpus import exports, snapshots
+from seekers_gui.store.database import WriteError
+from seekers_gui.store.files import replacing
+
+_REPORT_EVERY = 20
+_WRITERS = {
+    "jsonl": rows.write_jsonl,
+    "csv": rows.write_csv,
+    "xlsx": rows.write_xlsx,
+    "parquet": rows.write_parquet,
+    "urls": rows.write_urls,
+    "texts": rows.write_texts,
+    "ris": ris.write_ris,
+    "warc": warc.write_warc,
+    "wacz": wacz.write_wacz,
+    "gexf": graphs.write_gexf,
+    "graphml": graphs.write_graphml,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    path: Path
+    as_folder: bool = False
+    """Whatever the name ends in."""
+    by_site: bool = False
+    columns: tuple[str, ...] | None = None
+    """Makes a table for people to read, of these fields. None gives all, and nothing else."""
+
+    @property
+    def format(self) -> ExportFormat:
+        return FOLDER if self.as_folder else format_of(self.path)
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    pages: int
+    sha256: str
+    notes: list[str]
+    """What the user should know about it."""
+
+
+def count_pages(project: OpenProject, choice: PageFilter, report: Report = no_report, snapshot: str = "") -> int:
+    prepare_search(project, choice, report, snapshot)
+    with selecting(project, choice, snapshot) as selection:
+        return selection.count
+
+
+def field_meanings() -> dict[str, str]:
+    return {name: field.plain_meaning for name, field in FIELDS.items()}
+
+
+def check_target(project: OpenProject, target: Target) -> None:
+    if target.by_site and not target.format.is_graph:
+        raise UserError("Only a graph can be exported by site; use the ending .gexf or .graphml.", "out")
+    if target.columns is not None:
+        if not target.format.has_columns:
+            raise UserError("Only a table has columns to choose; use the ending .xlsx or .csv.", "out")
+        if not target.columns:
+            raise UserError("Choose at least one column.", "columns")
+        if unknown := [name for name in target.columns if name not in FIELDS]:
+            raise UserError(f"There is no field {unknown[0]!r}; the fields are {', '.join(FIELDS)}.", "columns")
+    check_place(target.path, project.folder, is_folder=target.format is FOLDER)
+
+
+def export(
+    project: OpenProject, target: Target, choice: PageFilter, report: Report = no_report, snapshot: str = ""
+) -> Exported:
+    """`report` may raise to cancel, which leaves nothing behind."""
+    check_target(project, target)
+    what = choice.in_words() + (f", at the snapshot “{snapshot_named(project, snapshot).name}”" if snapshot else "")
+    prepare(project, choice, report, snapshot)
+    with selecting(project, choice, snapshot) as selection:
+        return write(project, target, selection, what, report)
+
+
+def write(
+    project: OpenProject, target: Target, selection: ChosenRecords, what: str, report: Report = no_report
+) -> Exported:
+    """Writes any records in any format, and logs that. `what` says in words which pages they are."""
+    check_target(project, target)
+    kind = target.format
+    with (making_folder if kind is FOLDER else replacing)(target.path) as draft:
+        notes: list[str] = []
+        records, columns = _reported(selection, report, notes), tuple(dict.fromkeys(target.columns or ()))
+        job = ExportJob(records, draft, selection.db, project.name, target.by_site, report, columns, what, notes)
+        _WRITERS[kind.key](job)
+        with (draft / rows.CONTENTS if kind is FOLDER else draft).open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        report("Finishing", 0, 0)
+    name, what = encodable(target.path.name), encodable(what) + ", by site" * target.by_site
+    membership = snapshots.frame_of(selection.db).membership
+    try:
+        exports.log(
+            project.db, exports.LoggedExport(name, kind.key, time.time(), what, selection.count, sha256, membership)
+        )
+    except WriteError as error:
+        job.notes.append(f"The export is whole, but the datasheet will not list it. {error}")
+    return Exported(selection.count, sha256, job.notes)
+
+
+def _reported(selection: ChosenRecords, report: Report, notes: list[str]) -> Iterator[Record]:
+    """Yields the records, reports the progress, and at the end notes how many texts are not whole."""
+    truncated = 0
+    for done, record in enumerate(selection.records):
+        if done % _REPORT_EVERY == 0:
+            report("Writing the pages", done, selection.count)
+        truncated += record.truncated
+        yield record
+    if truncated:
+        notes.append(
+            f"The text of {counted(truncated, 'page')} was cut at a limit of reading. The field “truncated” marks "
+            "which, and a WARC archive holds the whole files."
+        )
+    report("Finishing", 0, 0)

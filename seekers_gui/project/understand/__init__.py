@@ -1,0 +1,1 @@
+"""Seeing what the corpus holds: its search, themes, words and graph."""

@@ -1,0 +1,1 @@
+"""Looking after a project: repair, erasure, reading pages again, and where it is kept."""

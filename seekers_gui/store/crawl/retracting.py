@@ -1,0 +1,39 @@
+"""Takes back the stored answers that have turned out to be stand-ins."""
+
+from collections.abc import Callable, Iterable
+
+from seekers_gui.core.documents import Flag
+from seekers_gui.core.states import UrlState
+from seekers_gui.store import pages
+from seekers_gui.store.crawl import links, urls
+from seekers_gui.store.database import Database
+from seekers_gui.store.learning import evidence
+
+
+def retract(db: Database, url_ids: Iterable[int], withdraw: Callable[[int], None]) -> list[int]:
+    """Queues URLs again whose stored answer was a stand-in, and returns those that were not waiting already.
+
+    Such a page stays stored, excluded and outside any group of duplicates, until the real one takes its place.
+    `withdraw` takes it out of its group.
+    """
+    retracted = []
+    for known in urls.get_many(db, url_ids):
+        if known.state not in (UrlState.FETCHED, UrlState.FAILED, UrlState.REDIRECTED):
+            continue
+        if pages.exists(db, known.id):
+            withdraw(known.id)
+            pages.flag_group(db, known.id, Flag.STAND_IN)
+        if known.redirect_id:
+            _restore_links(db, known.id, known.redirect_id)
+        urls.requeue(db, known.id)
+        retracted.append(known.id)
+    return retracted
+
+
+def _restore_links(db: Database, url_id: int, redirect_id: int) -> None:
+    """The redirect had turned the links to a URL into links to its target. The sources' evidence still has them."""
+    sources = db.column("SELECT source_id FROM links WHERE target_id = ?", (redirect_id,))
+    for visit in list(evidence.past_visits(db, sources)):
+        if url_id in visit.targets:
+            link = evidence.links_of(db, visit.url_id)[visit.targets.index(url_id)]
+            links.add_links(db, visit.url_id, [url_id], [link.anchor])
