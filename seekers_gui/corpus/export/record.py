@@ -64,8 +64,8 @@ class Record:
     excluded: str | None = _field(
         lambda s: s.page.excluded or None,
         "Why it stays out whatever its score, unless you label it: `needs-javascript`, `consent-wall`, `paywall`, "
-        "`challenge`, `parked`, `keyword-stuffed`, `soft-404`, `noindex`, `listing`, `no-text`, `language`, "
-        "`opt-out`, or `rule` for one of your rules",
+        "`challenge`, `parked`, `keyword-stuffed`, `soft-404`, `stand-in`, `noindex`, `listing`, `no-text`, "
+        "`language`, `opt-out`, or `rule` for one of your rules",
     )
     duplicate_of: str | None = _field(
         lambda s: s.original, "The `url` of the page that stands for this one. Always null in the corpus"
