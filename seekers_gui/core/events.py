@@ -29,6 +29,8 @@ class Command(StrEnum):
 
 
 class Mode(StrEnum):
+    """What a run does: discover, refresh, or both in turn."""
+
     CRAWL = "crawl"
     REFRESH = "refresh"
     REFRESH_ALL = "refresh-all"
@@ -57,6 +59,8 @@ class RunOptions:
 
 
 class Phase(StrEnum):
+    """What a run is doing at the moment, as the window shows it."""
+
     STARTING = "starting"
     CRAWLING = "crawling"
     WAITING = "waiting"
@@ -67,6 +71,8 @@ class Phase(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Progress:
+    """A run's report of where it stands."""
+
     phase: Phase
     status: Status
     """What the crawl is doing or waiting for and what would help, or why it ended."""
@@ -90,6 +96,8 @@ class Progress:
 
 @dataclass(frozen=True, slots=True)
 class QueuedUrl:
+    """A URL near the head of a queue, with the reason for its place."""
+
     id: int
     url: str
     score: float | None
@@ -102,6 +110,8 @@ class QueuedUrl:
 
 
 class HostState(StrEnum):
+    """Why a host is, or is not, being asked."""
+
     READY = "ready"
     FETCHING = "fetching"
     WAITING = "waiting"
@@ -114,6 +124,8 @@ class HostState(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class HostStatus:
+    """One row of the host queues, as the crawl publishes it."""
+
     name: str
     state: HostState
     queued: int

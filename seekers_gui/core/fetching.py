@@ -61,6 +61,8 @@ Load = Callable[[Resource], Coroutine[Any, Any, Response | None]]
 
 @dataclass(frozen=True, slots=True)
 class Rendering:
+    """The document that a browser has made of a page."""
+
     document: bytes
     """HTML in UTF-8."""
     moved_to: str = ""
@@ -102,6 +104,8 @@ class Cause(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Failure:
+    """A request that brought no usable reply, and why."""
+
     url: str
     cause: Cause
     detail: str

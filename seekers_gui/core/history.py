@@ -17,6 +17,8 @@ class Finding(StrEnum):
 
 
 class ChangeKind(StrEnum):
+    """The sorts of news about a watched page."""
+
     NEW = "new"
     CHANGED = "changed"
     GONE = "gone"
@@ -24,6 +26,8 @@ class ChangeKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """One piece of news about a watched page."""
+
     page_id: int
     url: str
     title: str
@@ -33,12 +37,16 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Version:
+    """One of the texts that a page has had."""
+
     capture_id: int
     fetched_at: float
     title: str
 
 
 class WatchKind(StrEnum):
+    """The sorts of thing that a user can watch."""
+
     PAGE = "page"
     SITE = "site"
     SEARCH = "search"
@@ -46,6 +54,8 @@ class WatchKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Subscription:
+    """A page, a site or a search that the user watches."""
+
     id: int
     kind: WatchKind
     target: str

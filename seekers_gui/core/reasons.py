@@ -4,6 +4,8 @@ from enum import Enum
 
 
 class Reason(Enum):
+    """Why a queued URL has its place."""
+
     PINNED = "pinned by you"
     RETRY = "to be tried again"
     REDIRECT = "the target of a redirect"

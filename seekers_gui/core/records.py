@@ -10,6 +10,8 @@ from seekers_gui.core.states import WarningKind
 
 @dataclass(frozen=True, slots=True)
 class Topic:
+    """What the user is looking for, in their own words and in terms drawn from their examples."""
+
     keywords: tuple[str, ...] = ()
     """The user's own."""
     drawn_terms: tuple[str, ...] = ()
@@ -34,6 +36,8 @@ class Topic:
 
 @dataclass(frozen=True, slots=True)
 class TopicExample:
+    """An example or a counter-example, as the project stores it."""
+
     example: Example
     relevant: bool
     from_label: bool = False
@@ -64,6 +68,8 @@ class KnownUrl(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """A fetched page with its present version, score and label."""
+
     id: int
     """Its URL's id."""
     url: str
@@ -152,6 +158,8 @@ class Alarm:
 
 @dataclass(frozen=True, slots=True)
 class StoredWarning:
+    """An alarm as it is stored, with the user's decision and the count of URLs that it holds."""
+
     id: int
     alarm: Alarm
     state: str
@@ -161,6 +169,8 @@ class StoredWarning:
 
 @dataclass(frozen=True, slots=True)
 class StoredHost:
+    """What is kept of a host's pacing between runs."""
+
     name: str
     mode: str = "open"
     delay: float = 0.0
@@ -175,6 +185,8 @@ class StoredHost:
 
 @dataclass(frozen=True, slots=True)
 class Counts:
+    """A project's totals of URLs, pages and labels."""
+
     visited: int
     fetched: int
     relevant: int

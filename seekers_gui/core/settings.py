@@ -31,6 +31,8 @@ _NO = ("no", "false", "off", "0")
 
 
 class JavaScript(StrEnum):
+    """Which pages go to the browser."""
+
     AUTO = "auto"
     NEVER = "never"
     ALWAYS = "always"
@@ -76,7 +78,7 @@ _network = partial(_setting, "Network")
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    """In the order of the dialog, the command line and the manual."""
+    """A project's settings, in the order of the dialog, the command line and the manual."""
 
     contact: str = _politeness(
         "",

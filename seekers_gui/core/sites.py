@@ -19,6 +19,8 @@ class SeedRow:
 
 
 class Seed(NamedTuple):
+    """A URL that the crawl starts from, and where it redirects."""
+
     id: int
     url: str
     target: str
@@ -66,12 +68,16 @@ MEANINGS = {
 
 
 class BestPage(NamedTuple):
+    """The page of a site that scores highest."""
+
     url: str
     title: str
 
 
 @dataclass(frozen=True, slots=True)
 class Site:
+    """One row of the table of sites: a site, and what has come of it."""
+
     name: str
     """A registered domain, or a folder where the survey keeps to those. Empty for a row without an address."""
     domain: str

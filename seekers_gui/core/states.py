@@ -4,6 +4,8 @@ from enum import StrEnum
 
 
 class UrlState(StrEnum):
+    """Where a known URL stands."""
+
     QUEUED = "queued"
     HELD = "held"
     """It is kept back, and returns to the queue when its hold no longer applies."""
@@ -96,6 +98,8 @@ class HostMode(StrEnum):
 
 
 class WarningKind(StrEnum):
+    """The sorts of trap, and of trouble with a site, that a crawl warns of."""
+
     CALENDAR = "calendar"
     REPEATING_PATH = "repeating-path"
     SESSION_ID = "session-id"
@@ -112,6 +116,8 @@ class WarningKind(StrEnum):
 
 
 class WarningState(StrEnum):
+    """What the user has decided about a warning."""
+
     OPEN = "open"
     RELEASED = "released"
     BLOCKED = "blocked"

@@ -17,6 +17,8 @@ _MATCH = re.compile(f"{search.MARK_START}(.*?){search.MARK_END}", re.DOTALL)
 
 @dataclass(frozen=True, slots=True)
 class Snippet:
+    """A short passage of a page, with the places of the words that were searched for."""
+
     text: str
     """One line of plain text."""
     matches: tuple[tuple[int, int], ...] = ()

@@ -26,7 +26,7 @@ _TASKS_AT_THE_START = 1.0
 
 @dataclass(frozen=True, slots=True)
 class Loaded:
-    """All that is derived from the store, and that a reload replaces."""
+    """The parts of a crawl that are derived from the store, and that a reload replaces."""
 
     scheduler: Scheduler
     url_filter: UrlFilter

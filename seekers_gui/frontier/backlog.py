@@ -44,6 +44,8 @@ class Backlog:
 
 @dataclass(frozen=True, slots=True)
 class Sorted:
+    """The queued URLs in a new order, ready for the frontier to adopt."""
+
     ids: Ids
     priorities: Scores
     backlogs: dict[int, Backlog]

@@ -38,6 +38,8 @@ class _Place(Enum):
 
 @dataclass(slots=True, eq=False)
 class HostQueue(Host):
+    """A host with its queued URLs, and its place in the frontier's heaps."""
+
     number: int = 0
     backlog: Backlog = field(default_factory=Backlog)
     place: _Place = _Place.IDLE
@@ -63,6 +65,8 @@ class Lease:
 
 
 class Frontier:
+    """The queued URLs of all hosts. It hands out the best one whose host may be asked."""
+
     def __init__(self, settings: Settings) -> None:
         self.politeness = Politeness(settings)
         self.site_visits = Counter[str]()

@@ -16,7 +16,7 @@ from seekers_gui.frontier.slots import Ids, Scores
 
 
 class Knowledge:
-    """All that the crawl has seen of each URL, from which any strategy can score it. Its arrays are indexed by id."""
+    """What the crawl has seen of each URL, from which any strategy can score it. Its arrays are indexed by id."""
 
     def __init__(self, link_model: LinkModel, preferred_domains: Sequence[str]) -> None:
         self.link_model = link_model

@@ -71,6 +71,8 @@ PUBLISHERS = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
+    """The hold that keeps a URL back."""
+
     hold: Hold
     detail: str = ""
     """What decided it, such as an entry of a setting."""
@@ -82,6 +84,8 @@ def within(host: str, domains: Iterable[str]) -> str:
 
 
 class Scope:
+    """Tests a URL against the settings that say what a project may fetch."""
+
     def __init__(self, settings: Settings, seeds: Collection[KnownUrl], can_read: Callable[[str], bool]) -> None:
         self._settings = settings
         self._can_read = can_read

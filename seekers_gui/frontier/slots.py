@@ -16,7 +16,7 @@ def as_ids(ids: ArrayLike) -> Ids:
 
 
 class Slots:
-    """They count from 1 in the order of coming. Slot 0 stands for every URL that is not in memory."""
+    """Gives each URL in memory a small number, counting from 1. Slot 0 stands for every URL that is not in memory."""
 
     def __init__(self) -> None:
         self._ids = Column(np.int64, [0])

@@ -19,6 +19,8 @@ _ITEM = re.compile(r"'?a(\d{1,9})\s?[-‐‑–]\s?(\d{1,9})", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Coded:
+    """One filled row of a coding sheet."""
+
     where: str
     """The line and the file, to begin a message with."""
     audit: int

@@ -18,6 +18,8 @@ _REMEDIES: dict[Fault | None, str] = {
 
 
 class FileError(UnreadableError):
+    """A user's file cannot be read. The message names the cause and the remedy."""
+
     def __init__(self, cause: str, remedy: str) -> None:
         super().__init__(cause)
         self.remedy = remedy

@@ -27,6 +27,8 @@ _LAST_WORD = re.compile(r"(\S+?)(?:[,;|\s]+((?:not |non )?[^,;|\s/]*))?", re.IGN
 
 @dataclass(frozen=True, slots=True)
 class LabelRow:
+    """One row of a label file."""
+
     line: int
     url: str
     relevant: bool

@@ -34,6 +34,8 @@ _HEADER_ROWS = 30
 
 @dataclass(frozen=True, slots=True)
 class TableRow:
+    """A row of a table, with its line in the file."""
+
     line: int
     """Where the row starts, as an editor or a spreadsheet counts."""
     cells: tuple[str, ...]

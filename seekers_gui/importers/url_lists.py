@@ -48,6 +48,8 @@ _ANCHOR_TAG = re.compile(r"<a\s[^<>]*href\s*=", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class UrlList:
+    """The URLs that were read from a list, and the problems that were met."""
+
     urls: list[str]
     """Normalized, each once, in the order given."""
     problems: list[str]

@@ -30,6 +30,8 @@ def preferred(addresses: Addresses) -> str:
 
 
 class Resolver:
+    """Looks host names up, and remembers the answers for a while."""
+
     def __init__(self, lookup: Callable[[str], Addresses], clock: Callable[[], float] = time.monotonic) -> None:
         self._lookup = lookup
         self._clock = clock

@@ -38,13 +38,15 @@ _host: ContextVar[str] = ContextVar("host")
 
 
 class Fetches(Protocol):
+    """Anything that can fetch a URL as a `Fetcher` does."""
+
     schemes: frozenset[str]
 
     async def fetch(self, url: str, *, limit: int | None = None, truncate: bool = False) -> Response | Failure: ...
 
 
 class Fetcher:
-    """Never follows a redirect, never asks twice, and raises nothing but cancellation. URLs are normalized ones."""
+    """Fetches one normalized URL. It follows no redirect, never asks twice, and raises nothing but cancellation."""
 
     def __init__(
         self,

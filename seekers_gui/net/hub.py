@@ -29,6 +29,8 @@ _Fetch = Callable[..., Response | Failure]
 
 @dataclass(frozen=True, slots=True)
 class ModelFile:
+    """One file of a model on the hub."""
+
     path: str
     size: int
     sha256: str
@@ -36,6 +38,8 @@ class ModelFile:
 
 @dataclass(frozen=True, slots=True)
 class Release:
+    """One revision of a model on the hub, with its files."""
+
     revision: str
     files: tuple[ModelFile, ...]
 

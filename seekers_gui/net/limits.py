@@ -29,6 +29,8 @@ class Bandwidth:
 
 @dataclass(slots=True)
 class TransferLimits:
+    """Counts the bytes of one transfer, and ends or slows it at its caps."""
+
     limit: int
     truncate: bool
     accepts: Callable[[str], bool] | None

@@ -22,7 +22,7 @@ __all__ = ["DamagedError", "OpenProject", "needs_upgrade"]
 
 
 class OpenProject:
-    """Any thread may use it, and other processes may have it open too."""
+    """A project that has been opened. Any thread may use it, and other processes may have it open too."""
 
     def __init__(self, path: Path, report: Report = no_report) -> None:
         """`report` hears of a migration, and may raise to cancel it."""

@@ -50,7 +50,7 @@ def _is_table(table: object) -> bool:
 
 
 class Config:
-    """Each section is a table of one row, read from the disk on every call."""
+    """A project's file of settings. Each section is a table of one row, read from the disk on every call."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -102,7 +102,7 @@ class Config:
 
 
 class PreferenceFile:
-    """These are conveniences, so a file that is damaged or cannot be written stops nothing."""
+    """The file of the user's preferences. They are conveniences, so a damaged or read-only file stops nothing."""
 
     def __init__(self, path: Path) -> None:
         self._config = Config(path)

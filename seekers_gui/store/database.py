@@ -36,6 +36,8 @@ class WriteError(UserError):
 
 
 class DamagedError(UserError):
+    """The database cannot be read, and needs a repair."""
+
     def __init__(self, path: Path, problem: str = "is damaged") -> None:
         super().__init__(
             f"{path} {problem}. A repair copies all that can still be read into a new project.",
@@ -44,6 +46,8 @@ class DamagedError(UserError):
 
 
 class MovedError(UserError):
+    """The project's folder is no longer where it was opened."""
+
     def __init__(self, folder: Path) -> None:
         super().__init__(
             f"{folder} was moved, renamed or unplugged while it was open. Open it again where it is now; "
@@ -52,7 +56,7 @@ class MovedError(UserError):
 
 
 class Database:
-    """Any thread may use it: each gets its own connection. Keep transactions short, since a crawl waits for them."""
+    """A project's SQLite file. Each thread gets its own connection. Keep transactions short: a crawl waits for them."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

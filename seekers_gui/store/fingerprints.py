@@ -33,6 +33,8 @@ _VISITS = f"""SELECT u.id, u.url,
 
 @dataclass(frozen=True, slots=True)
 class PossibleOriginal:
+    """A stored page that a new one may duplicate."""
+
     id: int
     original_id: int
     url: str
@@ -43,6 +45,8 @@ class PossibleOriginal:
 
 @dataclass(frozen=True, slots=True)
 class PastPage:
+    """A stored page as the trap detectors first saw it."""
+
     known: KnownUrl
     exact: bytes | None
     phrases: bytes
@@ -52,6 +56,8 @@ class PastPage:
 
 @dataclass(frozen=True, slots=True)
 class VisitGain:
+    """What one visit has brought for the corpus, as things stand now."""
+
     url_id: int
     url: str
     parent_id: int | None

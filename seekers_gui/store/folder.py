@@ -27,6 +27,8 @@ _LONGEST_WINDOWS_PATH = 220
 
 
 class Folder:
+    """A project's folder, with its database, its settings and its locks."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.config = Config(path / CONFIG)

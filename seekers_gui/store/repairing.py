@@ -65,6 +65,8 @@ _TIDYING = (
 
 @dataclass(slots=True)
 class Losses:
+    """What a repair could not bring back, and what it restored from the backup."""
+
     tables: set[str] = field(default_factory=set)
     """Those of which rows could not be read."""
     restored: set[str] = field(default_factory=set)

@@ -51,7 +51,7 @@ _GARBLED = (ValueError, TypeError, EOFError, NotImplementedError, zstandard.Zstd
 
 
 class DamagedFile:
-    """It is only read. `damaged` gathers the tables of which something could not be."""
+    """A damaged database, opened only to read. `damaged` names the tables that could not be read whole."""
 
     def __init__(self, path: Path) -> None:
         self.damaged: set[str] = set()

@@ -12,6 +12,8 @@ CODE_WORDS = {True: "relevant", False: "irrelevant", None: ""}
 
 
 class Stratum(StrEnum):
+    """One of the three groups of pages from which an audit draws its sample."""
+
     CORPUS = "corpus"
     NEAR = "near"
     """The best-scoring of the pages that were left out."""
@@ -27,6 +29,8 @@ STRATUM_WORDS = {
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
+    """A named, frozen state of the corpus."""
+
     id: int
     name: str
     taken_at: float
@@ -40,6 +44,8 @@ class Snapshot:
 
 @dataclass(frozen=True, slots=True)
 class Audit:
+    """A random sample of the pages, with the state of the project from which it was drawn."""
+
     number: int
     drawn_at: float
     model_version: int
@@ -72,6 +78,8 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Tally:
+    """How many pages one stratum has, and how many of those sampled were coded relevant."""
+
     stratum: Stratum
     pages: int
     sampled: int
@@ -80,7 +88,7 @@ class Tally:
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """With its 95% interval."""
+    """An estimated share or count, with its 95% interval."""
 
     value: float
     low: float
@@ -106,6 +114,8 @@ class Estimate:
 
 @dataclass(frozen=True, slots=True)
 class AuditFindings:
+    """The precision and recall that an audit's codes come to."""
+
     tallies: list[Tally]
     precision: Estimate
     left_out: Estimate
@@ -116,6 +126,8 @@ class AuditFindings:
 
 @dataclass(frozen=True, slots=True)
 class Agreement:
+    """How far two coders agree on the pages that both have coded."""
+
     coders: tuple[str, str]
     items: int
     agreed: int
@@ -138,6 +150,8 @@ class Agreement:
 
 @dataclass(frozen=True, slots=True)
 class CodedItem:
+    """One page of an audit's sample, with each coder's code for it."""
+
     item: Item
     codes: dict[str, bool]
     """By coder, the first coder first."""
@@ -159,6 +173,8 @@ class CodedItem:
 
 @dataclass(frozen=True, slots=True)
 class AuditReport:
+    """An audit as it stands: how far the coding has come, and what it shows."""
+
     audit: Audit
     items: int
     uncoded: int
@@ -229,6 +245,8 @@ class Whereabouts(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class KnownPages:
+    """How many of the relevant pages that the user has held back the crawl has found."""
+
     whereabouts: dict[str, Whereabouts]
     """By URL."""
     held_back: int

@@ -34,6 +34,8 @@ class Coding:
 
 @dataclass(frozen=True, slots=True)
 class Tag:
+    """A tag with its key on the keyboard and its count of pages."""
+
     name: str
     key: str
     """One of `TAG_KEYS`, or empty."""

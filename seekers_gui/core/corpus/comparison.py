@@ -30,6 +30,8 @@ class PartitionResult:
 
 @dataclass(frozen=True, slots=True)
 class StrategyResult:
+    """How one strategy has done in a replayed crawl."""
+
     strategy: str
     at_stop: dict[str, float]
     """By measure."""
@@ -41,6 +43,8 @@ class StrategyResult:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
+    """The results of several strategies on one project's pages, with the conditions of the replay."""
+
     project: str
     visits: int
     hot: int

@@ -26,7 +26,7 @@ _SURPRISE = 0.4
 
 @dataclass(frozen=True, slots=True)
 class Forecast:
-    """Of the next `HORIZON` fetches, with a 95% prediction interval."""
+    """The relevant pages to expect from the next `HORIZON` fetches, with a 95% prediction interval."""
 
     expected: int
     low: int

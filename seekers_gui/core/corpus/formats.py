@@ -8,6 +8,8 @@ from seekers_gui.core.errors import UserError
 
 @dataclass(frozen=True, slots=True)
 class ExportFormat:
+    """A format that pages can be exported in, and what it is good for."""
+
     key: str
     ending: str
     """Empty for a folder."""

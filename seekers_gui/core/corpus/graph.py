@@ -11,6 +11,8 @@ Indexes = NDArray[np.int64]
 
 
 class Level(StrEnum):
+    """What a graph's nodes are: the pages on the topic, all pages, or sites."""
+
     TOPIC = "topic"
     """The corpus, the labelled pages, and the pages that led to them."""
     ALL = "all"
@@ -19,6 +21,8 @@ class Level(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Node:
+    """A page or a site in the graph."""
+
     key: int | str
     """A page's id, or a site's name."""
     title: str
@@ -51,6 +55,8 @@ class Layout:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Graph:
+    """The nodes and links to draw, with the place of each node."""
+
     level: Level
     site: str
     """The one site that it is narrowed to, or empty."""

@@ -13,6 +13,8 @@ _SETTLED_SHARE = 0.05
 
 
 class StepKind(StrEnum):
+    """The sorts of step by which a user teaches the model."""
+
     LABELS = "labels"
     TOPIC = "topic"
     LABELS_UNDONE = "labels-undone"
@@ -74,6 +76,8 @@ class Effect:
 
 @dataclass(frozen=True, slots=True)
 class Teaching:
+    """What the user's labels have achieved so far, and whether more would help."""
+
     relevant: int = 0
     irrelevant: int = 0
     effect: Effect | None = None

@@ -25,6 +25,8 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Theme:
+    """A cluster of the corpus's pages, which is named by its terms."""
+
     id: int
     terms: list[str]
     page_ids: list[int]

@@ -16,6 +16,8 @@ _TERMS = {
 
 @dataclass(frozen=True, slots=True)
 class TopicChange:
+    """One edit of the topic, with its values before and after."""
+
     id: int
     at: float
     pages: int

@@ -35,7 +35,7 @@ _MAX_DECODED = 256 << 20
 
 @dataclass(frozen=True, slots=True)
 class Archived:
-    """Where a response lies in the file."""
+    """A response that has been written, and where it lies in the file."""
 
     response: Response
     offset: int

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 
 class BrowserDownloader(LocalDownloader):
+    """The local downloader with a browser, which it starts for the first page that needs one."""
+
     def __init__(self, programs: list[str], settings: Settings) -> None:
         super().__init__(settings)
         self._programs, self._settings = programs, settings

@@ -40,6 +40,8 @@ T = TypeVar("T")
 
 
 class ClusterDownloader:
+    """A downloader, and a pool for heavy work, that uses a Dask cluster's workers."""
+
     def __init__(self, settings: Settings, embedding: EmbeddingModel, own: Pool) -> None:
         """`own` does the jobs that are left when no worker is."""
         self._own = own

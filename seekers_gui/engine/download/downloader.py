@@ -14,6 +14,8 @@ from seekers_gui.net.fetcher import Fetcher
 
 
 class Downloader(Protocol):
+    """Makes single requests. It neither paces them nor follows redirects."""
+
     async def __aenter__(self) -> Self: ...
 
     async def __aexit__(self, *_: object) -> None: ...
@@ -35,6 +37,8 @@ class Downloader(Protocol):
 
 
 class LocalDownloader:
+    """The downloader that uses this computer's network."""
+
     problem = ""
 
     def __init__(self, settings: Settings) -> None:

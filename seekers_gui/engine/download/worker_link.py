@@ -38,6 +38,8 @@ class WorkerSetup:
 
 @dataclass(frozen=True, slots=True)
 class Call:
+    """One batch of orders from the coordinator to a worker."""
+
     setup: WorkerSetup
     orders: dict[int, Order]
     withdrawn: list[int] = field(default_factory=list)
@@ -49,6 +51,8 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class CallResult:
+    """A worker's reply to a call: its finished answers, and its state."""
+
     instance: str = ""
     """Changes when the worker has started again, and has forgotten its orders."""
     is_ready: bool = False
@@ -67,6 +71,8 @@ class LostError(Exception):
 
 
 class WorkerLink:
+    """The coordinator's end of its exchange with one worker."""
+
     def __init__(self, address: str, send: Callable[[bytes], Awaitable[bytes | str]]) -> None:
         self.address = address
         self.is_ready = False

@@ -19,6 +19,8 @@ from seekers_gui.store.learning import evidence
 
 @dataclass(frozen=True, slots=True)
 class Room:
+    """The limits on how much of a project a crawl holds in memory."""
+
     whole_urls: int = 700_000
     whole_visits: int = 70_000
     """A project within both is loaded whole."""
@@ -48,6 +50,8 @@ _Merits = NDArray[np.float32]
 
 @dataclass(frozen=True, slots=True)
 class WorkingSet:
+    """The queued and the visited URLs that have been chosen for memory."""
+
     urls: Ids
     """In the order of their ids."""
     visited: list[int]

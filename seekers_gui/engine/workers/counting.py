@@ -13,6 +13,8 @@ _CHARACTERS_A_JOB = 1_000_000
 
 
 class WordTally(NamedTuple):
+    """The counts of words in a batch of texts."""
+
     texts: int
     words: int
     uses: Counter[str]

@@ -29,12 +29,14 @@ _SINGLE_THREADED = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENI
 
 
 class Job(NamedTuple):
+    """A function with its arguments, for a worker to call."""
+
     function: Callable[..., Any]
     arguments: tuple[object, ...]
 
 
 class Pool(Protocol):
-    """Where heavy work is done: in this computer's workers, or in a cluster's."""
+    """A place where heavy work is done: this computer's workers, or a cluster's."""
 
     @property
     def count(self) -> int:
@@ -48,7 +50,7 @@ class Pool(Protocol):
 
 
 class Workers:
-    """Each worker is started on first use, and again after it has died."""
+    """A pool of worker processes. Each is started on first use, and again after it has died."""
 
     def __init__(self, count: int | None = None, job_seconds: float = JOB_SECONDS) -> None:
         self.count = count or min(os.cpu_count() or 1, 6)

@@ -26,6 +26,8 @@ _BLOCK_TAG = re.compile(r"</?(?:p|br ?/?|jats:[a-z-]+\b[^<>]{0,100})>")
 
 @dataclass(slots=True)
 class Reference:
+    """One entry of a bibliography."""
+
     place: str
     """Where it is in its file, such as "line 12"."""
     fields: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))

@@ -83,6 +83,8 @@ def waits_tracker() -> str:
 
 
 class PageLoad:
+    """The rendering of one page, within its limits."""
+
     def __init__(self, shell: Response, load: Load, max_bytes: int) -> None:
         self._shell, self._load, self._max_bytes = shell, load, max_bytes
         self._is_opened = self._is_done = False

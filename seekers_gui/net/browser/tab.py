@@ -17,6 +17,8 @@ _CLOSE_SECONDS = 3
 
 
 class Tab:
+    """One of the browser's tabs."""
+
     def __init__(self, page: Page, origin: str, agent: str) -> None:
         self.key = origin, agent
         self.used_at = 0.0

@@ -23,6 +23,8 @@ _REMOTE_DNS = ("socks4a", "socks5h")
 
 
 class Proxies:
+    """Chooses the proxy for each request, by the project's setting or the system's."""
+
     def __init__(self, setting: str) -> None:
         direct = setting.lower() == "none"
         self._named = "" if direct else setting

@@ -29,6 +29,8 @@ _HEADERS = (("Accept", "application/json, */*"), ("Accept-Language", "*"))
 
 @dataclass(frozen=True, slots=True)
 class SearchResult:
+    """One page that a search service has found."""
+
     url: str
     title: str = ""
     snippet: str = ""
@@ -38,6 +40,8 @@ class SearchResult:
 
 @dataclass(slots=True)
 class SearchResults:
+    """What a search has found, and the problems that it met."""
+
     results: list[SearchResult] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """A sentence for each reason why the results may be incomplete."""

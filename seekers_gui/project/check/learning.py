@@ -31,6 +31,8 @@ _PATIENCE_A_PAGE = 0.001
 
 @dataclass(frozen=True, slots=True)
 class ScoreExplanation:
+    """The terms and the examples that account for a page's score."""
+
     terms: list[tuple[str, float]]
     """Words of the page, with how far each raises (above 0) or lowers its score."""
     nearest_examples: list[tuple[str, float]]

@@ -17,6 +17,8 @@ URL_FIELDS = ("url", "state", "cause", "detail", "found_on")
 
 @dataclass(frozen=True, slots=True)
 class UrlListing:
+    """Some rows of a list of URLs, and the length of the whole list."""
+
     rows: list[ListedUrl]
     total: int
 

@@ -24,12 +24,16 @@ _POINTS = 240
 
 @dataclass(frozen=True, slots=True)
 class LabelCounts:
+    """How many pages have each label."""
+
     relevant: int
     irrelevant: int
 
 
 @dataclass(frozen=True, slots=True)
 class Overview:
+    """The figures that the Overview shows."""
+
     fetched: int
     relevant: int
     growth: list[tuple[float, float]]
@@ -53,6 +57,8 @@ class Overview:
 
 @dataclass(frozen=True, slots=True)
 class QueueHeads:
+    """The best URLs of both queues, and the queues' lengths."""
+
     key_head: list[QueuedUrl]
     url_head: list[QueuedUrl]
     key_queue: int
@@ -63,6 +69,8 @@ class QueueHeads:
 
 @dataclass(frozen=True, slots=True)
 class HostRow:
+    """One host's state in the crawl, with its stored figures."""
+
     status: HostStatus
     figures: HostFigures
 

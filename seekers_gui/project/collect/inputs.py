@@ -22,6 +22,8 @@ _FILE_ENDINGS = (".txt", ".csv", ".tsv", ".md", ".xlsx", ".html", ".htm", ".json
 
 @dataclass(slots=True)
 class Gathered(Generic[T]):
+    """What could be read of the user's inputs, and a message for each that could not."""
+
     items: list[T] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """A sentence for each thing that was passed over."""
@@ -29,6 +31,8 @@ class Gathered(Generic[T]):
 
 @dataclass(slots=True)
 class SeedList(Gathered[str]):
+    """Gathered seeds, with the rows of the table that they came from."""
+
     rows: list[SeedRow] = field(default_factory=list)
     """Of the tables that have other columns."""
 

@@ -35,6 +35,8 @@ _WORDS = {
 
 @dataclass(frozen=True, slots=True)
 class RefusedSeeds:
+    """The seeds that one hold would keep back."""
+
     hold: Hold
     urls: list[str]
 

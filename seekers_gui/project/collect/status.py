@@ -22,6 +22,8 @@ _UNASKED_MEGABYTES = 100
 
 @dataclass(frozen=True, slots=True)
 class ProjectStatus:
+    """A project's counts, progress and advice at one moment."""
+
     crawling: bool
     progress: Progress | None
     counts: Counts

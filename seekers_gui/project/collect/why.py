@@ -20,6 +20,8 @@ _ERASED = "It was erased from the project, and is never fetched again."
 
 @dataclass(frozen=True, slots=True)
 class Fate:
+    """What became of a URL, in sentences."""
+
     sentences: list[str]
     path: list[PathStep]
     """From a seed to the URL."""

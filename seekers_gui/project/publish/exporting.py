@@ -40,6 +40,8 @@ _WRITERS = {
 
 @dataclass(frozen=True, slots=True)
 class Target:
+    """Where an export goes, and in which form."""
+
     path: Path
     as_folder: bool = False
     """Whatever the name ends in."""
@@ -54,6 +56,8 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class Exported:
+    """What an export has written."""
+
     pages: int
     sha256: str
     notes: list[str]

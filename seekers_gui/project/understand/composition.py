@@ -27,6 +27,8 @@ class Share:
 
 @dataclass(frozen=True, slots=True)
 class Composition:
+    """The corpus's pages, counted by date, site, language and type."""
+
     pages: int
     undated: int
     timeline: list[Share]

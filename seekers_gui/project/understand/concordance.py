@@ -21,6 +21,8 @@ _BY_CHARACTER = re.compile(f"[{MATCHED_BY_CHARACTER}]")
 
 
 class ConcordanceLine(NamedTuple):
+    """One use of a word, with what stands before and after it."""
+
     page_id: int
     url: str
     title: str
@@ -33,6 +35,8 @@ class ConcordanceLine(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Concordance:
+    """The uses of a word in the corpus."""
+
     term: str
     lines: list[ConcordanceLine]
     uses: int

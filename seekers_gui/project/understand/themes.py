@@ -24,6 +24,8 @@ _PAGES_FOR_LASTING_THEMES = 12
 
 @dataclass(frozen=True, slots=True)
 class Themes:
+    """The stored themes, and how far they lag behind the corpus."""
+
     themes: list[Theme]
     """The largest first, and then those that are left out."""
     behind: bool

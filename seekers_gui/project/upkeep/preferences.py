@@ -16,6 +16,8 @@ _LOG_BYTES = 1_000_000
 
 
 class Preferences(PreferenceFile):
+    """The user's own habits, which hold for all projects."""
+
     def __init__(self, path: Path | None = None) -> None:
         super().__init__(path or platformdirs.user_config_path("seekers") / "preferences.json")
 

@@ -7,6 +7,8 @@ from seekers_gui.store.database import Database
 
 @dataclass(frozen=True, slots=True)
 class LoggedExport:
+    """The record of one finished export."""
+
     name: str
     """Without its folder, which may tell who the user is."""
     format: str

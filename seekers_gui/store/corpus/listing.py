@@ -30,6 +30,8 @@ _OF_THE_VERSION = ("title", "published", "author", "language", "type")
 
 @dataclass(frozen=True, slots=True)
 class HostFigures:
+    """What the store knows of a host: the user's decisions, and what its URLs came to."""
+
     mode: str
     own_delay: float
     has_rules: bool | None

@@ -137,6 +137,8 @@ def _restore_former_links(view: Database, snapshot: Snapshot) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Frame:
+    """The state of the project that a view of its pages rests on."""
+
     model_version: int
     cutoff: float
     membership: str

@@ -18,6 +18,8 @@ _KINDS: dict[UrlKind, str] = {
 
 @dataclass(frozen=True, slots=True)
 class UrlChoice:
+    """Which URLs a list shows."""
+
     kind: UrlKind
     cause: str = ""
     containing: str = ""

@@ -13,6 +13,8 @@ _SELECT = "SELECT name, mode, delay, crawl_delay, not_before, failures, trouble,
 
 @dataclass(frozen=True, slots=True)
 class StoredRobots:
+    """An origin's robots.txt and TDMRep file, as they were fetched."""
+
     fetched_at: float
     status: int
     body: bytes

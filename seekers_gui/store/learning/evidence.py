@@ -19,6 +19,8 @@ _IS_UNLABELLED = "label IS NULL AND duplicate_of IS NULL"
 
 @dataclass(frozen=True, slots=True)
 class PastVisit:
+    """A stored visit, from which the link model learns again."""
+
     url_id: int
     outcome: str
     redirect_id: int | None

@@ -11,6 +11,8 @@ _SELECT = "SELECT version, trained_at, training_revision, pages, labels, space, 
 
 @dataclass(frozen=True, slots=True)
 class ModelVersion:
+    """The record of one trained page model."""
+
     version: int
     trained_at: float
     training_revision: int

@@ -13,6 +13,8 @@ from seekers_gui.store.learning import labels
 
 @dataclass(slots=True)
 class RecordedPage:
+    """A stored page, with what a replay needs to score it."""
+
     title: str
     features: bytes
     document: int
@@ -28,6 +30,8 @@ class RecordedPage:
 
 @dataclass(slots=True)
 class RecordedVisit:
+    """What fetching one URL came to in the real crawl."""
+
     seconds: float
     failed: bool
     counted: bool
@@ -43,6 +47,8 @@ class RecordedVisit:
 
 @dataclass(frozen=True, slots=True)
 class Recording:
+    """A finished crawl as a small web that can be crawled again."""
+
     seeds: list[int]
     visits: dict[int, RecordedVisit]
     urls: dict[int, KnownUrl]
