@@ -103,7 +103,7 @@ class LinkModel:
         return [EvidenceKind(lift.argmax() + 1) if lift.max() > _LEAST_LIFT else None for lift in lifts.T]
 
     def worth_judging(self, ids: Ids, priorities: NDArray[np.float64], count: int) -> NDArray[np.int64]:
-        """Those of the queued URLs whose labels would steer the crawl most, the best first."""
+        """Picks the queued URLs whose labels would steer the crawl most, the best first."""
         if len(ids) > _CANDIDATES:
             best = priorities >= np.partition(priorities, -_CANDIDATES)[-_CANDIDATES]
             ids, priorities = ids[best], priorities[best]

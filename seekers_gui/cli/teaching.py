@@ -21,7 +21,7 @@ def retrain(project: OpenProject) -> int | None:
 
 
 def tell_effect(project: OpenProject) -> None:
-    """For after a retraining."""
+    """Says what the retraining that has just ended has done to the corpus."""
     from seekers_gui.project.check.teaching import teaching_of
 
     now = teaching_of(project)

@@ -90,7 +90,7 @@ class Progress:
 
     @property
     def sentence(self) -> str:
-        """For the command line and the log."""
+        """The status in words, for the command line and the log."""
         return self.status.words(hints=True)
 
 

@@ -39,7 +39,7 @@ class Response:
         return [value for key, value in self.headers if key.lower() == name]
 
     def showing(self, rendered: bytes | None) -> "Response":
-        """With the document that a browser made of it for a body, if there is one. This is what readers are given."""
+        """The response as readers are given it: with a browser's document for a body, if there is one."""
         if rendered is None:
             return self
         kept = (header for header in self.headers if header[0].lower() not in ("content-type", "content-encoding"))

@@ -38,7 +38,7 @@ def inflate(response: Response, limit: int, *, truncate: bool = False) -> bytes:
 
 
 def codings_of(response: Response) -> list[str]:
-    """In the order in which they were applied."""
+    """A response's content codings, in the order in which they were applied."""
     names = [name.strip() for name in ",".join(response.header_values("content-encoding")).lower().split(",")]
     return [name for name in names if name in _DECODERS]
 

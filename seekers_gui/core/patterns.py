@@ -24,7 +24,7 @@ class Pattern(Enum):
 
 
 def pattern_in_words(pattern: str) -> str:
-    """Any other text comes back as it is."""
+    """Puts a stored pattern into English. Any other text comes back as it is."""
     code, *subjects = pattern.split(" ", 2)
     if code not in Pattern.__members__ or len(subjects) < Pattern[code].value.count("{"):
         return pattern

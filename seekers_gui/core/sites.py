@@ -100,7 +100,7 @@ class Site:
 
 
 def column_titles(sites: Iterable[Site]) -> list[str]:
-    """Those of the user's tables that hold anything."""
+    """The titles of those columns in the user's tables that hold anything."""
     cells = [cell for site in sites for row in site.rows for cell in row.cells.items()]
     filled = {title for title, text in cells if text}
     return [title for title in dict.fromkeys(title for title, _ in cells) if title in filled]

@@ -102,7 +102,10 @@ def parameters_of(query: str) -> list[str]:
 
 
 def query_without(query: str, unwanted: Callable[[str], bool]) -> str:
-    """With its `?`, or empty. Each parameter that stays keeps the sign before it."""
+    """A query without some parameters, with its `?` unless it is empty.
+
+    Each parameter that stays keeps the sign before it.
+    """
     pieces = ["&", *_SEPARATOR.split(query)]
     kept = "".join(sign + one for sign, one in zip(pieces[::2], pieces[1::2], strict=True) if one and not unwanted(one))
     return kept and f"?{kept[1:]}"
@@ -126,7 +129,7 @@ def _suffixes() -> PublicSuffixList:
 
 
 def _route(fragment: str) -> str:
-    """With its `#`, and without a place within its page. Empty for any other fragment."""
+    """A fragment's route, with its `#` and without a place within its page. It is empty for any other fragment."""
     path, _, query = _ESCAPE.sub(_plain_escape, fragment.partition("#")[0]).partition("?")
     route = path + query_without(query, _is_noise)
     return f"#{route}" if _ROUTE.match(route) else ""

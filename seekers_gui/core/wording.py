@@ -40,7 +40,7 @@ def count_words(text: str) -> int:
 
 
 def ticks(top: float, most_steps: int = 4) -> list[int]:
-    """For an axis: round whole numbers from 0 to `top` or just beyond."""
+    """The ticks of an axis: round whole numbers from 0 to `top` or just beyond."""
     least_step = max(top / most_steps, 1)
     power = 10 ** math.floor(math.log10(least_step))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least_step)

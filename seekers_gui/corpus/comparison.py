@@ -30,7 +30,7 @@ _IDEAL = "ideal"
 
 
 def crawl_and_stop(importances: Sequence[float]) -> Curve:
-    """Of the first K pages, the share that are as important as the K-th most important of all, or more."""
+    """The share of the first K pages that are at least as important as the K-th most important of all."""
     below: list[float] = []
     counts = []
     for visits, (importance, bar) in enumerate(zip(importances, sorted(importances, reverse=True), strict=True), 1):
@@ -64,7 +64,7 @@ _DARK = _Inks("#1e2228", "#e8eaee", "#a3abb8", "#363c46")
 
 
 def plot(comparison: Comparison, *, dark: bool = False) -> str:
-    """As SVG without a style sheet, so that Qt and word processors can draw it too."""
+    """Draws the plot as SVG without a style sheet, so that Qt and word processors can draw it too."""
     inks, top = _DARK if dark else _LIGHT, _PANEL_BOTTOM + 70
     name = "".join(filter(str.isprintable, comparison.project))
     notes = [line for note in comparison.notes for line in textwrap.wrap(note, _NOTE_CHARACTERS)]

@@ -94,7 +94,7 @@ def _tallies(audit: Audit, sample: Sequence[CodedItem]) -> list[Tally]:
 
 
 def _agreements(codes: Mapping[str, Mapping[int, bool]]) -> list[Agreement]:
-    """From what each coder said, whatever was settled later."""
+    """Measures the coders' agreement from what each coder said, whatever was settled later."""
     agreements = []
     for one, other in itertools.combinations(codes, 2):
         if pairs := [(code, codes[other][place]) for place, code in codes[one].items() if place in codes[other]]:
@@ -110,7 +110,7 @@ def share_found(whereabouts: dict[str, Whereabouts]) -> KnownPages:
 
 
 def findings(tallies: Sequence[Tally]) -> AuditFindings | None:
-    """None if a stratum has pages, but none of them is in the sample."""
+    """Estimates precision and recall. It returns None if a stratum has pages, but none of them is in the sample."""
     if any(tally.pages and not tally.sampled for tally in tallies):
         return None
     corpus = next(tally for tally in tallies if tally.stratum == Stratum.CORPUS)
@@ -131,7 +131,7 @@ def findings(tallies: Sequence[Tally]) -> AuditFindings | None:
 
 
 def share(hits: int, trials: int) -> Estimate:
-    """With Wilson's interval."""
+    """Estimates a share, with Wilson's interval."""
     return _estimate(hits / trials, *stats.binomtest(hits, trials).proportion_ci(method="wilson"))
 
 
@@ -144,7 +144,10 @@ def kappa(pairs: Sequence[tuple[bool, bool]]) -> float | None:
 
 
 def kappa_limits(pairs: Sequence[tuple[bool, bool]]) -> tuple[float, float] | tuple[None, None]:
-    """From the posterior of the four kinds of pair, which unlike a standard error leaves doubt at full agreement."""
+    """The interval of kappa.
+
+    It comes from the posterior of the four kinds of pair, which unlike a standard error leaves doubt at full agreement.
+    """
     if (value := kappa(pairs)) is None:
         return None, None
     counts = [pairs.count(kind) + _JEFFREYS for kind in itertools.product((True, False), repeat=2)]
@@ -159,7 +162,9 @@ def _total(tally: Tally) -> float:
 
 
 def _chances(tally: Tally, limit: float) -> Chances:
-    """Of the stratum's number of relevant pages: those that were seen, and a beta-binomial count of the unseen.
+    """The distribution of a stratum's number of relevant pages.
+
+    These are those that were seen, and a beta-binomial count of the unseen.
 
     A sample with no relevant page adds nothing to a lower limit, and one with no other takes nothing off an upper.
     """
@@ -192,7 +197,7 @@ def stratify(corpus: Sequence[T], left_out: Sequence[T]) -> dict[Stratum, Sequen
 
 
 def draw(strata: Mapping[Stratum, Sequence[T]], size: int, chance: random.Random) -> list[tuple[Stratum, T]]:
-    """In random order, so that a page's place says nothing of its stratum."""
+    """Draws a sample in random order, so that a page's place says nothing of its stratum."""
     quotas = _quotas({stratum: len(pages) for stratum, pages in strata.items()}, size)
     sample = [(stratum, page) for stratum, quota in quotas.items() for page in chance.sample(strata[stratum], quota)]
     chance.shuffle(sample)

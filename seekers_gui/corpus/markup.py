@@ -27,7 +27,7 @@ def tag(name: str, /, *children: Child, **attributes: object) -> Element:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Child | int]]) -> Element | None:
-    """None without rows. A column of whole numbers is set to the right."""
+    """Makes a table, or None if there are no rows. A column of whole numbers is set to the right."""
     if not (body := list(rows)):
         return None
     kinds = ("th.number" if isinstance(cell, int) else "th" for cell in body[0])

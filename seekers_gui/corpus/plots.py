@@ -125,7 +125,7 @@ def _svg(title: str, height: int, parts: Sequence[Element]) -> Element:
 
 
 def _count_axes(most_x: float, most_y: float) -> tuple[Axes, list[Element]]:
-    """With the grid."""
+    """Draws the axes of a plot of counts, with its grid."""
     levels = {level: short(level) for level in ticks(most_y)}
     axes = Axes(_LEFT, _RIGHT, _TOP, _BOTTOM, most_x, max(levels))
     return axes, list(axes.grid(levels))

@@ -112,7 +112,7 @@ class SiteTable:
         return gathered
 
     def _about_seeds(self, name: str, seeds: Sequence[Seed], *, begun: bool) -> Iterator[str]:
-        """Where seeds share a site, its outcome does not tell of each."""
+        """Says what became of a site's seeds. Where seeds share a site, its outcome does not tell of each."""
         for seed in seeds:
             if self.name_of(seed.url) != name:
                 yield f"{seed.url} leads here."
@@ -154,7 +154,7 @@ class _Evidence:
         return SiteOutcome.PARTLY_READ if unread >= read else SiteOutcome.NOTHING_FOUND
 
     def remarks(self) -> Iterator[str]:
-        """All that was not read, with its causes."""
+        """Lists all that was not read, with its causes."""
         if copies := self._found["copy"]:
             yield f"Relevant, but a copy of a page in the corpus: {counted(copies, 'page')}."
         for flag in (Flag.NEEDS_JAVASCRIPT, *_WALLS):

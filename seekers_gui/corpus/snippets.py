@@ -26,7 +26,7 @@ class Snippet:
 
 
 def snippet_of(db: Database, page_id: int, typed: str) -> Snippet:
-    """From the body, or from the user's own words or the incoming anchors where only they match."""
+    """Cuts a snippet from the body, or from the user's own words or the incoming anchors where only they match."""
     entry = search.read_entry(db, page_id)
     if entry is None:
         return Snippet("")

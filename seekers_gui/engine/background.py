@@ -38,7 +38,7 @@ class BackgroundTasks:
         do_part(0)
 
     def add_series(self, steps: Iterator[None]) -> None:
-        """Its steps take turns with the other tasks."""
+        """Adds a long task, whose steps take turns with the other tasks."""
 
         def do_step() -> None:
             for _ in steps:

@@ -18,7 +18,7 @@ class Clock:
         return self.booted_at + _uptime()
 
     def seconds_slept(self) -> float:
-        """Since the last call, which the crawl makes several times a second."""
+        """How long the computer has slept since the last call, which the crawl makes several times a second."""
         gap, self._last_look = self() - self._last_look, self()
         if gap <= _SLEEP_SECONDS:
             return 0.0

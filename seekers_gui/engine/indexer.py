@@ -53,7 +53,7 @@ class IdleIndexer:
             self._pass = asyncio.create_task(asyncio.to_thread(self._update))
 
     async def close(self) -> None:
-        """All that was indexed is kept."""
+        """Stops the pass that is under way. All that was indexed is kept."""
         self._is_idle = False
         if self._pass:
             await self._pass

@@ -78,7 +78,7 @@ class RunPhase(Protocol):
         """What it is doing, if that is not crawling."""
 
     def ending(self, settings: Settings, wait: float, *, is_empty: bool, lacks_browser: bool) -> Status:
-        """Its reason to end while no request is under way, and the next can be made in `wait` seconds."""
+        """Gives its reason to end, while no request is under way, and the next can be made in `wait` seconds."""
 
     def left_undone(self, unmet_need: Status) -> Status:
         """What the user should know at its end. `unmet_need` tells of the pages that wait for a browser."""

@@ -214,7 +214,10 @@ class _Runner:
         return Stages(downloader, network, parser, renderer, verifier, pipeline), chores
 
     def _give_up_if_unmended(self, error: ModelError | None) -> None:
-        """Each try fetches the same pages again, which must not go on for days."""
+        """Ends a run whose workers keep failing to load the model.
+
+        Each try fetches the same pages again, which must not go on for days.
+        """
         self._loads_without_a_model = self._loads_without_a_model + 1 if error else 0
         if self._loads_without_a_model > _TRIES_TO_MEND_THE_MODEL:
             raise UserError(f"{error} Restart the computer, or turn off the setting “Use an embedding model”.")

@@ -80,7 +80,7 @@ class TrapStage:
         self.configure(self._settings)
 
     def configure(self, settings: Settings) -> None:
-        """Also reads the user's decisions about warnings again."""
+        """Takes new settings, and reads the user's decisions about warnings again."""
         if any(getattr(settings, name) != getattr(self._settings, name) for name in _EXCLUDING):
             self._recall_gains(self._first_visit, captures.newest_visit(self._db))
         self._settings = settings

@@ -24,7 +24,10 @@ _MINUTE, _HOUR = 1 / 1440, 1 / 24
 
 
 def revisit_evidence(days: float, changed: bool, age: float = 0.0) -> Scores:
-    """From finding a page changed, or not, so long after the last look. `age` is how old it says the change is."""
+    """The evidence of finding a page changed, or not, so long after the last look.
+
+    `age` is how old it says the change is.
+    """
     if changed and _MINUTE <= age <= days:
         return np.asarray(np.log(RATES) - np.minimum(RATES * age, 30.0))
     exposure = RATES * max(days, 1e-6)
@@ -32,7 +35,7 @@ def revisit_evidence(days: float, changed: bool, age: float = 0.0) -> Scores:
 
 
 def age_evidence(days: float) -> Scores:
-    """From a site's word that a page was last modified so long before it was fetched."""
+    """The evidence of a site's word that a page was last modified so long before it was fetched."""
     if days < _MINUTE:
         # A page that is made on request is always "just modified".
         return np.zeros(len(RATES))
@@ -40,7 +43,10 @@ def age_evidence(days: float) -> Scores:
 
 
 def lifetime_evidence(days: float) -> Scores:
-    """From how long a site lets the page be cached. Short lifetimes are a server's habit, and say nothing."""
+    """The evidence of how long a site lets the page be cached.
+
+    Short lifetimes are a server's habit, and say nothing.
+    """
     return _doubted(np.exp(-0.125 * np.log(RATES * days) ** 2)) if days >= _HOUR else np.zeros(len(RATES))
 
 

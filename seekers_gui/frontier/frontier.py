@@ -99,7 +99,7 @@ class Frontier:
         return self._by_name.get(name)
 
     def know(self, ids: Sequence[int], hosts: Iterable[str]) -> None:
-        """Each URL must be known before it is put."""
+        """Notes the hosts of new URLs. Each URL must be known before it is put."""
         self._priorities = with_room(self._priorities, max(ids) + 1, NOT_QUEUED)
         self._host_numbers = with_room(self._host_numbers, max(ids) + 1)
         self._host_numbers[ids] = [self.host(name).number for name in hosts]
@@ -157,18 +157,18 @@ class Frontier:
         return None
 
     def turn_of(self, url_id: int) -> float:
-        """When a queued URL's host may be asked, if nothing changes; infinity where that cannot be told."""
+        """The time at which a queued URL's host may be asked, or infinity if that cannot be told."""
         host = self._hosts[self._host_numbers[url_id]]
         free = self._priorities[url_id] != NOT_QUEUED and host.place in (_Place.WAITING, _Place.READY)
         return self.politeness.earliest(host) if free else math.inf
 
     def lease_url(self, url_id: int, now: float) -> Lease | None:
-        """This URL, whatever its rank."""
+        """Leases a host for this URL, whatever its rank."""
         host = self._hosts[self._host_numbers[url_id]]
         return self._hand_out(host, url_id, now) if self.turn_of(url_id) <= now else None
 
     def lease_host(self, host: HostQueue, now: float) -> bool:
-        """For a request that is in no queue. Returns whether the host may be asked now."""
+        """Leases a host for a request that is in no queue. Returns whether the host may be asked now."""
         if host.place is _Place.LEASED or self.politeness.earliest(host) > now:
             return False
         host.place, host.leased_at = _Place.LEASED, now
@@ -186,7 +186,7 @@ class Frontier:
         self.reschedule(host)
 
     def reschedule(self, host: HostQueue) -> None:
-        """Call it after a change to a host's mode or pacing."""
+        """Puts a host in its place in the heaps. Call it after a change to a host's mode or pacing."""
         if host.place is _Place.LEASED:
             return
         host.stamp += 1
@@ -197,7 +197,7 @@ class Frontier:
             heapq.heappush(self._waiting, (self.politeness.earliest(host), host.number, host.stamp))
 
     def next_wake(self) -> float:
-        """When the next waiting host's time comes. Infinity where none waits."""
+        """The time at which the next waiting host becomes ready, or infinity if none waits."""
         while self._waiting and self._waiting[0][2] != self._hosts[self._waiting[0][1]].stamp:
             heapq.heappop(self._waiting)
         return self._waiting[0][0] if self._waiting else math.inf
@@ -225,11 +225,11 @@ class Frontier:
         return self._priorities[ids]
 
     def of_site(self, site: str) -> Ids:
-        """Its URLs, queued or not."""
+        """A site's URLs, queued or not."""
         return np.flatnonzero(np.isin(self._host_numbers, [host.number for host in self._hosts if host.site == site]))
 
     def lengths(self) -> tuple[int, int]:
-        """Of the KeyQueue and of the URL queue."""
+        """The lengths of the KeyQueue and of the URL queue."""
         key = int(np.count_nonzero(self._priorities >= selection.KEY_QUEUE))
         return key, int(np.count_nonzero(self._priorities >= 0)) - key
 
@@ -292,11 +292,14 @@ class Frontier:
             heapq.heappush(self._ready, (self._share(host), -host.best, host.best_id, host.number, host.stamp))
 
     def _share(self, host: HostQueue) -> int:
-        """In a survey the sites take turns, however little they yield."""
+        """The visits that put a host behind others. In a survey the sites take turns, however little they yield."""
         return self.site_visits[host.site] if self.politeness.settings.survey else 0
 
     def _next_of(self, host: HostQueue) -> int:
-        """Only a part of a failing host may be broken, so it is tried on the URL found farthest from its failures."""
+        """Picks a host's next URL.
+
+        Only a part of a failing host may be broken, so it is tried on the URL found farthest from its failures.
+        """
         if not (host.failures and host.failed_ids):
             return host.best_id
         ids = self.queued(np.flatnonzero(self._host_numbers == host.number))

@@ -26,7 +26,7 @@ class Slots:
         return len(self._ids) - 1
 
     def add(self, ids: Sequence[int]) -> range:
-        """Each id once."""
+        """Gives slots to ids that have none yet."""
         slots = range(len(self._ids), len(self._ids) + len(ids))
         self._slots = with_room(self._slots, max(ids, default=0) + 1)
         self._slots[as_ids(ids)] = slots

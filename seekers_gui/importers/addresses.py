@@ -59,12 +59,12 @@ def doi_url(doi: str) -> str | None:
 
 
 def with_escaped_dois(text: str) -> str:
-    """Without the characters in DOIs that would end an address."""
+    """Escapes the characters in DOIs that would end an address."""
     return _DOI.sub(lambda doi: doi[0].translate(_DOI_ESCAPES), text)
 
 
 def dois_in(text: str) -> Iterator[str]:
-    """As URLs."""
+    """The DOIs in a text, as URLs."""
     found = (doi_url(without_trailing_punctuation(match[0])) for match in _DOI.finditer(text))
     return filter(None, found)
 

@@ -52,7 +52,7 @@ def holds_codes(path: Path) -> bool:
 
 
 def _filled_rows(path: Path) -> tuple[list[TableRow], tuple[int, int, int | None]]:
-    """With the columns of the item, the code and the URL."""
+    """The rows that are filled in, with the columns of the item, the code and the URL."""
     rows, name = read_table(path, lambda rows: find_header(rows, (ITEM,))), files.shown(path)
     found = find_header(rows, (ITEM,))
     code_column = column_named(rows[found[0]], _CODE_HEADERS) if found else None

@@ -83,7 +83,7 @@ def _layout(rows: list[TableRow], name: str) -> tuple[list[TableRow], int, int, 
 
 
 def _is_data(row: TableRow, url_column: int) -> bool:
-    """Also a row with a mistyped address, which must be reported and not skipped as a title."""
+    """Whether a row is data. So is one with a mistyped address, which must be reported and not skipped as a title."""
     cell = row.cell(url_column)
     return bool(_url_in(cell)) or ("/" in cell and any(typed_label(other) is not None for other in row.cells))
 

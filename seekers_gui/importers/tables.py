@@ -55,13 +55,19 @@ def read_table(path: Path, wanted: Callable[[list[TableRow]], object] = bool) ->
 
 
 def table_in(data: bytes, wanted: Callable[[list[TableRow]], object] = bool) -> list[TableRow]:
-    """Of a workbook, the first visible sheet that is `wanted`, or else the first with any rows."""
+    """Reads a file's table.
+
+    That of a workbook is the first visible sheet that is `wanted`, or else the first with any rows.
+    """
     sheets = [rows for rows in sheets_in(data) if rows]
     return next(filter(wanted, sheets), sheets[0] if sheets else [])
 
 
 def sheets_in(data: bytes, *, link_targets: bool = False) -> list[list[TableRow]]:
-    """With `link_targets`, a workbook's cell that is a link gives its target in place of its words."""
+    """Reads all of a file's sheets.
+
+    With `link_targets`, a workbook's cell that is a link gives its target in place of its words.
+    """
     with only_unreadable():
         kind = sniff(data, "text/plain")
         if kind is Format.TEXT:
@@ -160,7 +166,7 @@ def _sheets(data: bytes, link_targets: bool) -> Iterator[list[TableRow]]:
 
 
 def _link_targets(archive: Archive, part: str) -> dict[int, dict[int, str]]:
-    """By row and column. openpyxl's streaming reader leaves these out."""
+    """The targets of a sheet's links, by row and column. openpyxl's streaming reader leaves these out."""
     from openpyxl.utils.cell import coordinate_to_tuple
 
     folder, _, name = part.rpartition("/")

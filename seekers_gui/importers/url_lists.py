@@ -243,7 +243,7 @@ def _table_entries(rows: list[TableRow], lines: Sequence[str] = ()) -> Iterator[
 
 
 def _titles(body: Sequence[TableRow], header: TableRow | None, addresses: set[int]) -> dict[int, str]:
-    """Of the other columns, each unlike the rest."""
+    """The titles of the other columns, each unlike the rest."""
     titles: dict[int, str] = {}
     for column in range(max((len(row.cells) for row in body), default=0)):
         if column not in addresses:
@@ -254,7 +254,7 @@ def _titles(body: Sequence[TableRow], header: TableRow | None, addresses: set[in
 
 
 def _other_cells(row: TableRow, titles: dict[int, str], entry: _Entry) -> dict[str, str]:
-    """Empty where they all are. What was joined to an address is no cell."""
+    """A row's cells beside its address, or nothing if all are empty. What was joined to an address is no cell."""
     row = replace(row, cells=tuple(cell for column, cell in enumerate(row.cells) if column not in entry.joined))
     cells = {title: row.cell(column) for column, title in titles.items()}
     return cells if any(cells.values()) else {}
@@ -310,7 +310,7 @@ def _absolute(reference: str) -> str:
 
 
 def _json_bookmarks(text: str) -> list[str]:
-    """Those of Chrome's Bookmarks file or of a Firefox backup."""
+    """The bookmarks in Chrome's Bookmarks file or of a Firefox backup."""
     found: list[object] = []
     try:
         whole = json.loads(text, object_hook=lambda entry: found.append(entry.get("url") or entry.get("uri")))

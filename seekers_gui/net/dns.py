@@ -41,7 +41,7 @@ class Resolver:
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="dns")
 
     async def addresses(self, host: str) -> Addresses:
-        """Empty where the name cannot be found."""
+        """A host's addresses, of which there are none if its name cannot be found."""
         known = self._remembered(host)
         return known if known is not None else await asyncio.shield(self._started(host))
 
@@ -50,7 +50,7 @@ class Resolver:
             self._started(host)
 
     def forget(self) -> None:
-        """For when the network has changed."""
+        """Forgets all look-ups, since the network has changed."""
         self._known.clear()
 
     def close(self) -> None:

@@ -148,7 +148,7 @@ def _blocking_fetch(proxy: str) -> Iterator[_Fetch]:
 
 
 def _download(fetch: _Fetch, source: str, target: Path, file: ModelFile) -> Iterator[int]:
-    """In ranges, which go to a draft that outlives a failure. Yields the draft's size after each try.
+    """Downloads a file in ranges, which go to a draft that outlives a failure. Yields the draft's size after each try.
 
     Each range is asked of the hub, since the signed address that it redirects to may hold for that range alone.
     """

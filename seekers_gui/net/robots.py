@@ -149,7 +149,10 @@ def _agent(value: str) -> str:
 
 
 def _addressed_to(agent: str, records: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    """Only a rule ends a group's list of agents (2.2.4), but a delay or signal is for the agents just above it."""
+    """Picks the records that are meant for an agent.
+
+    Only a rule ends a group's list of agents (2.2.4), but a delay or signal is for the agents just above it.
+    """
     in_group = just_above = has_rules = False
     previous = ""
     for kind, value in records:
@@ -182,7 +185,7 @@ def _escaped(match: re.Match[str]) -> str:
 
 
 def _signal(value: str) -> tuple[PathPattern, dict[str, str]]:
-    """From `ai-train=no, search=yes`, which a path may precede."""
+    """Reads a line such as `ai-train=no, search=yes`, which a path may precede."""
     path = value.split()[0] if value.startswith("/") else ""
     pairs = (part.partition("=") for part in value[len(path) :].lower().split(","))
     return PathPattern(path or "/"), {use.strip(): answer.strip() for use, _, answer in pairs}

@@ -55,7 +55,7 @@ class OpenProject:
         return self._resources.enter_context(Workers())
 
     def is_crawling(self) -> bool:
-        """In any process."""
+        """Whether a crawl is running, in any process."""
         return self.folder.is_crawling()
 
     def tell_crawl(self, command: Command, arguments: Sequence[int | str] = ()) -> None:

@@ -56,7 +56,7 @@ class Config:
         self.path = path
 
     def section(self, name: str) -> dict[str, Any]:
-        """Of the settings, only those that this version knows."""
+        """Reads a section. Of the settings, it gives only those that this version knows."""
         if name != "settings":
             return dict(self._row(name))
         return _BEFORE_THE_SETTING | {key: value for key, value in self._row(name).items() if key in FIELDS}

@@ -71,7 +71,10 @@ class Database:
         self._connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {schema}; COMMIT;")
 
     def expect_many_writes(self) -> None:
-        """On this thread. Savepoints would otherwise write each changed page to a temporary file as well."""
+        """Tunes this thread's connection for a crawl.
+
+        Savepoints would otherwise write each changed page to a temporary file as well.
+        """
         for pragma in ("temp_store = MEMORY", "cache_size = -100000"):
             self.execute(f"PRAGMA {pragma}")
 
@@ -127,7 +130,9 @@ class Database:
 
     @contextmanager
     def transaction(self, *, durable: bool = False, backed_up: bool = True) -> Iterator[None]:
-        """All or nothing. Every commit outlives a kill; a durable one, for the user's own work, also a power cut.
+        """A block that is stored wholly or not at all.
+
+        Every commit outlives a kill; a durable one, for the user's own work, also a power cut.
 
         A durable one also renews the backup, unless the caller says that it is not to be `backed_up` here.
         """
@@ -154,7 +159,7 @@ class Database:
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
-        """Within a transaction: an exception undoes only what the block has written."""
+        """A block within a transaction, in which an exception undoes only what the block has written."""
         connection = self._connection
         connection.execute("SAVEPOINT part")
         try:
@@ -184,7 +189,7 @@ class Database:
             connection.rollback()
 
     def copy_to(self, path: Path) -> None:
-        """As it stands at one moment, whatever is being written meanwhile."""
+        """Copies the database as it stands at one moment, whatever is being written meanwhile."""
         try:
             self.execute("VACUUM INTO ?", (str(path),))
         except WriteError as error:

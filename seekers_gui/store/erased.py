@@ -16,7 +16,10 @@ def key_of(url: str) -> str:
 
 
 def remember(db: Database, keys: Iterable[tuple[str, int]]) -> None:
-    """Each is a URL's key or a domain, with the id of the erased URL that stands in for it."""
+    """Notes what must never be fetched again.
+
+    Each is a URL's key or a domain, with the id of the erased URL that stands in for it.
+    """
     db.execute_many("INSERT OR IGNORE INTO erased VALUES (?, ?)", ((_digest(key), url_id) for key, url_id in keys))
 
 

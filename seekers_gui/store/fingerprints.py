@@ -92,7 +92,7 @@ def index(db: Database, page_id: int, bands: Sequence[int]) -> None:
 
 
 def sharing_a_band(db: Database, bands: Sequence[int]) -> list[PossibleOriginal]:
-    """Those that share the most come first."""
+    """The pages that share a band with a text. Those that share the most come first."""
     # Mostly there is none, which is far cheaper to find out without the grouping.
     if not db.row("SELECT 1 FROM json_each(?) CROSS JOIN bands ON band = value", (json.dumps(bands),)):
         return []
@@ -167,7 +167,7 @@ def withdraw(db: Database, page_id: int) -> None:
 
 
 def past_pages(db: Database, first_visit: int, last_visit: int) -> Iterator[PastPage]:
-    """In the order of fetching, each as the trap detectors saw it then."""
+    """Lists pages in the order of fetching, each as the trap detectors saw it then."""
     rows = db.execute(
         """SELECT p.id, f.exact, f.phrases, f.stale, coalesce(o.url, '')
         FROM pages p CROSS JOIN fingerprints f ON f.id = p.id LEFT JOIN urls o ON o.id = f.twin_id
@@ -179,7 +179,7 @@ def past_pages(db: Database, first_visit: int, last_visit: int) -> Iterator[Past
 
 
 def past_visits(db: Database, first_visit: int, last_visit: int) -> Iterator[VisitGain]:
-    """In the order of fetching, each with what it comes to now."""
+    """Lists visits in the order of fetching, each with what it comes to now."""
     query = f"{_VISITS} AND v.id BETWEEN ? AND ? ORDER BY v.id"
     return (_visit(*row) for row in db.execute(query, (first_visit, last_visit)))
 

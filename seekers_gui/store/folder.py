@@ -164,7 +164,7 @@ class Folder:
 
     @contextmanager
     def waiting_for_room(self) -> Iterator[None]:
-        """For the crawl, while the database takes no write and so cannot tell others of it."""
+        """Tells other processes that the crawl waits, while the database takes no write and so cannot."""
         with suppress(OSError):
             self._running.replace(self._waiting)
         try:
@@ -185,7 +185,7 @@ class Folder:
             raise self.unwritable(error) from error
 
     def must_stop(self) -> bool:
-        """For the crawl to ask often. Raises if the folder has gone from its place."""
+        """Whether the crawl was told to stop. It is quick. Raises if the folder has gone from its place."""
         self.check_in_place()
         return not (self._running.exists() or self._waiting.exists())
 

@@ -112,7 +112,7 @@ def save_rate(db: Database, url_id: int, at: float, evidence: bytes, gone: bool)
 
 
 def save_sitemap_dates(db: Database, dates: Sequence[tuple[int, str]]) -> None:
-    """Each is a URL's id and an ISO date."""
+    """Stores pairs of a URL's id and the ISO date that a sitemap gives for it."""
     db.execute_many("REPLACE INTO sitemap_dates VALUES (?, coalesce(strftime('%s', ?), 0))", dates)
 
 
@@ -125,7 +125,7 @@ def retire_version(db: Database, page_id: int, at: float) -> None:
 
 
 def versions(db: Database, page_id: int) -> list[Version]:
-    """Oldest first."""
+    """Lists a page's versions, oldest first."""
     rows = db.rows(
         """SELECT capture_id, fetched_at, title FROM versions WHERE id IN (SELECT version_id FROM pages WHERE id = :id
         UNION ALL SELECT version_id FROM old_versions WHERE page_id = :id) ORDER BY 1""",
@@ -152,12 +152,12 @@ def note_watch(db: Database) -> None:
 
 
 def watch_times(db: Database) -> list[float]:
-    """When the first visit was made, and each time since that Seekers looked for changes."""
+    """The time of the first visit, and each time since that Seekers looked for changes."""
     return db.column("SELECT at FROM (SELECT at FROM visits ORDER BY id LIMIT 1) UNION ALL SELECT at FROM watches")
 
 
 def turn_back(view: Database, at: float) -> None:
-    """From now on, this thread's queries through `view` see the pages in their versions just before `at`."""
+    """Makes this thread's queries through `view` see the pages in their versions just before `at`."""
     view.execute(f"CREATE TEMP TABLE pages_then AS {_AS_OF}", {"at": at})
     view.execute("CREATE UNIQUE INDEX temp.pages_then_by_id ON pages_then (id)")
     view.execute("CREATE UNIQUE INDEX temp.pages_then_by_visit ON pages_then (visit_id)")

@@ -116,7 +116,7 @@ class DamagedFile:
 
 
 def is_damaged(path: Path) -> bool:
-    """It may read the whole file."""
+    """Whether a database is damaged. It may read the whole file."""
     with closing(DamagedFile(path)) as file:
         if file.ask("PRAGMA quick_check(1)") != [("ok",)]:
             return True

@@ -58,7 +58,7 @@ def last_run_was_killed(db: Database) -> bool:
 
 
 def last_run_settings(db: Database) -> dict[str, Any]:
-    """With the flags that held for that run alone. `proxy` says only whether there was one."""
+    """The last run's settings, with the flags that held for that run alone. `proxy` says only whether there was one."""
     return dict(json.loads(db.value("SELECT settings FROM runs ORDER BY id DESC LIMIT 1") or "{}"))
 
 

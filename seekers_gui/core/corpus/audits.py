@@ -214,7 +214,7 @@ class AuditReport:
         return ""
 
     def as_dict(self) -> dict[str, Any]:
-        """As in a datasheet's JSON."""
+        """The report as it stands in a datasheet's JSON."""
         audit, findings = self.audit, asdict(self.findings) if self.findings else {}
         return {
             "number": audit.number,

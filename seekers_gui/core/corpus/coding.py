@@ -44,7 +44,7 @@ class Tag:
 
 
 def topic_in_words(topic: Topic) -> str:
-    """For someone who judges pages. The first terms stand in for a description."""
+    """Describes the topic for someone who judges pages. The first terms stand in for a description."""
     return topic.description or (f"Pages about {', '.join(topic.terms[:8])}." if topic.terms else "")
 
 

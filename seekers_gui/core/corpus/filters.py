@@ -91,13 +91,13 @@ class PageFilter:
         return ", ".join(["the corpus" if self.corpus else "all fetched pages", *self.conditions().values()])
 
     def in_brief(self) -> str:
-        """Without “all fetched pages”, where more follows."""
+        """Describes the filter without “all fetched pages”, where more follows."""
         conditions = ", ".join(self.conditions().values())
         is_named = self.ids is not None or (self.name and self.rule is None)
         return self.in_words() if self.corpus or not conditions else conditions if is_named else f"pages {conditions}"
 
     def conditions(self) -> dict[tuple[str, ...], str]:
-        """Each one in words, by the fields that make it up."""
+        """Each of the filter's conditions in words, by the fields that make it up."""
         parts = {
             ("ids", "name"): self.name or counted(len(self.ids or ()), "chosen page"),
             ("theme", "name"): (self.name if (self.ids, self.rule) == (None, None) else "") or f"in theme {self.theme}",

@@ -75,7 +75,7 @@ def forecast(latest: Sequence[bool], visits: int) -> Forecast | None:
 
 
 def _courses(earlier: float, recent: float, distance: float) -> Iterator[tuple[float, float, float]]:
-    """Each course's chance, given two windows, and its exponent with a variance, drawn toward what they show."""
+    """Gives each course's chance, given two windows, and its exponent with a variance, drawn toward what they show."""
     seen, noise = max(math.log(earlier / recent) / distance, 0.0), (1 / earlier + 1 / recent) / distance**2
     likelihoods = [NormalDist(usual, math.sqrt(variance + noise)).pdf(seen) for usual, variance in _COURSES]
     for likelihood, (usual, variance) in zip(likelihoods, _COURSES, strict=True):

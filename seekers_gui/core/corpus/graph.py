@@ -72,7 +72,7 @@ class Graph:
     """Pages or sites for which there was no room."""
 
     def path_to(self, place: int) -> list[int]:
-        """From a seed to this node."""
+        """The path from a seed to this node."""
         path = [place]
         while (parent := self.nodes[path[-1]].parent) in self.places and self.places[parent] not in path:
             path.append(self.places[parent])

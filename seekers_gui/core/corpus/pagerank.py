@@ -8,7 +8,10 @@ DAMPING = 0.85
 
 
 def pagerank(sources: NDArray[np.integer], targets: NDArray[np.integer], size: int) -> NDArray[np.float64]:
-    """For nodes 0 to `size` - 1, scaled so that the mean is 1. A node without links shares its rank with all."""
+    """The PageRank of the nodes 0 to `size` - 1, scaled so that the mean is 1.
+
+    A node without links shares its rank with all.
+    """
     rank = np.ones(size)
     if not len(sources):
         return rank

@@ -112,7 +112,7 @@ class Teaching:
 
     @property
     def invitation(self) -> str:
-        """For before an export."""
+        """What to tell the user about labelling before an export."""
         labels = self.relevant + self.irrelevant
         if labels >= RECENT_LABELS or not (self.unlabelled and self.corpus):
             return ""

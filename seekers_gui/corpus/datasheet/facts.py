@@ -119,7 +119,7 @@ def facts_of(
 
 
 def _take_out_names(facts: Facts) -> None:
-    """Each coder keeps one number through all audits."""
+    """Puts numbers in place of the coders' names. Each coder keeps one number through all audits."""
     if facts["settings"].get("embedding_folder") and facts["model"]["embedding_model"]:
         facts["model"]["embedding_model"] = "withheld"
     facts["settings"] = facts["settings"] | {name: "withheld" for name in _PERSONAL if facts["settings"].get(name)}

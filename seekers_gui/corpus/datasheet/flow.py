@@ -28,7 +28,7 @@ _FATES = REASONS | {"rule": "Taken out by a rule"}
 
 
 def flow_of(fates: Mapping[str, int], circumstances: Facts, failures: Mapping[str, int]) -> dict[str, Any]:
-    """Each stage is the one before it, less the losses between them."""
+    """Counts the pages from discovery to the corpus. Each stage is the one before it, less the losses between them."""
     others = dict(circumstances.get("other_urls", {}))
     waiting = {"queued": circumstances["queued"], "dropped": others.pop("dropped", 0), **circumstances["held"]}
     losses = {

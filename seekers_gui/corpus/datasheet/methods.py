@@ -94,7 +94,7 @@ def _collection(facts: Facts) -> Iterator[str]:
 
 
 def _scope(facts: Facts) -> Iterator[str]:
-    """It tells what held for the runs, which a setting that was changed afterwards did not."""
+    """Describes the scope. It tells what held for the runs, which a setting that was changed afterwards did not."""
     scopes = [run["scope"] for run in facts["runs"]] or [facts["settings"]]
     last = {name: scopes[-1].get(name) for name in SCOPE}
     caps = [cap for cap in (last["survey"], last["pages_per_site"]) if cap]

@@ -61,7 +61,7 @@ def search_key(url: str) -> str:
 
 
 def _unescaped(text: str) -> str:
-    """Until no escape is left. Each character stands for a byte."""
+    """Decodes escapes until no escape is left. Each character stands for a byte."""
     while (plain := unquote(text, "latin-1")) != text:
         text = plain
     return text
@@ -148,7 +148,7 @@ class _Package:
 
 
 def _member_info(path: str) -> zipfile.ZipInfo:
-    """Without a date, so that the same pages give the same file."""
+    """Describes an archive's member without a date, so that the same pages give the same file."""
     info = zipfile.ZipInfo(path)
     info.external_attr = 0o644 << 16
     # ReplayWeb.page overlooks a member's ZIP64 field unless the directory shows some extra field too.

@@ -96,7 +96,10 @@ def pack(old: Floats, reach: Floats, ties: Floats, rng: np.random.Generator, *, 
 
 
 def _free_spots(centres: Floats, clearances: Floats, ties: Floats) -> Floats:
-    """Where a disc would overlap none, and touch a recent one, a tied one, or the rightmost, which always has room."""
+    """Finds places for a new disc.
+
+    They are where it would overlap none, and touch a recent one, a tied one, or the rightmost, which always has room.
+    """
     recent, tied = np.arange(len(centres))[-_ANCHORS:], np.argsort(ties)[-_ANCHORS // 4 :]
     anchors = np.unique([*recent, *tied, (centres[:, 0] + clearances).argmax()])
     spots = (centres[anchors, None] + _SPOTS * clearances[anchors, None, None]).reshape(-1, 2)

@@ -81,7 +81,7 @@ def _island(drawn: sparse.csr_array, old: Floats, radii: Floats, rng: np.random.
 
 
 def _beside_neighbours(drawn: sparse.csr_array, old: Floats, rng: np.random.Generator) -> Floats:
-    """Each new node goes to the freest of a few spots beside those that it is tied to."""
+    """Puts each new node at the freest of a few spots beside those that it is tied to."""
     points = old.copy()
     for node in np.flatnonzero(np.isnan(old[:, 0])):
         placed = points[~np.isnan(points[:, 0])]

@@ -24,7 +24,7 @@ class Ties:
     strengths: Floats
 
     def strongest(self, count: int) -> "Ties":
-        """Those that are among this many strongest of either end."""
+        """Picks the ties that are among this many strongest of either end."""
         ends = self.pairs.T.ravel()
         order = np.argsort(ends - np.tile(self.strengths, 2) / (2 * self.strengths.max(initial=1)), kind="stable")
         starts = np.searchsorted(ends[order], np.arange(ends.max(initial=0) + 1))
@@ -52,7 +52,10 @@ def ties_of(links: Indexes, size: int) -> Ties:
 
 
 def backbone_of(ties: Ties, groups: Indexes) -> Indexes:
-    """Each node's strongest ties within its group, and the strongest tree that keeps together what was linked."""
+    """Thins the graph out.
+
+    It keeps each node's strongest ties within its group, and the strongest tree that keeps together what was linked.
+    """
     size = len(groups)
     within = groups[ties.pairs[:, 0]] == groups[ties.pairs[:, 1]]
     costs = Ties(ties.pairs, 1 / ties.strengths + ~within / ties.strengths.min(initial=1))
@@ -63,7 +66,7 @@ def backbone_of(ties: Ties, groups: Indexes) -> Indexes:
 
 
 def find_groups(ties: Ties, size: int) -> Indexes:
-    """By the Louvain method. Nodes with next to no ties share one group."""
+    """Groups the nodes by the Louvain method. Nodes with next to no ties share one group."""
     matrix = ties.strongest(_FOR_GROUPS).matrix(size)
     groups = np.arange(size)
     while matrix.nnz:
@@ -77,7 +80,10 @@ def find_groups(ties: Ties, size: int) -> Indexes:
 
 
 def extend_groups(ties: Ties, known: Indexes) -> Indexes:
-    """Each node whose group is -1 joins the one that it is tied to most. The others stay where they are."""
+    """Gives new nodes their groups.
+
+    Each node whose group is -1 joins the one that it is tied to most. The others stay where they are.
+    """
     groups, matrix = known.copy(), ties.matrix(len(known))
     while True:
         placed = np.flatnonzero(groups >= 0)

@@ -195,7 +195,7 @@ class ClusterDownloader:
         self._links[address] = link, asyncio.create_task(serve())
 
     def _shared_setup(self) -> WorkerSetup:
-        """With a worker's share of the bandwidth."""
+        """The setup to send out, with a worker's share of the bandwidth."""
         settings = self._setup.settings
         share = settings.bandwidth_kb and max(1, settings.bandwidth_kb // max(1, len(self._ready())))
         return dataclasses.replace(self._setup, settings=dataclasses.replace(settings, bandwidth_kb=share))

@@ -31,7 +31,7 @@ class Downloader(Protocol):
         """The caller holds the host's lease. A failure is an answer, and a page's redirect is not followed."""
 
     def prefetch(self, hosts: Iterable[str]) -> None:
-        """These will soon be asked for their addresses."""
+        """Begins to look up the addresses of hosts that will soon be asked."""
 
     async def network_is_up(self) -> bool: ...
 

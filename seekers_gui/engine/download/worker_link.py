@@ -109,7 +109,7 @@ class WorkerLink:
                 loading.cancel()
 
     async def serve(self, setup: Callable[[], WorkerSetup], pause: Callable[[], float]) -> None:
-        """Until the worker fails, or this is cancelled."""
+        """Exchanges calls until the worker fails, or this is cancelled."""
         try:
             while True:
                 call = Call(setup(), self._unsent, self._withdrawn, self._loaded)

@@ -150,7 +150,10 @@ def _adds_to(plain: ParsedPage, shown: ParsedPage) -> bool:
 
 
 def _postponement(known: KnownUrl, misses: list[Missed]) -> Postponed | None:
-    """While its own host cannot be asked, as at the daily cap, a page waits without using up an attempt."""
+    """Decides whether a page that missed a resource is tried again.
+
+    While its own host cannot be asked, as at the daily cap, a page waits without using up an attempt.
+    """
     if waiting := next((miss for miss in misses if miss.host == known.host and not miss.was_asked), None):
         return Postponed(known, waiting.detail, known.attempts)
     return Postponed(known, misses[0].detail, known.attempts + 1) if misses and known.attempts + 1 < ATTEMPTS else None

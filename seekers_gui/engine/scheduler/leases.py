@@ -168,7 +168,10 @@ class HostLeases:
         self._frontier.release(host)
 
     def _with_shell(self, request: Request) -> Request:
-        """All the routes of a page have one response. A page that is tried again may need a newer one."""
+        """Gives a request the shell that is at hand.
+
+        All the routes of a page have one response. A page that is tried again may need a newer one.
+        """
         shell = None if request.known.attempts else self._shells.get(without_route(request.url))
         return dataclasses.replace(request, reply=dataclasses.replace(shell, url=request.url)) if shell else request
 

@@ -46,7 +46,7 @@ class Outlook:
         return 0.0 if self._frontier.has_ready_host() else self.next_wake() - self._clock()
 
     def next_wake(self) -> float:
-        """When the time of the next host comes that is not ready yet."""
+        """The time at which the next waiting host becomes ready."""
         return self._frontier.next_wake()
 
     def rivals(self) -> int:

@@ -104,9 +104,15 @@ class RevisitQueue:
         """What was not revisited is simply still due."""
 
     def _priority(self, known: KnownUrl) -> float:
-        """As high as a seed's, for which no slot stays idle: every planned revisit will be made anyway."""
+        """A revisit's priority.
+
+        It is as high as a seed's, for which no slot stays idle: every planned revisit will be made anyway.
+        """
         return NOT_QUEUED if self._filter.refusal(known) else selection.SEEDS + self._revisits[known.id].gain
 
     def _as_waiting(self, known: KnownUrl) -> KnownUrl:
-        """As if pinned: a page of the corpus is past scope, traps and budgets, but not past blocks and robots.txt."""
+        """Makes a fetched URL look queued and pinned.
+
+        A page of the corpus is past scope, traps and budgets, but not past blocks and robots.txt.
+        """
         return known._replace(state=UrlState.QUEUED, cause="", pinned=True, attempts=self._revisits[known.id].attempts)

@@ -18,14 +18,14 @@ class SiteBudgets:
     """Counts the visits to each site, and holds the URLs of those that have had their share."""
 
     def __init__(self, db: Database, settings: Settings, site_visits: Counter[str]) -> None:
-        """Call `configure` before asking it."""
+        """Counts nothing yet: call `configure` before asking it."""
         self._db, self._site_visits = db, site_visits
         self._last_uncounted = captures.newest_visit(db)
         # By each URL's own folder, since a new seed or a redirect changes which seed's folder holds it.
         self._visits = Counter(map(UrlFolder.of, sites.visited_urls(db))) if settings.survey_folders else None
 
     def configure(self, settings: Settings) -> None:
-        """Also reads the seeds and the added budgets again."""
+        """Takes new settings, and reads the seeds and the added budgets again."""
         self._settings, self._extra = settings, Counter(sites.extra_budgets(self._db))
         # Counting the earlier visits takes seconds in a large project, so it waits until there is a budget.
         if self._last_uncounted and (settings.survey or settings.pages_per_site):

@@ -40,7 +40,10 @@ class UrlQueue(Protocol):
     def review_all(self) -> None: ...
 
     def review_host(self, name: str, *, on_disk: bool = True) -> None:
-        """Without `on_disk`, its queued URLs that are not in memory are left until they are loaded."""
+        """Reviews a host's URLs.
+
+        Without `on_disk`, its queued URLs that are not in memory are left until they are loaded.
+        """
 
     async def rerank(self, model: PageModel | None, topic: Topic | None, *, rescore: bool) -> None: ...
 

@@ -63,7 +63,10 @@ def fits_whole(db: Database) -> bool:
 
 
 def first_urls(db: Database, saved: Saved) -> list[int]:
-    """To fetch from while the working set is chosen and loaded: the user's own, and the best as last ranked."""
+    """The URLs to fetch from while the working set is being loaded.
+
+    They are the user's own, and the best as last ranked.
+    """
     # Priorities are not negative, so their bits sort as they do, and many times as fast.
     ranks = np.where(np.isnan(saved), -1, saved.view(np.int16))
     ranked = np.cumsum(np.bincount(ranks[ranks >= 0], minlength=1)[::-1])
@@ -73,7 +76,7 @@ def first_urls(db: Database, saved: Saved) -> list[int]:
 
 
 def choosing(db: Database, frontier: Frontier, saved: Saved, now: float) -> Generator[None, None, WorkingSet]:
-    """In short steps, between which the store may change."""
+    """Chooses the working set in short steps, between which the store may change."""
     unranked, best = [np.zeros(0, np.int32)], _Best(ROOM.urls)
     for ids, merits in _by_host(db, frontier, saved, now):
         unranked.append(ids[np.isnan(merits)])
@@ -88,14 +91,17 @@ def choosing(db: Database, frontier: Frontier, saved: Saved, now: float) -> Gene
 
 
 def worst_first(db: Database, frontier: Frontier, now: float) -> Ids:
-    """All queued URLs. Those that were never ranked come last."""
+    """Lists all queued URLs, the least promising first. Those that were never ranked come last."""
     hosts = list(_by_host(db, frontier, spill.load_priorities(db, urls.newest_id(db)), now))
     ids, merits = (np.concatenate([np.zeros(0, np.int32), *(host[at] for host in hosts)]) for at in (0, 1))
     return as_ids(ids[np.argsort(merits, kind="stable")])
 
 
 def _by_host(db: Database, frontier: Frontier, saved: Saved, now: float) -> Iterator[tuple[_Ids, _Merits]]:
-    """Its queued URLs, and how soon each may be wanted: NaN where it was never ranked, unless the host is stuck."""
+    """Gives a host's queued URLs, and how soon each may be wanted.
+
+    That is NaN where it was never ranked, unless the host is stuck.
+    """
     for name, ids in spill.queued_by_host(db, len(saved)):
         priorities = saved[ids].astype(np.float32)
         order = np.argsort(-priorities, kind="stable")

@@ -76,7 +76,7 @@ def _gist_of_text(url: str, flag: str, characters: int, phrases: bytes, packed_t
 
 
 def target_of(download: Download) -> str:
-    """Where an answer sends us, by its status or by a prompt refresh. Empty where it does not."""
+    """The URL to which an answer sends us, by its status or by a prompt refresh, or an empty text."""
     reply, page = download.answer, download.parsed
     if not isinstance(reply, Response):
         return ""

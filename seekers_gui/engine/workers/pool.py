@@ -90,7 +90,7 @@ class Workers:
 
     @property
     def jobs(self) -> int:
-        """Those that wait or run."""
+        """How many jobs wait or run."""
         return len(self._jobs)
 
     @property
@@ -99,7 +99,10 @@ class Workers:
         return 0 if self._jobs else 1
 
     def _work(self) -> None:
-        """Where many jobs wait they travel in batches, which spares both processes most of their waking up."""
+        """Feeds one worker.
+
+        Where many jobs wait they travel in batches, which spares both processes most of their waking up.
+        """
         with self._guard:
             waiting = len(self._waiting)
             size = min(waiting // (2 * self.count) + 1, waiting, _JOBS_A_BATCH)
@@ -181,7 +184,10 @@ def _runner() -> list[str]:
 
 
 def collect_garbage_rarely() -> None:
-    """At Python's own threshold, looking for cycles takes a twentieth of a crawl's time."""
+    """Makes the garbage collector run less often.
+
+    At Python's own threshold, looking for cycles takes a twentieth of a crawl's time.
+    """
     gc.set_threshold(20_000)
 
 

@@ -35,7 +35,7 @@ class Dominance:
         self._dominant: dict[str, _DominantSite] = {}
 
     def observe(self, site: str, url: str, relevant: bool) -> None:
-        """Call it once the page is stored."""
+        """Counts a page, once it is stored."""
         self._recent.append(site)
         self._recent_pages[site] += 1
         if len(self._recent) > _WINDOW:

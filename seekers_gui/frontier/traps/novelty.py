@@ -72,7 +72,10 @@ class Novelty:
         self._table = np.zeros(1 << (32 - _CHECK_BITS), np.uint16)
 
     def is_stale(self, site: str, sample: bytes) -> bool:
-        """Also remembers the sample. A new date or a counter does not make a page new."""
+        """Whether a site has said all this before.
+
+        It also remembers the sample. A new date or a counter does not make a page new.
+        """
         hashes = np.frombuffer(sample, "<u4")
         keys = (hashes ^ np.uint32(zlib.crc32(site.encode()))) * np.uint32(0x9E3779B1)
         slots, checks = (keys >> _CHECK_BITS).astype(np.intp), (keys & ((1 << _CHECK_BITS) - 1)) + 1

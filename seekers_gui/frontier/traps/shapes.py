@@ -84,7 +84,7 @@ def are_views(url_a: str, url_b: str) -> bool:
 
 
 def parameters(url: str) -> list[tuple[str, str]]:
-    """Those of the query and of the route."""
+    """The names and values in the query and in the route."""
     return [part.partition("=")[::2] for query in _QUERY.findall(url) for part in parameters_of(query)]
 
 
@@ -94,7 +94,7 @@ def without_parameters(url: str, names: Container[str]) -> str:
 
 
 def length(url: str) -> int:
-    """Its folders and parameters."""
+    """How many folders and parameters a URL has."""
     return url.partition("?")[0].rstrip("/").count("/") + len(parameters(url))
 
 

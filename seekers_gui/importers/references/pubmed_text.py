@@ -20,7 +20,7 @@ _NOTE = re.compile(
 
 
 def read_pubmed_text(text: str) -> list[Reference]:
-    """Empty if the text is in neither format."""
+    """Reads PubMed's text exports. It gives nothing if the text is in neither format."""
     if not _PMID.search(text):
         return []
     paragraphs, line, end = [], 1, 0
@@ -42,7 +42,7 @@ def _summary(line: int, paragraph: str) -> Reference:
 
 
 def _abstracts(paragraphs: list[tuple[int, str]]) -> list[Reference]:
-    """Each record ends with its PMID, but for a statement of conflicts of interest."""
+    """Reads the format with abstracts. Each record ends with its PMID, but for a statement of conflicts of interest."""
     groups: list[tuple[int, list[str]]] = []
     ended = True
     for line, paragraph in paragraphs:

@@ -48,7 +48,7 @@ def without_placeholder(text: str) -> str:
 
 
 def example_of(record: Reference, source: str) -> Example | str:
-    """Or a sentence that says why it gives none."""
+    """The example that a reference gives, or a sentence that says why it gives none."""
     source = f"{source}, {record.place}"
     title = _plain(record.value("title") or record.value("booktitle"))
     text = tidy("\n".join([title, *(_plain(record.value(name)) for name in ("subtitle", "abstract", "keywords"))]))

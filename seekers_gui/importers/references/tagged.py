@@ -45,7 +45,7 @@ _WEB_OF_SCIENCE_START = re.compile(r"^PT\s[A-Z]\s*\n[A-Z][A-Z0-9]\s", re.MULTILI
 
 
 def read_tagged(text: str) -> list[Reference]:
-    """Empty if the text is in none of these formats."""
+    """Reads the tagged formats. It gives nothing if the text is in none of these formats."""
     head = text[:_HEAD_CHARACTERS]
     for form in _FORMATS:
         tags = [match[1] for line in head.split("\n") if (match := form.field.match(line))]

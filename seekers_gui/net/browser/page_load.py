@@ -160,7 +160,7 @@ class PageLoad:
         await route.fulfill(status=204)
 
     def _admit(self, request: Request) -> str:
-        """Its URL, or an empty text if it is refused."""
+        """Gives a request's URL, or an empty text if it is refused."""
         is_script = request.resource_type == "script"
         # Until the page is opened, requests are those of the tab's last page.
         if (

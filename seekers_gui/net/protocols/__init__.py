@@ -56,7 +56,7 @@ class Connection:
         return line.rstrip(b"\r\n")
 
     async def read_all(self) -> bytes:
-        """All that comes until the server hangs up, or its start where that is all that Seekers wants."""
+        """Reads all that comes until the server hangs up, or its start where that is all that Seekers wants."""
         parts = []
         while chunk := await asyncio.wait_for(self._reader.read(_CHUNK), self._silence):
             parts.append(await self._limits.take(chunk))

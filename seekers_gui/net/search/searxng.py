@@ -15,7 +15,7 @@ _ADVICE = {
 
 
 def endpoint_at(address: str) -> str:
-    """From a normalized URL of the server's home page or of a search on it."""
+    """Finds the API's address from a normalized URL of the server's home page or of a search on it."""
     return origin_of(address) + path_of(address).partition("?")[0].rstrip("/").removesuffix("/search") + "/search"
 
 

@@ -43,7 +43,7 @@ _CATALOGUES = re.compile(
 
 
 def endpoint_for(language: str) -> str | None:
-    """None where this is no language code."""
+    """The API's address for a language, or None if this is no language code."""
     if not _LANGUAGE.fullmatch(language):
         return None
     return f"https://{_EDITION_OF.get(language, language)}.wikipedia.org/w/api.php"
@@ -82,7 +82,10 @@ def _pages(api: Api, answer: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _merge(pages: list[dict[str, Any]], articles: dict[str, dict[str, Any]]) -> None:
-    """Each reply names the batch's articles again, with another share of what is known about them."""
+    """Merges a reply into what is known.
+
+    Each reply names the batch's articles again, with another share of what is known about them.
+    """
     for page in pages:
         known = articles.setdefault(plain(page.get("title")), {"extlinks": []})
         known |= page | {"extlinks": known["extlinks"] + records(page.get("extlinks"))}

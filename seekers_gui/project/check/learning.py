@@ -80,7 +80,7 @@ def more_like(project: OpenProject, page_id: int, count: int) -> list[Page]:
 
 
 def explain(project: OpenProject, page: Page) -> ScoreExplanation:
-    """By the newest stored model, so it waits for no retraining."""
+    """Explains a score by the newest stored model, so it waits for no retraining."""
     embedding = _embedding(project, no_report)
     trained = training.stored_model(project.db, embedding)
     if trained is None:
@@ -96,7 +96,7 @@ def explain(project: OpenProject, page: Page) -> ScoreExplanation:
 
 
 def score_texts(project: OpenProject, texts: Sequence[PageText], report: Report = no_report) -> list[float]:
-    """As if they were pages."""
+    """Scores texts as if they were pages."""
     embedding, trained = _current(project, report)
     return trained.model.score([embedding.featuriser.page(text) for text in texts]).tolist() if texts else []
 
@@ -108,7 +108,10 @@ def quality(project: OpenProject) -> Quality | None:
 
 
 def download_model(report: Report, *, multilingual: bool = False, project: OpenProject | None = None) -> str:
-    """Also mends it. With a project, that one's model, through its proxy. Returns the model's name."""
+    """Downloads or mends the embedding model.
+
+    With a project, it takes that one's model, through its proxy. Returns the model's name.
+    """
     usual = project.folder.config.topic().embedding_model if project else ""
     name = hub.MULTILINGUAL_MODEL if multilingual else usual or hub.DEFAULT_MODEL
     install_model(name, report, project.settings().proxy if project else "")

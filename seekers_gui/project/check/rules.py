@@ -16,7 +16,7 @@ LONGEST_NAME = 80
 
 
 def all_rules(project: OpenProject, snapshot: str = "") -> list[Rule]:
-    """Those in force now or at a snapshot, with their counts, oldest first."""
+    """Lists the rules in force now or at a snapshot, with their counts, oldest first."""
     with viewing(project, snapshot) as view:
         return rules.every(view)
 
@@ -29,7 +29,7 @@ def preview(project: OpenProject, choice: PageFilter, report: Report = no_report
 
 
 def leave_out(project: OpenProject, name: str, choice: PageFilter, report: Report = no_report) -> Rule:
-    """Where `choice.standing()` gives a description, the rule also takes the pages that fit it later.
+    """Makes a rule. If `choice.standing()` gives a description, the rule also takes the pages that fit it later.
 
     A page that is labelled relevant stays in the corpus. A crawl may go on meanwhile.
     """
@@ -55,7 +55,7 @@ def leave_out(project: OpenProject, name: str, choice: PageFilter, report: Repor
 
 
 def leave_out_blocked(project: OpenProject, choice: PageFilter) -> Rule:
-    """For a site or a host. The rule is named after it."""
+    """Leaves out the pages of a site or a host. The rule is named after it."""
     name = f"Blocked: {choice.site or choice.host}"[: LONGEST_NAME - 10]
     names = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
     return leave_out(project, next(one for one in names if not _find(project, one)), choice)

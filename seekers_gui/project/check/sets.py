@@ -24,7 +24,7 @@ class UrlListing:
 
 
 def page_ids(project: OpenProject, choice: PageFilter, report: Report = no_report) -> list[int]:
-    """In the order of fetching."""
+    """The ids of the chosen pages, in the order of fetching."""
     prepare_index(project, choice, report)
     return pages.ids_of(project.db, choice)
 
@@ -56,7 +56,7 @@ def media_types(project: OpenProject) -> list[str]:
 
 
 def corpus_between(project: OpenProject, after: int, last: int) -> PageFilter:
-    """By their places in the order of fetching, of which the first is 1."""
+    """Chooses pages of the corpus by their places in the order of fetching, of which the first is 1."""
     ids = pages.ids_of(project.db, PageFilter())[after:last]
     return PageFilter(corpus=True, ids=tuple(ids), name=f"among pages {after + 1:,} to {last:,} of the crawl")
 

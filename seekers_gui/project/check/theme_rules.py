@@ -9,7 +9,7 @@ from seekers_gui.project.understand.themes import stored_themes, theme_with, upd
 
 
 def leave_out_theme(project: OpenProject, theme_id: int, report: Report = no_report) -> Rule:
-    """Its pages leave the corpus, and so do those that are fetched later."""
+    """Takes a theme's pages out of the corpus, with those that are fetched later."""
     themes = update_themes(project, report)
     theme = theme_with(themes, theme_id)
     if theme.rule:

@@ -131,7 +131,7 @@ def _topic(project: OpenProject, featuriser: Featuriser) -> TrainingSet:
 
 
 def _renew_features(project: OpenProject, web: Recording, featuriser: Featuriser, report: Report) -> None:
-    """In memory, for pages that were read with another embedding model than this computer's."""
+    """Makes features anew in memory, for pages that were read with another embedding model than this computer's."""
     outdated = [url_id for url_id in evidence.outdated(project.db, featuriser.space) if url_id in web.visits]
     for done, url_id in enumerate(outdated):
         report("Reading the pages again for another model", done, len(outdated))
@@ -179,7 +179,7 @@ def _measured_team(mode: str, crawlers: int, order: list[int], sent: int, web: R
 
 
 def _first_copies(web: Recording, order: list[int]) -> dict[int, RecordedPage]:
-    """By URL. Of a set of duplicates, only the one that comes first is a gain."""
+    """Finds the first copy of each text, by URL. Of a set of duplicates, only the one that comes first is a gain."""
     firsts: dict[int, tuple[int, RecordedPage]] = {}
     for url_id in order:
         if page := web.visits[url_id].page:

@@ -76,7 +76,7 @@ class CrawlProcess:
 
 
 def pause(project: OpenProject) -> None:
-    """Like `resume` and `stop`, it reaches the project's crawl in whichever process that runs."""
+    """Pauses the crawl. Like `resume` and `stop`, it reaches the project's crawl in whichever process that runs."""
     project.tell_crawl(Command.PAUSE)
 
 
@@ -89,7 +89,7 @@ def stop(project: OpenProject) -> None:
 
 
 def last_progress(project: OpenProject) -> Progress | None:
-    """As the running or the last crawl published it. None if there has been no crawl."""
+    """The progress that the running or the last crawl published, or None if there has been no crawl."""
     progress = stats.progress(project.db)
     if project.folder.is_waiting_for_room():
         status = Message.DISK_FAILS(problem=f"The crawl cannot write to {project.path}; free some space on its disk.")
@@ -119,7 +119,7 @@ def queue_heads(project: OpenProject) -> tuple[list[QueuedUrl], list[QueuedUrl]]
 
 
 def host_queues(project: OpenProject) -> list[HostStatus]:
-    """As last published, the most active first."""
+    """The host queues as last published, the most active first."""
     return stats.hosts(project.db)
 
 

@@ -130,7 +130,10 @@ def overview(project: OpenProject) -> Overview:
 
 
 def queues(project: OpenProject, search: str = "") -> QueueHeads:
-    """As last published, but with the pins, drops and fetches since then. A search also looks beyond the heads."""
+    """The heads of the queues as last published, but with the pins, drops and fetches since then.
+
+    A search also looks beyond the heads.
+    """
     heads = queued_links.search(project, search) if search.strip() else crawling.queue_heads(project)
     pinned = listing.still_queued(project.db, [entry.id for head in heads for entry in head])
     key_head, url_head = (

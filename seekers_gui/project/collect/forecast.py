@@ -11,7 +11,7 @@ from seekers_gui.store.corpus import audits, figures
 
 
 def next_fetches(project: OpenProject) -> Forecast | None:
-    """None where `why_no_forecast` has the reason."""
+    """Forecasts the next fetches. It returns None if `why_no_forecast` has the reason."""
     return None if _obstacle(project) else figures.next_fetches(project.db)
 
 
@@ -39,7 +39,7 @@ def forget_known_pages(project: OpenProject) -> None:
 
 
 def known_pages_found(project: OpenProject) -> KnownPages | None:
-    """None without a list."""
+    """How many of the user's known pages were found, or None if there is no such list."""
     with project.db.reading():
         whereabouts = audits.whereabouts(project.db)
     if not whereabouts:

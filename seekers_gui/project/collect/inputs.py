@@ -38,7 +38,7 @@ class SeedList(Gathered[str]):
 
 
 def gather_examples(sources: Sequence[str], settings: Settings) -> Gathered[Example]:
-    """Each source is a file, a folder or a URL."""
+    """Reads examples. Each source is a file, a folder or a URL."""
     addresses = [source for source in sources if "://" in source]
     reading = example_files.read_examples(user_path(source) for source in sources if "://" not in source)
     gathered = Gathered(list(reading.examples), list(reading.problems))
@@ -57,7 +57,7 @@ def pasted_example(text: str) -> Example:
 
 
 def gather_seeds(sources: Sequence[str]) -> SeedList:
-    """Each source is a file that lists URLs, or a URL."""
+    """Reads seeds. Each source is a file that lists URLs, or a URL."""
     gathered = SeedList()
     for source in sources:
         if "://" in source or not _names_a_file(source):

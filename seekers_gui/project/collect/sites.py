@@ -59,7 +59,11 @@ def budget_of(project: OpenProject) -> int:
 
 
 def give_budget(project: OpenProject, names: Sequence[str], pages: int) -> list[str]:
-    """Without names, to every site that has URLs waiting for it. Returns the sites. A running crawl goes on there."""
+    """Gives sites more pages.
+
+    Without names, it gives them to every site that has URLs waiting for it. Returns the sites. A running crawl goes on
+    there.
+    """
     if not budget_of(project):
         raise UserError("The project gives its sites no budget, so each may already have any number of pages.")
     if not 0 < pages <= _MOST_PAGES:
@@ -88,7 +92,7 @@ def as_json(site: Site) -> dict[str, Any]:
 
 
 def write_sites(project: OpenProject, out: Path) -> str:
-    """As a workbook or as CSV, by the name's ending. Returns what it holds, in words."""
+    """Writes the table of sites as a workbook or as CSV, by the name's ending. Returns what it holds, in words."""
     check_table(project, out)
     table = sites_of(project)
     titles = column_titles(table)

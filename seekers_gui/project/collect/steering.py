@@ -90,7 +90,10 @@ def retry(project: OpenProject, causes: Collection[str] = (), site: str = "", si
 
 
 def queue_again(project: OpenProject, ids: Sequence[int]) -> int:
-    """Those that failed go back into the queue, and those that are held or dropped are pinned. Returns how many."""
+    """Queues URLs again.
+
+    Those that failed go back into the queue, and those that are held or dropped are pinned. Returns how many.
+    """
     with project.db.transaction():
         known = urls.get_many(project.db, ids)
         failed = [one.id for one in known if one.state == UrlState.FAILED]
@@ -123,7 +126,7 @@ def block_site(project: OpenProject, site: str) -> None:
 
 
 def all_warnings(project: OpenProject) -> list[StoredWarning]:
-    """Newest first."""
+    """Lists the warnings, newest first."""
     return warnings.every(project.db)
 
 

@@ -22,7 +22,10 @@ _CORPUS = PageFilter(corpus=True)
 def datasheet_of(
     project: OpenProject, snapshot: str = "", report: Report = no_report, *, anonymous: bool = False
 ) -> Facts:
-    """Of the corpus as it stands, or of a snapshot. An anonymous one lacks the contact and the coders' names."""
+    """The datasheet of the corpus as it stands, or of a snapshot.
+
+    An anonymous one lacks the contact and the coders' names.
+    """
     frozen = snapshot_named(project, snapshot) if snapshot else None
     prepare(project, _CORPUS, report, snapshot)
     with selecting(project, _CORPUS, snapshot) as selection:
@@ -38,7 +41,7 @@ def datasheet_of(
 def write_datasheet(
     project: OpenProject, outs: list[Path], snapshot: str = "", report: Report = no_report, *, anonymous: bool = False
 ) -> None:
-    """Each name's ending chooses its form. All of them tell of the same moment."""
+    """Writes the datasheet to some files. Each name's ending chooses its form. All of them tell of the same moment."""
     for out in outs:
         if out.suffix.lower() not in (".html", ".json"):
             raise UserError(f"A datasheet is a web page or JSON; let {out} end in .html or .json.", "out")

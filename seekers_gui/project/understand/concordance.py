@@ -52,7 +52,9 @@ class Concordance:
 def concordance(
     project: OpenProject, typed: str, count: int, report: Report = no_report, *, quickly: bool = False
 ) -> Concordance:
-    """Where there are more uses than `count`, as many pages as possible get a line, and they are drawn at random.
+    """Lists the uses of a word.
+
+    Where there are more uses than `count`, as many pages as possible get a line, and they are drawn at random.
 
     `quickly` stops once there are that many pages. It reads the texts, so it needs no search index.
     """
@@ -82,7 +84,7 @@ def concordance(
 
 
 def _pattern(term: str) -> tuple[re.Pattern[str], str]:
-    """With a part that every match has in lower case, which is much quicker to look for."""
+    """A term's pattern, and a part that every match has in lower case, which is far quicker to look for."""
     words = re.findall(r"[^\s*-]+", term)
     if not any(map(str.isalnum, term)) or len(term) > _LONGEST:
         raise UserError(f"Give a word or a phrase of up to {_LONGEST} characters, such as “barn owl” or hunt*.", "word")

@@ -27,7 +27,10 @@ _SOURCES = 2000
 
 
 def graph_of(project: OpenProject, level: Level | None = None, site: str = "", before: Graph | None = None) -> Graph:
-    """Without a level it folds to sites when the corpus is large. What `before` has drawn stays about in place."""
+    """Lays the graph out.
+
+    Without a level it folds to sites when the corpus is large. What `before` has drawn stays about in place.
+    """
     db = project.db
     with db.reading():
         level = level or (Level.SITES if stored.has_corpus_of(db, FOLD_ABOVE + 1, _LEAST_SITES) else Level.TOPIC)
@@ -65,7 +68,7 @@ def island_of(project: OpenProject, graph: Graph, place: int) -> PageFilter:
 
 
 def island_around(project: OpenProject, page: Page) -> PageFilter:
-    """On the map of the topical pages."""
+    """The pages that are connected with one on the map of the topical pages."""
     graph = graph_of(project, Level.TOPIC)
     if page.id not in graph.places:
         raise UserError(f"{page.url} is not on the map of the topical pages; name a page of the corpus.")
@@ -95,7 +98,7 @@ def _sites(db: Database) -> tuple[list[Node], Indexes, Indexes, int]:
 
 
 def _links(db: Database, sources: list[int], ids: Indexes) -> Indexes:
-    """Those that end at one of `ids`, as pairs of places among them."""
+    """The links that end at one of `ids`, as pairs of places among them."""
     ends = np.column_stack(stored.links_from(db, sources))
     places = np.full(max(ends.max(initial=0), ids.max(initial=0)) + 1, -1)
     places[ids] = np.arange(len(ids))

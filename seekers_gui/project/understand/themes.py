@@ -33,7 +33,7 @@ class Themes:
 
 
 def stored_themes(project: OpenProject) -> Themes:
-    """As they were last found. It is quick."""
+    """The themes as they were last found. It is quick."""
     db = project.db
     with db.reading():
         corpus, terms = stored.corpus_members(db), stored.terms(db)
@@ -83,7 +83,7 @@ def _renew_features(project: OpenProject, report: Report) -> None:
 
 
 def _update(project: OpenProject, report: Report, anew: bool, count: int) -> list[Theme] | None:
-    """None if the themes have changed meanwhile, or a page was erased."""
+    """Brings the themes up to date. It returns None if they have changed meanwhile, or a page was erased."""
     from seekers_gui.engine.learning.themes import place
 
     db = project.db

@@ -17,12 +17,12 @@ _MARKS = {"Dropbox": ".dropbox.cache", "Google Drive": ".tmp.driveupload", "Next
 
 
 def default_place() -> Path:
-    """Not in Documents, which Windows and macOS sync unless they are told otherwise."""
+    """Where new projects go. It is not in Documents, which Windows and macOS sync unless they are told otherwise."""
     return Path.home() / "Seekers"
 
 
 def sync_warning(path: Path) -> str:
-    """Empty unless the path, which need not exist, seems to be in a synced folder."""
+    """A warning if the path, which need not exist, seems to be in a synced folder."""
     if service := _service(Path(os.path.realpath(path))):
         return (
             f"This folder seems to be synced by {service}, which can damage a project that is open; "

@@ -37,7 +37,7 @@ class Preferences(PreferenceFile):
         return saved
 
     def save_filter(self, name: str, choice: PageFilter | None) -> None:
-        """None forgets it."""
+        """Saves a filter under a name, or forgets it if it is None."""
         saved = self.filters() | {name: choice}
         self.put("filters", {key: dataclasses.asdict(value) for key, value in saved.items() if value})
 

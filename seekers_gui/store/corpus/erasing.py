@@ -89,7 +89,7 @@ def site_reach(db: Database, domain: str) -> Reach:
 
 
 def hosts_within(db: Database, domain: str) -> dict[int, str]:
-    """Each one's id and site."""
+    """The id and the site of each host within a domain."""
     rows = db.rows("SELECT id, name, site FROM hosts WHERE instr(name, ?)", (domain,))
     return {host_id: site for host_id, name, site in rows if f".{host_of(f'://{name}')}".endswith(f".{domain}")}
 
@@ -108,7 +108,7 @@ def known_pages_in(db: Database, reach: Reach) -> list[str]:
 
 
 def erase(db: Database, reach: Reach, example_ids: Iterable[int]) -> None:
-    """Call it within a transaction, while no crawl runs. The models must be trained again after it."""
+    """Erases pages. Call it within a transaction, while no crawl runs. The models must be trained again after it."""
     if UNMET in reach.urls:
         reach = Reach({urls.add(db, reach.urls[UNMET], LinkKind.PAGE, 1, None): reach.urls[UNMET]}, reach.domain)
     ids = bind_ids(reach.urls)
@@ -140,7 +140,10 @@ def _with_redirects(db: Database, ids: list[int]) -> dict[int, str]:
 
 
 def _forget_models(db: Database, ids: dict[str, str], example_ids: dict[str, str]) -> None:
-    """Any model that could have learnt from them loses its arrays. Its record, and the scores in snapshots, stay."""
+    """Takes what was erased out of the models.
+
+    Any model that could have learnt from them loses its arrays. Its record, and the scores in snapshots, stay.
+    """
     since = db.value(f"SELECT min(fetched_at) FROM captures WHERE status < 300 AND url_id IN {IDS}", ids)
     if db.value(f"SELECT 1 FROM examples WHERE id IN {IDS}", example_ids):
         since = 0
@@ -196,7 +199,7 @@ def _forget_site(db: Database, domain: str) -> None:
 
 
 def _forget_mentions(db: Database, reach: Reach) -> None:
-    """In what the engine wrote for people to read."""
+    """Takes what was erased out of what the engine wrote for people to read."""
     mention = reach.mentions()
     for warning in warnings.every(db):
         alarm = warning.alarm

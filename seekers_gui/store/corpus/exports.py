@@ -29,7 +29,7 @@ def log(db: Database, export: LoggedExport) -> None:
 
 
 def every(db: Database) -> list[LoggedExport]:
-    """Oldest first."""
+    """Lists them all, oldest first."""
     rows = db.rows("SELECT name, format, at, choice, pages, sha256, membership FROM exports")
     return [LoggedExport(*row) for row in rows]
 
@@ -59,7 +59,7 @@ def capture_of(db: Database, url: str, sha256: str) -> int | None:
 
 
 def captures_of(db: Database, url: str) -> list[tuple[int, bytes]]:
-    """Each reply from this URL with its body's hash, oldest first."""
+    """Lists each reply from this URL with its body's hash, oldest first."""
     query = "SELECT c.id, c.sha256 FROM urls u JOIN captures c ON c.url_id = u.id WHERE u.url = ? ORDER BY c.id"
     return db.rows(query, (url,))
 

@@ -18,7 +18,7 @@ _GROUPS = {
 
 
 def pages_by(db: Database, group: str) -> list[dict[str, Any]]:
-    """Each value with its fetched pages and those in the corpus, the largest in the corpus first."""
+    """Lists each value with its fetched pages and those in the corpus, the largest in the corpus first."""
     rows = db.rows(
         f"""SELECT {_GROUPS[group]}, count(*), sum({IN_CORPUS}) FROM judged p CROSS JOIN urls u ON u.id = p.id
         {VERSION} GROUP BY 1 ORDER BY 3 DESC, 2 DESC, 1"""
@@ -27,12 +27,12 @@ def pages_by(db: Database, group: str) -> list[dict[str, Any]]:
 
 
 def fates(db: Database) -> dict[str, int]:
-    """Each fetched page once: in the corpus, or by the first reason why it is not."""
+    """Counts each fetched page once: in the corpus, or by the first reason why it is not."""
     return dict(db.rows(f"SELECT {FATE}, count(*) FROM judged p GROUP BY 1 ORDER BY 2 DESC, 1"))
 
 
 def measures(db: Database) -> list[tuple[bool, float, int, int]]:
-    """For each page: whether it is in the corpus, its score, its characters, and its response's bytes."""
+    """Gives for each page whether it is in the corpus, its score, its characters, and its response's bytes."""
     return db.rows(
         f"""SELECT {IN_CORPUS}, p.score, v.characters, c.size FROM judged p {VERSION}
         CROSS JOIN captures c ON c.id = v.capture_id"""
@@ -51,7 +51,7 @@ def corpus_degrees(db: Database) -> list[tuple[int, int]]:
 
 
 def history(db: Database) -> list[tuple[float, str, str | None, bool]]:
-    """Each visit in order: its time, its outcome, its page's site, and whether that page is in the corpus."""
+    """Lists each visit in order: its time, its outcome, its page's site, and whether that page is in the corpus."""
     return db.rows(
         f"""SELECT v.at, v.outcome, p.site, coalesce({IN_CORPUS}, 0)
         FROM visits v LEFT JOIN judged p ON p.visit_id = v.id WHERE v.counted ORDER BY v.id"""
@@ -59,7 +59,7 @@ def history(db: Database) -> list[tuple[float, str, str | None, bool]]:
 
 
 def runs(db: Database) -> list[tuple[float, float | None, Status, str, dict[str, Any]]]:
-    """Each one's start, end, reason for ending, version of Seekers and settings."""
+    """Lists each run's start, end, reason for ending, version of Seekers and settings."""
     rows = db.rows("SELECT started_at, ended_at, reason, app_version, settings FROM runs ORDER BY id")
     return [
         (started, ended, Status.from_json(json.loads(reason or "[]")), version, json.loads(given))
@@ -68,7 +68,7 @@ def runs(db: Database) -> list[tuple[float, float | None, Status, str, dict[str,
 
 
 def other_urls(db: Database) -> dict[str, int]:
-    """By state, those that are no page, and neither wait nor have failed."""
+    """Counts by state the URLs that are no page, and neither wait nor have failed."""
     return dict(
         db.rows(
             """SELECT state, count(*) FROM urls WHERE state IN ('dropped', 'redirected', 'fetched', 'erased')
@@ -92,7 +92,7 @@ def totals(db: Database) -> tuple[float | None, float | None, int, int, int, int
 
 
 def next_fetches(db: Database) -> forecast.Forecast | None:
-    """None while there have been too few visits to tell."""
+    """Forecasts the next fetches. It returns None while there have been too few visits to tell."""
     with db.reading():
         newest_first = db.column(
             f"""SELECT EXISTS (SELECT 1 FROM judged p WHERE p.visit_id = v.id AND {IN_CORPUS})

@@ -16,7 +16,7 @@ _LINKS_A_PAGE = 1000
 
 
 def has_corpus_of(db: Database, pages: int, sites: int) -> bool:
-    """At least. The query ends as soon as it has seen that many."""
+    """Whether the corpus has at least so many pages. The query ends as soon as it has seen that many."""
     query = f"SELECT DISTINCT {{}} FROM judged p WHERE {IN_CORPUS} LIMIT 1 OFFSET ?"
     return bool(db.row(query.format("id"), (pages - 1,)) and db.row(query.format("+site"), (sites - 1,)))
 

@@ -71,7 +71,7 @@ def media_types(db: Database) -> list[str]:
 
 
 def score_counts(db: Database, bins: int) -> list[int]:
-    """Of the pages that the cut-off decides about, in bins of equal width from 0 to 1."""
+    """Counts the scores of the pages that the cut-off decides about, in bins of equal width from 0 to 1."""
     counts = dict(
         db.rows(
             """SELECT max(0, min(CAST(score * :bins AS INTEGER), :bins - 1)), count(*) FROM pages

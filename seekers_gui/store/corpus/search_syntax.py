@@ -34,7 +34,10 @@ def only_excludes(typed: str) -> bool:
 
 
 def expression(typed: str) -> str:
-    """All the words must occur. "A phrase", a prefix*, -unwanted and this OR that are understood."""
+    """Translates a search for the index.
+
+    All the words must occur. "A phrase", a prefix*, -unwanted and this OR that are understood.
+    """
     wanted: list[list[str]] = []
     unwanted: list[str] = []
     terms = _terms(typed)
@@ -56,7 +59,7 @@ def expression(typed: str) -> str:
 
 
 def wanted_terms(typed: str) -> list[str]:
-    """Its words and phrases, without those that must not occur."""
+    """A search's words and phrases, without those that must not occur."""
     terms = [term for term in _terms(typed) if not term[0]]
     return [phrase or word for _, phrase, word in [term for term in terms if term[2] != "OR"] or terms]
 
@@ -67,7 +70,10 @@ def any_term(typed: str) -> str:
 
 
 def _terms(typed: str) -> list[tuple[str, str, str]]:
-    """Each is a minus sign or none, and a phrase or a word. Mere punctuation is left out."""
+    """Splits a search into terms.
+
+    Each is a minus sign or none, and a phrase or a word. Mere punctuation is left out.
+    """
     text = unicodedata.normalize("NFC", _UNFIT.sub(" ", _QUOTES.sub('"', typed)))
     return [term for term in _TERM.findall(text) if any(map(str.isalnum, term[1] + term[2]))]
 

@@ -46,7 +46,7 @@ _AS_IT_STOOD = _EARLY | {
 
 
 def add(db: Database, name: str, circumstances: dict[str, Any]) -> None:
-    """Call it within a transaction."""
+    """Takes a snapshot. Call it within a transaction."""
     frame = frame_of(db)
     last_ids = ", ".join(f"(SELECT coalesce(max(id), 0) FROM {table})" for table in _LAST)
     snapshot_id = db.insert(
@@ -60,7 +60,7 @@ def add(db: Database, name: str, circumstances: dict[str, Any]) -> None:
 
 
 def every(db: Database) -> list[Snapshot]:
-    """Oldest first."""
+    """Lists them all, oldest first."""
     rows = db.rows(
         f"""SELECT id, name, taken_at, model_version, cutoff, erased,
             (SELECT count(*) FROM snapshot_pages p WHERE snapshot_id = s.id AND {IN_CORPUS})
@@ -91,7 +91,7 @@ def delete(db: Database, snapshot: Snapshot) -> None:
 
 
 def note_late_links(db: Database, source_id: int, targets: Iterable[int]) -> None:
-    """For links that a page has gained since it was first fetched."""
+    """Notes the links that a page has gained since it was first fetched."""
     db.execute_many(
         "INSERT OR IGNORE INTO late_links SELECT id, ?, ? FROM snapshots", ((source_id, target) for target in targets)
     )
@@ -108,7 +108,7 @@ def keep_former_links(db: Database, source_id: int, anchors: Mapping[int, str]) 
 
 
 def turn_back(view: Database, snapshot: Snapshot) -> None:
-    """From now on, this thread's queries through `view` see the project as it stood.
+    """Makes this thread's queries through `view` see the project as it stood.
 
     SQLite looks a name up among the temporary views first, so every reader of pages works on a snapshot unchanged.
     """
@@ -147,7 +147,7 @@ class Frame:
 
 
 def frame_of(db: Database) -> Frame:
-    """Call it within a transaction or a reading."""
+    """Reads the present frame. Call it within a transaction or a reading."""
     model = models.latest(db)
     # A snapshot states its own, which an erasure does not change.
     membership = state.get(db, "membership") or _membership(db)

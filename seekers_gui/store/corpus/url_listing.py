@@ -43,7 +43,7 @@ def count(db: Database, choice: UrlChoice) -> int:
 
 
 def listed(db: Database, choice: UrlChoice, most: int | None) -> list[ListedUrl]:
-    """In the order of finding."""
+    """Lists the chosen URLs in the order of finding."""
     rows = db.rows(
         f"""SELECT s.url, t.id, t.state, t.cause, t.detail,
             coalesce((SELECT url FROM urls WHERE id = s.parent_id AND state != 'erased'), '')

@@ -91,7 +91,7 @@ def has_answered(db: Database, name: str) -> bool:
 
 
 def latest_start(db: Database) -> float:
-    """Of any run, by the clock as it was set then."""
+    """The latest start of any run, by the clock as it was set then."""
     return float(db.value("SELECT coalesce(max(started_at), 0) FROM runs"))
 
 
@@ -104,7 +104,7 @@ def save_requests(db: Database, day: int, requests: Iterable[tuple[str, int]]) -
 
 
 def yield_of(db: Database, site: str) -> tuple[int, int]:
-    """Its pages, and the relevant ones among them."""
+    """Counts a site's pages, and the relevant ones among them."""
     pages, relevant = db.row("SELECT count(*), total(relevant) FROM judged WHERE site = ?", (site,))
     return pages, int(relevant)
 

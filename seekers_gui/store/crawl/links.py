@@ -81,7 +81,7 @@ def link_texts(db: Database, sources: Sequence[int]) -> Iterator[tuple[int, str,
 
 
 def path_to(db: Database, url_id: int) -> list[PathStep]:
-    """From the seed to this URL."""
+    """The path from the seed to this URL."""
     steps: dict[int, PathStep] = {}
     next_id: int | None = url_id
     while next_id is not None and next_id not in steps:

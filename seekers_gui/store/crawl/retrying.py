@@ -9,7 +9,7 @@ DOUBTFUL = "doubtful"
 
 
 def candidates(db: Database, site: str, since: float) -> list[tuple[int, str]]:
-    """Each one's id and cause. A redirect counts only where a server has sent it."""
+    """The id and the cause of each URL that can be tried again. A redirect counts only where a server has sent it."""
     return db.rows(
         f"""SELECT u.id, iif(u.state = 'failed', u.cause, '{REDIRECTED}') FROM urls u JOIN hosts h ON h.id = u.host_id
         JOIN visits v ON v.id = (SELECT max(id) FROM visits WHERE url_id = u.id)

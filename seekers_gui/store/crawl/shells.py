@@ -24,7 +24,10 @@ def waiting_by_site(db: Database) -> dict[str, int]:
 
 
 def requeue_waiting(db: Database) -> None:
-    """Also the URLs with a route (`#/birds`), which without a browser counted as redirects to their page."""
+    """Queues the shells that wait for a browser.
+
+    So it does the URLs with a route (`#/birds`), which without a browser counted as redirects to their page.
+    """
     if (since := state.get(db, _SINCE, 0)) is None:
         return
     query = f"""SELECT id {_WAITING} UNION SELECT u.id FROM visits v CROSS JOIN urls u ON u.id = v.url_id

@@ -14,7 +14,7 @@ _HOST = "CROSS JOIN hosts h ON h.id = u.host_id"
 
 
 def seeds(db: Database, ids: Sequence[int] | None = None) -> list[Seed]:
-    """Those that the user gave. A snapshot passes the `ids` of those that it had."""
+    """The seeds that the user gave. A snapshot passes the `ids` of those that it had."""
     chosen = f"({SEED_IDS})" if ids is None else IDS
     rows = db.rows(
         f"""SELECT u.id, u.url, t.url FROM urls u CROSS JOIN urls t ON t.id = coalesce(u.redirect_id, u.id)
@@ -25,7 +25,7 @@ def seeds(db: Database, ids: Sequence[int] | None = None) -> list[Seed]:
 
 
 def deep_seeds(db: Database) -> list[int]:
-    """Where seeds lead that the crawl had already reached by links."""
+    """The targets of seeds' redirects that the crawl had already reached by links."""
     return db.column(
         f"""SELECT t.id FROM urls u CROSS JOIN urls t ON t.id = coalesce(u.redirect_id, u.id)
         WHERE u.id IN ({SEED_IDS}) AND t.depth > 0"""
@@ -41,7 +41,10 @@ def note_seeds(db: Database, urls: Iterable[str]) -> None:
 
 
 def add_rows(db: Database, rows: Sequence[SeedRow]) -> None:
-    """After their seeds. They take the place of earlier rows for the same URLs, and of those that lacked only a URL."""
+    """Stores the rows of a table, after their seeds.
+
+    They take the place of earlier rows for the same URLs, and of those that lacked only a URL.
+    """
     values = [{"url": row.url, "cells": json.dumps(row.cells, ensure_ascii=False)} for row in rows]
     db.execute_many("DELETE FROM seed_rows WHERE url_id = (SELECT id FROM urls WHERE url = :url)", values)
     db.execute_many("DELETE FROM seed_rows WHERE url_id IS NULL AND cells = :cells", values)
@@ -53,7 +56,7 @@ def add_rows(db: Database, rows: Sequence[SeedRow]) -> None:
 
 
 def seed_rows(db: Database) -> list[SeedRow]:
-    """In the order given."""
+    """The rows of the user's tables, in the order given."""
     query = "SELECT u.url, cells FROM seed_rows r LEFT JOIN urls u ON u.id = r.url_id ORDER BY r.id"
     return [SeedRow(url or "", json.loads(cells)) for url, cells in db.rows(query)]
 
@@ -82,12 +85,15 @@ def pages_on(db: Database, domain: str) -> list[tuple[int, str]]:
 
 
 def visited_urls(db: Database) -> list[str]:
-    """Each visit that counts against a budget."""
+    """The URL of each visit that counts against a budget."""
     return db.column("SELECT u.url FROM visits v CROSS JOIN urls u ON u.id = v.url_id WHERE v.counted")
 
 
 def page_counts(db: Database, *, by_url: bool) -> list[tuple[str, str, int]]:
-    """By site or URL, how many pages were `fetched`, are a `copy` of a relevant page, or else are flagged so."""
+    """Counts pages by site or URL.
+
+    It tells how many were `fetched`, are a `copy` of a relevant page, or else are flagged so.
+    """
     key = _URL if by_url else "p.site"
     # Most pages are of neither sort, and the index of sites counts them.
     return db.rows(
@@ -98,7 +104,7 @@ def page_counts(db: Database, *, by_url: bool) -> list[tuple[str, str, int]]:
 
 
 def failure_counts(db: Database, *, by_url: bool) -> list[tuple[str, str, int]]:
-    """By site or URL and cause, the pages that could not be fetched at their last try."""
+    """Counts, by site or URL and by cause, the pages that could not be fetched at their last try."""
     return db.rows(
         f"""SELECT {"u.url" if by_url else "h.site"}, v.outcome, count(*)
         FROM visits v CROSS JOIN urls u ON u.id = v.url_id {_HOST}
@@ -109,7 +115,7 @@ def failure_counts(db: Database, *, by_url: bool) -> list[tuple[str, str, int]]:
 
 
 def last_outcome(db: Database, url: str) -> str | None:
-    """None for a URL that has not been visited."""
+    """How a URL's last visit ended, or None if it has had none."""
     outcome: str | None = db.value(
         "SELECT outcome FROM visits WHERE url_id = (SELECT id FROM urls WHERE url = ?) ORDER BY id DESC LIMIT 1", (url,)
     )
@@ -117,7 +123,7 @@ def last_outcome(db: Database, url: str) -> str | None:
 
 
 def waiting_counts(db: Database, *, by_url: bool) -> list[tuple[str, str, int]]:
-    """By site or URL, how many are `queued`, `dropped`, or held for each cause. A site may come more than once.
+    """Counts by site or URL how many are `queued`, `dropped`, or held for each cause. A site may come more than once.
 
     A sitemap or a feed counts only while a crawl could still get to it.
     """
@@ -144,7 +150,7 @@ def queued_if_all_troubled(db: Database) -> list[tuple[str, int]]:
 
 
 def corpus_best_first(db: Database, *, by_url: bool) -> list[tuple[str, int]]:
-    """Each page's site or URL, and its id. Those that the user has labelled lead."""
+    """Lists each page's site or URL, and its id. Those that the user has labelled lead."""
     return db.rows(
         f"""SELECT {_URL if by_url else "p.site"}, id FROM judged p
         WHERE {IN_CORPUS} ORDER BY label IS NULL, score DESC, id"""

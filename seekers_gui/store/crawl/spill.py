@@ -44,7 +44,7 @@ def chosen_by_user(db: Database, most: int) -> list[int]:
 
 
 def with_parents(db: Database, ids: Sequence[int]) -> list[tuple[int, int | None]]:
-    """In the order given."""
+    """These URLs with their parents, in the order given."""
     return db.rows(
         "SELECT u.id, u.parent_id FROM json_each(?) j CROSS JOIN urls u ON u.id = j.value", (json.dumps(ids),)
     )
@@ -55,7 +55,10 @@ def _ids(text: str | None) -> Ids:
 
 
 def load_priorities(db: Database, size: int) -> Saved:
-    """By URL id, with NaN for a URL that has none. They say only which to load next, so they may be lost."""
+    """The saved priorities by URL id, with NaN for a URL that has none.
+
+    They say only which to load next, so they may be lost.
+    """
     saved = np.full((size // _BLOCK + 1, _BLOCK), np.nan, _HALF)
     for block, packed in db.execute("SELECT block, priorities FROM saved_priorities WHERE block < ?", (len(saved),)):
         saved[block] = np.frombuffer(packed, _HALF)

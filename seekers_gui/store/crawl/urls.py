@@ -38,7 +38,10 @@ def seeds(db: Database) -> list[KnownUrl]:
 
 
 def lookup(db: Database, wanted: Sequence[str]) -> dict[str, tuple[int, str, int]]:
-    """For each known URL: the id that stands for it after its redirects, the cause of its hold, and its depth."""
+    """Looks URLs up.
+
+    For each known one it gives the id that stands for it after its redirects, the cause of its hold, and its depth.
+    """
     rows = db.rows(
         """SELECT j.key, coalesce(redirect_id, u.id), cause, depth
         FROM json_each(?) j CROSS JOIN urls u ON url = j.value""",
@@ -58,7 +61,7 @@ def indexes_by_host(db: Database) -> dict[str, int]:
 
 
 def add(db: Database, url: str, kind: str, depth: int, parent: KnownUrl | None) -> int:
-    """As queued."""
+    """Stores a new URL as queued, and returns its id."""
     parent_id, seed_id = (parent.id, parent.seed_id) if parent else (None, 0)
     new = KnownUrl(0, url, authority_of(url), kind, UrlState.QUEUED, "", "", depth, parent_id, seed_id, False, 0, None)
     return add_many(db, [new])[0].id

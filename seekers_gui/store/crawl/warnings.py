@@ -19,7 +19,7 @@ def raise_alarm(db: Database, alarm: Alarm) -> None:
 
 
 def every(db: Database) -> list[StoredWarning]:
-    """Newest first."""
+    """Lists them all, newest first."""
     rows = db.rows(
         """SELECT id, kind, pattern, site, evidence, action, samples, state, raised_at,
             (SELECT count(*) FROM urls INDEXED BY urls_held

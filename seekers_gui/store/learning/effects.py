@@ -55,7 +55,7 @@ def newest_unlearnt_step(db: Database, up_to: int) -> int | None:
 
 
 def steps(db: Database) -> list[TeachingStep]:
-    """Oldest first."""
+    """Lists the teaching steps, oldest first."""
     rows = db.rows("SELECT revision, kind, labels, annotation_step_id FROM teaching_steps ORDER BY revision")
     return [TeachingStep(revision, StepKind(kind), *rest) for revision, kind, *rest in rows]
 

@@ -108,7 +108,7 @@ def promising_after(db: Database, visit_id: int, least_score: float) -> tuple[in
 
 
 def scores(db: Database, ids: Sequence[int]) -> list[float]:
-    """In the order given."""
+    """The scores of these pages, in the order given."""
     query = "SELECT coalesce(score, 0) FROM json_each(?) j LEFT JOIN pages p ON p.id = j.value ORDER BY j.key"
     return db.column(query, (json.dumps(ids),))
 
@@ -119,14 +119,14 @@ def ids_to_ask(db: Database) -> list[int]:
 
 
 def worths(db: Database, ids: Sequence[int]) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.float32]]:
-    """In the order of their ids."""
+    """These pages' ids and worths, in the order of their ids."""
     query = f"SELECT id, worth FROM judged WHERE id IN {IDS} ORDER BY id"
     table = np.array(db.rows(query, bind_ids(ids)), float).reshape(-1, 2)
     return table[:, 0].astype(np.int64), table[:, 1].astype(np.float32)
 
 
 def features_where_score_is_worth(db: Database, ids: Sequence[int]) -> dict[int, bytes]:
-    """Of those among these pages that are worth what they score, in the order of their ids."""
+    """The features of those among these pages that are worth what they score, in the order of their ids."""
     query = f"""SELECT id, page FROM judged CROSS JOIN evidence USING (id) WHERE id IN {IDS}
         AND fixed_worth IS NULL AND duplicate_of IS NULL AND page NOT NULL ORDER BY id"""
     return dict(db.rows(query, bind_ids(ids)))
@@ -137,7 +137,7 @@ def latest_visited(db: Database, count: int) -> list[int]:
 
 
 def in_visiting_order(db: Database, ids: Sequence[int], last_visit: int) -> list[int]:
-    """Those whose last visit is no later than this one."""
+    """Sorts by their visits those URLs whose last visit is no later than this one."""
     return db.column(
         f"""SELECT url_id FROM visits WHERE url_id IN {IDS}
         GROUP BY url_id HAVING max(id) <= :last ORDER BY max(id)""",

@@ -45,7 +45,7 @@ def every(db: Database, *, with_removed: bool = False) -> list[TopicExample]:
 
 
 def features(db: Database, space: str) -> dict[int, bytes]:
-    """By example, for those that have been read in this feature space."""
+    """The features of the examples that have been read in this feature space."""
     return dict(db.rows("SELECT id, features FROM examples WHERE space = ?", (space,)))
 
 

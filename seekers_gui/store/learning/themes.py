@@ -41,7 +41,7 @@ def ruled(db: Database) -> list[int]:
 
 
 def whole_rules(db: Database) -> dict[int, int]:
-    """For each theme that is left out as a whole, its rule's id."""
+    """The id of the rule of each theme that is left out as a whole."""
     return dict(
         db.rows(
             """SELECT json_extract(standing, '$.theme'), id FROM rules
@@ -76,7 +76,7 @@ def placed_count(db: Database) -> int:
 
 
 def save(db: Database, placed: Mapping[int, Member], named: Mapping[int, Sequence[str]], *, searched: bool) -> None:
-    """Call it within a transaction."""
+    """Stores the themes. Call it within a transaction."""
     db.execute_many("REPLACE INTO themes VALUES (?, ?)", ((one, json.dumps(words)) for one, words in named.items()))
     add_members(db, placed)
     if searched:
@@ -85,7 +85,7 @@ def save(db: Database, placed: Mapping[int, Member], named: Mapping[int, Sequenc
 
 
 def add_members(db: Database, placed: Mapping[int, Member]) -> None:
-    """Call it within a transaction."""
+    """Adds pages to themes. Call it within a transaction."""
     db.execute_many(
         "REPLACE INTO page_themes SELECT id, ?, ?, ? FROM pages WHERE id = ?",
         ((*member, page_id) for page_id, member in placed.items()),
@@ -100,12 +100,18 @@ def add_newcomers(db: Database, placed: Mapping[int, Member]) -> None:
 
 
 def clear(db: Database) -> None:
-    """All but those that a rule names. Their terms stay on record, since exports and undone rules quote them."""
+    """Deletes all themes but those that a rule names.
+
+    Their terms stay on record, since exports and undone rules quote them.
+    """
     db.execute(f"DELETE FROM page_themes WHERE theme_id NOT IN ({_RULED})")
 
 
 def forget(db: Database) -> None:
-    """After an erasure: a theme loses the terms that none of its pages has, also where its name is quoted."""
+    """Cleans the themes up after an erasure.
+
+    A theme loses the terms that none of its pages has, also where its name is quoted.
+    """
     for theme, before in terms(db).items():
         lacking = {term: _bare(term) for term in before}
         ids = db.column("SELECT page_id FROM page_themes WHERE theme_id = ? ORDER BY fit DESC", (theme,))

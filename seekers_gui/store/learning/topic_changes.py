@@ -25,7 +25,7 @@ def add(
 
 
 def every(db: Database) -> list[TopicChange]:
-    """Oldest first."""
+    """Lists them all, oldest first."""
     rows = db.rows(
         """SELECT id, at, pages, undoes, old_values, new_values, added_examples, removed_examples
         FROM topic_changes ORDER BY id"""

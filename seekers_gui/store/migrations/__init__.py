@@ -59,7 +59,7 @@ def draft_of(db: Database) -> Path:
 
 
 def migrate(db: Database, config: Config, found: int, report: Report) -> None:
-    """From the format that the database has. Nothing else in this process may be using it.
+    """Upgrades from the format that the database has. Nothing else in this process may be using it.
 
     The settings' file names the new format just before the rename, which keeps earlier releases out from then on.
     After a kill between the two, the database is still the old one, and the step is made again.
@@ -181,7 +181,7 @@ def _copies(connection: sqlite3.Connection, skip: set[str]) -> Iterator[str]:
 
 
 def _script_for(version: int) -> str:
-    """All the scripts that lead to a format, in the order of their names."""
+    """Joins the scripts that lead to a format, in the order of their names."""
     folder = resources.files("seekers_gui.store") / "migrations" / str(version)
     return "\n".join(_read(f"migrations/{version}/{name}") for name in sorted(file.name for file in folder.iterdir()))
 
@@ -191,7 +191,10 @@ def _read(name: str) -> str:
 
 
 def _digest(db: Database) -> str:
-    """Of its definitions, without comments. The tables that SQLite makes for itself differ between its versions."""
+    """A hash of a database's definitions, without comments.
+
+    The tables that SQLite makes for itself differ between its versions.
+    """
     definitions = {
         (kind, name, "".join(re.sub("--.*", "", sql).split()))
         for kind, name, sql in db.rows("SELECT type, name, coalesce(sql, '') FROM sqlite_schema")
