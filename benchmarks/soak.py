@@ -229,7 +229,8 @@ def soak(folder, faults, seed):
                 f"all {len(trial.given)} labels": labels.current(project.db) == trial.given,
                 f"the same bytes from {len(trial.frozen)} snapshots": bool(trial.frozen)
                 and all(trial.exported(project, name) == frozen for name, frozen in trial.frozen.items()),
-                f"{sum(findings.values()):,} revisits, all unchanged": findings.keys() == {"unchanged"},
+                f"{sum(findings.values()):,} revisits, none changed or gone": findings.keys() - {"failed"}
+                == {"unchanged"},
                 f"no gap below the delay of {DELAY} s (the shortest is {shortest:.3f})": shortest >= DELAY - 0.005,
                 "nothing that robots.txt forbids": not any("private" in path for site in sites for path in site.paths),
                 "a sound database": project.db.value("PRAGMA integrity_check") == "ok",

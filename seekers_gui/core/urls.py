@@ -145,3 +145,10 @@ def _plain_escape(match: re.Match[str]) -> str:
         return match[0]
     character = unquote(match[0])
     return character if _UNRESERVED.fullmatch(character) else match[0].upper()
+
+
+def url_of_typed_site(typed: str) -> str | None:
+    """The normalized URL for a typed domain, host or address."""
+    if not typed.isprintable():
+        return None
+    return normalize(typed if "://" in typed else f"http://{typed}")

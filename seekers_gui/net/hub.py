@@ -189,7 +189,9 @@ def _get_range(fetch: _Fetch, url: str, start: int, size: int) -> Response | Fai
 
 def _piece(reply: Response, start: int) -> bytes:
     """What it holds of the file from `start` on. A server that knows no ranges sends the whole."""
-    return reply.body if reply.status == 206 else reply.body[start:] if reply.status == 200 else b""
+    if reply.status == 206:
+        return reply.body
+    return reply.body[start:] if reply.status == 200 else b""
 
 
 def _may_pass(trouble: Response | Failure) -> bool:

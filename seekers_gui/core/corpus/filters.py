@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime, time
 from typing import Any, Literal
 
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.urls import host_of, normalize, site_of
+from seekers_gui.core.urls import host_of, site_of, url_of_typed_site
 from seekers_gui.core.wording import EXCLUSIONS, counted
 
 LabelChoice = Literal["relevant", "irrelevant", "any", "none", "unsure", "disputed"]
@@ -94,7 +94,9 @@ class PageFilter:
         """Describes the filter without “all fetched pages”, where more follows."""
         conditions = ", ".join(self.conditions().values())
         is_named = self.ids is not None or (self.name and self.rule is None)
-        return self.in_words() if self.corpus or not conditions else conditions if is_named else f"pages {conditions}"
+        if self.corpus or not conditions:
+            return self.in_words()
+        return conditions if is_named else f"pages {conditions}"
 
     def conditions(self) -> dict[tuple[str, ...], str]:
         """Each of the filter's conditions in words, by the fields that make it up."""
@@ -186,7 +188,7 @@ def typed_site(text: str) -> str:
     """The site of a domain, a host or a whole URL."""
     if not (text := text.strip()):
         return ""
-    url = normalize(text if "://" in text else f"http://{text}") if text.isprintable() else None
+    url = url_of_typed_site(text)
     if url is None:
         raise UserError(f"{text!r} is not a site; give a domain such as example.org.", "site")
     return site_of(host_of(url))

@@ -38,8 +38,12 @@ class TopicChange:
 
     def _parts(self) -> Iterator[str]:
         for name, noun in _TEXTS.items():
-            if name in self.after:
-                yield f"{'removed' if not self.after[name] else 'changed' if self.before[name] else 'wrote'} {noun}"
+            if name not in self.after:
+                continue
+            if not self.after[name]:
+                yield f"removed {noun}"
+            else:
+                yield f"changed {noun}" if self.before[name] else f"wrote {noun}"
         for name, deeds in _TERMS.items():
             for deed, these, others in zip(deeds, (self.after, self.before), (self.before, self.after), strict=True):
                 if terms := [f"“{term}”" for term in these.get(name, ()) if term not in others[name]]:

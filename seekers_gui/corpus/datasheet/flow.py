@@ -60,7 +60,7 @@ def diagram(flow: Facts) -> Element:
 
 def _losses(flow: Facts, names: tuple[str, ...]) -> Iterator[Element]:
     for name in (name for name in names if flow[name]):
-        headings = _OTHERS if name == "no_page" else _FATES if name in ("removed", "rejected") else {}
+        headings = {"no_page": _OTHERS, "removed": _FATES, "rejected": _FATES}.get(name, {})
         lines = (
             tag("li", tag("span", headings.get(code) or cause_in_words(code)), tag("span", f"{count:,}"))
             for code, count in sorted(flow[name].items(), key=lambda one: -one[1])

@@ -215,7 +215,12 @@ def _growth(points: Rows) -> Iterator[Element]:
     # Times are kept to the second, and a computer's clock can be set back.
     start = min(times) - 1
     elapsed = sorted(time - start for time in times)
-    layout = "%d %b" if elapsed[-1] > 3 * _DAY else "%a %H:%M" if elapsed[-1] > 600 else "%H:%M:%S"
+    if elapsed[-1] > 3 * _DAY:
+        layout = "%d %b"
+    elif elapsed[-1] > 600:
+        layout = "%a %H:%M"
+    else:
+        layout = "%H:%M:%S"
     captions = {
         at: datetime.fromtimestamp(start + at, UTC).strftime(layout)
         for at in (elapsed[-1] * part / 3 for part in range(4))

@@ -80,7 +80,11 @@ def _history(job: ExportJob, warc: "_Warc", record: Record, current_id: int) -> 
     for capture_id, sha256 in exports.captures_of(job.db, record.url):
         response = captures.response(job.db, capture_id)
         whole = response.status < 300
-        same = by_body.get(sha256) if whole else latest if response.status == HTTPStatus.NOT_MODIFIED else None
+        same = None
+        if whole:
+            same = by_body.get(sha256)
+        elif response.status == HTTPStatus.NOT_MODIFIED:
+            same = latest
         lost = captures.has_lost_its_body(job.db, capture_id)
         archived = warc.add(response, record if capture_id == current_id else None, same, truncated=lost)
         if whole:

@@ -151,7 +151,9 @@ def is_passing(reply: Response | Failure) -> bool:
 
 def _health(reply: Response | Failure) -> Health:
     if isinstance(reply, Response):
-        return Health.DOWN if reply.status in _BUSY else Health.ERROR if reply.status >= 500 else Health.WELL
+        if reply.status in _BUSY:
+            return Health.DOWN
+        return Health.ERROR if reply.status >= 500 else Health.WELL
     if reply.cause in _OUR_FAULT:
         return Health.UNKNOWN
     if reply.cause in _OUT_OF_REACH:

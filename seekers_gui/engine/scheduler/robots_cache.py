@@ -82,7 +82,8 @@ class RobotsCache:
 
     def crawl_delay(self, host: str) -> float:
         """A host is paced as one, although http and https each have a robots.txt."""
-        return max(rules.robots.crawl_delay if (rules := self.get(f"{one}://{host}")) else 0 for one in WEB_SCHEMES)
+        known = filter(None, (self.get(f"{scheme}://{host}") for scheme in WEB_SCHEMES))
+        return max((rules.robots.crawl_delay for rules in known), default=0)
 
     def needs_tdmrep(self, origin: str) -> bool:
         if (rules := self.get(origin)) is None:

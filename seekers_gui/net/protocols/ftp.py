@@ -18,7 +18,10 @@ _NEED_PASSWORD, _NOT_LOGGED_IN = 331, 530
 class _RefusedError(Exception):
     def __init__(self, code: int) -> None:
         # FTP's 4xx is "try later" and its 5xx is final: the reverse of HTTP.
-        self.status = 503 if code < 500 else 403 if code == _NOT_LOGGED_IN else 404
+        if code < 500:
+            self.status = 503
+        else:
+            self.status = 403 if code == _NOT_LOGGED_IN else 404
 
 
 async def fetch(url: str, connect: Connect) -> Reply:

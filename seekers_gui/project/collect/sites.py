@@ -9,7 +9,7 @@ from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Command
 from seekers_gui.core.sites import MEANINGS, Site, SiteOutcome, column_titles
-from seekers_gui.core.urls import normalize
+from seekers_gui.core.urls import url_of_typed_site
 from seekers_gui.core.wording import counted
 from seekers_gui.corpus.export import tables
 from seekers_gui.corpus.sites import BEST_PAGES, SiteTable
@@ -118,7 +118,7 @@ def _table(project: OpenProject) -> SiteTable:
 
 def _name(table: SiteTable, typed: str, known: dict[str, Site]) -> str:
     """A site's name, a seed of it, or any address on it."""
-    url = normalize(typed if "://" in typed else f"http://{typed}") if typed.isprintable() else None
+    url = url_of_typed_site(typed)
     by_seed = (name for name, site in known.items() if any(seed.url == url for seed in site.seeds))
     name = typed if typed in known else next(by_seed, url and table.name_of(url))
     if not name or name not in known:

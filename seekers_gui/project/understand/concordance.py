@@ -93,7 +93,12 @@ def _pattern(term: str) -> tuple[re.Pattern[str], str]:
     cases = "".join(case for case in {first, first.lower(), first.upper()} if len(case) == 1)
     start = f"[{re.escape(cases)}]" + ("" if _BY_CHARACTER.match(first) else f"(?<!{_part_of(first)}.)")
     middle = re.sub("['’]", "['’]", r"(?:[^\S\n]|-)+".join(map(re.escape, rest.split("-"))))
-    end = f"(?:{_LETTER})*" if term[-1] == "*" else "" if _BY_CHARACTER.match(term[-1]) else f"(?!{_part_of(term[-1])})"
+    if term[-1] == "*":
+        end = f"(?:{_LETTER})*"
+    elif _BY_CHARACTER.match(term[-1]):
+        end = ""
+    else:
+        end = f"(?!{_part_of(term[-1])})"
     return re.compile(f"{start}(?i:{middle}){end}"), max(re.split(r"\W", term.lower()), key=len)
 
 
