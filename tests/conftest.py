@@ -6,12 +6,14 @@ import uuid
 
 import pytest
 
+from tests.support.llm import LlmServer
 from tests.support.web import Web
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Where crawls share their pacing.
 _STATE = tempfile.TemporaryDirectory()
 os.environ["XDG_STATE_HOME"] = _STATE.name
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -59,6 +61,12 @@ def _prompt_second_looks():
 @pytest.fixture
 def web():
     with Web() as served:
+        yield served
+
+
+@pytest.fixture
+def llm():
+    with LlmServer() as served:
         yield served
 
 

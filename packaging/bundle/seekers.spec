@@ -19,10 +19,10 @@ UNWANTED = ["tkinter", "turtle", "turtledemo", "idlelib", "test", "ensurepip", "
 UNWANTED += ["readline", "_gdbm", "_dbm", "curses", "_curses", "_curses_panel", "nis", "crypt", "_crypt"]
 UNWANTED += ["antigravity", "this", "_tkinter", "pydoc_data", "msilib", "_msi", "winsound"]
 # Libraries import these only where they find them.
-UNWANTED += ["pytest", "_pytest", "hypothesis", "mypy", "networkx", "setuptools", "pip", "PyInstaller", "cryptography", "OpenSSL"]
+UNWANTED += ["pytest", "_pytest", "hypothesis", "mypy", "networkx", "setuptools", "pip", "PyInstaller", "OpenSSL"]
 UNWANTED += ["pyqtgraph.examples", "pyqtgraph.opengl", "pyarrow.flight", "pyarrow._flight", "pyarrow.substrait"]
 UNWANTED += ["PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "onnxruntime.transformers", "onnxruntime.tools"]
-# Playwright's data is its driver, with Node.js. The browser is the user's own.
+# OpenAI's library imports these when they are first used.
 WITH_DATA = ["seekers_gui", "seekers_resources", "publicsuffixlist", "trafilatura", "dask", "distributed", "playwright"]
 WITH_DATA += ["wordfreq"]
 
@@ -32,6 +32,7 @@ analysis = Analysis(
     hiddenimports=[
         *(name for package in WHOLE for name in collect_submodules(package, lambda name: ".tests" not in name, "ignore")),
         *(sys.stdlib_module_names - set(UNWANTED)),
+        *ON_DEMAND,
         "_cffi_backend",
     ],
     datas=[*(file for package in WITH_DATA for file in collect_data_files(package)), *copy_metadata("seekers-gui")],

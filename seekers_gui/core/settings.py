@@ -12,6 +12,7 @@ from pathlib import PurePath
 from typing import Any
 
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.llm import place_of, server_url
 from seekers_gui.core.own_network import place_in
 
 STRATEGIES = (
@@ -52,7 +53,7 @@ def _setting(group: str, default: Any, label: str, meaning: str, **rules: Any) -
     """Declares a setting. The rules are all optional.
 
     - `least`, `most` and `choices` limit the value. `entries` pairs a reader of a list's entries, which gives None
-      for a wrong one, with words for what they must be.
+      for a wrong one, with words for what they must be. `form` is such a pair for a text.
     - `zero` says what 0 stands for, where it turns the setting off and is no amount. The meaning then tells it too.
     - `effect` is an `Effect`, and by default REFILTER.
     - `consent(value, default)` says whether a packed project's value waits for consent. That is for what decides where
@@ -73,6 +74,7 @@ _politeness = partial(_setting, "Politeness")
 _scope = partial(_setting, "Scope")
 _budget = partial(_setting, "Budget")
 _topic = partial(_setting, "Topic")
+_llm = partial(_setting, "Language model", effect=SettingEffect.NONE)
 _network = partial(_setting, "Network")
 
 
@@ -207,6 +209,25 @@ class Settings:
         False, "Honour opt-outs", "Leave pages that opt out of text mining out of the corpus."
     )
 
+    llm_url: str = _llm(
+        "",
+        "Server's address",
+        "The OpenAI-compatible server of a language model, which is then sent your topic and parts of pages.",
+        form=(server_url, "an address without a login or a key in it, such as http://127.0.0.1:11434/v1"),
+        consent=operator.ne,
+        personal=True,
+        public=place_of,
+        public_meaning="Where the language model's server was. Its address is not told.",
+    )
+    llm_model: str = _llm("", "Model", "The language model on that server. With both set, a crawl asks it.")
+    llm_budget: int = _llm(
+        1_000_000,
+        "Budget of tokens",
+        "Tokens that the language model may spend over the project's life.",
+        least=1,
+        consent=operator.gt,
+    )
+
     proxy: str = _network(
         "",
         "Proxy",
@@ -255,6 +276,10 @@ class Settings:
     allow_private: bool = _network(
         False, "Crawl my own network", "Allow all private, loopback and link-local addresses.", consent=operator.ne
     )
+
+    @property
+    def has_llm(self) -> bool:
+        return bool(self.llm_url and self.llm_model)
 
     @property
     def max_body_bytes(self) -> int:
@@ -376,4 +401,8 @@ def _text(name: str, value: object) -> str:
         raise _refusal(name, value, f"one of {', '.join(choices)}")
     if not isinstance(value, str) or not value.strip().isprintable():
         raise _refusal(name, value, "one line of text")
+    if value.strip() and "form" in FIELDS[name].metadata:
+        read, wanted = FIELDS[name].metadata["form"]
+        if read(value.strip()) is None:
+            raise _refusal(name, value, wanted)
     return value.strip()

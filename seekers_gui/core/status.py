@@ -8,7 +8,7 @@ from typing import Any
 
 from seekers_gui.core.causes import cause_in_words
 from seekers_gui.core.corpus.forecast import Forecast
-from seekers_gui.core.errors import with_hint
+from seekers_gui.core.errors import UserError, with_hint
 from seekers_gui.core.states import HOLD_WORDS, Hold
 from seekers_gui.core.wording import counted
 
@@ -82,6 +82,25 @@ class Message(Enum):
     REVISITED = "Revisited {count:,}: {changed:,} changed, {gone:,} gone, {failed:,} without an answer."
     NOT_REVISITED = "{count:,} more could not be revisited in this run."
     NEW_LINKS = "{count:,} new links wait for a crawl."
+    LLM_NOT_CONNECTED = "No language model is connected. Choose a server and a model in the settings."
+    LLM_UNREACHABLE = "The language model's server cannot be reached. Check that it runs, and its address."
+    LLM_CERTIFICATE = "This computer does not trust the certificate of the language model's server. Ask its keeper."
+    LLM_PROXY = "The language model cannot be reached through this kind of proxy. Set an HTTP or SOCKS5 proxy."
+    LLM_SILENT = "The language model's server took too long to answer. A smaller model would be quicker."
+    LLM_LOADING = "The language model's server is loading its model, or is overloaded."
+    LLM_RATE_LIMIT = "The language model's server asks for fewer requests."
+    LLM_QUOTA = "Your account with the language model's provider has no credit left. Add some there."
+    LLM_KEY = "The language model's server wants another key. Enter a valid one in the settings."
+    LLM_NOT_FOUND = "The server does not know that language model, or that address. Check both in the settings."
+    LLM_TOO_LONG = (
+        "The prompt is too long for the language model. Give it a larger context, or shorten the topic's criteria."
+    )
+    LLM_BAD_REPLY = "The language model's reply was not in the form that was asked for. Another model may do better."
+    LLM_SERVER_ERROR = "The language model's server gave the error {status}: “{said}”."
+    LLM_BUDGET = "The language model has spent its budget of {tokens:,} tokens. Raise “Budget of tokens” for more."
+    LLM_DISTRUSTED = "The language model is not believed, and is asked no more: {finding} Try a larger model."
+    LLM_LATER = "The crawl goes on, and asks it again later."
+    LLM_WITHOUT = "The crawl goes on without it."
 
     def __call__(self, **values: Any) -> "Status":
         return Status(((self.name, values),))
@@ -92,6 +111,8 @@ _COMMAND_HINTS = {
     Message.DOWNLOAD_LIMIT: "`seekers settings` calls it download_mb",
     Message.DISK_LIMIT: "`seekers settings` calls it disk_mb",
     Message.ALLOW_JAVASCRIPT: "`seekers settings` calls it javascript",
+    Message.LLM_NOT_CONNECTED: "`seekers settings` calls them llm_url and llm_model",
+    Message.LLM_BUDGET: "`seekers settings` calls it llm_budget",
     Message.NO_MODEL: "`seekers model download` fetches it",
     Message.LOW_YIELD: "`seekers find-seeds` looks for seeds",
     Message.SURVEY_DONE: "`seekers sites` shows what came of each site",
@@ -141,6 +162,15 @@ class Status:
             elif message is not Message.WAITING:
                 sentences.append(sentence)
         return " ".join(sentences)
+
+
+class LlmError(UserError):
+    """A language model's failure to answer. `wait` is the seconds for which its server asks to be left alone."""
+
+    def __init__(self, status: Status, wait: float = 0.0) -> None:
+        super().__init__(status.words())
+        self.args = (status.words(hints=True),)
+        self.status, self.wait = status, wait
 
 
 def _span(seconds: float) -> str:
