@@ -73,8 +73,8 @@ def survey(window: MainWindow, web: PracticeWeb, scratch: Path) -> None:
     rows = [f"{site.title},{web.content.url(site.name)}" for site in SITES[1:SURVEYED]]
     listed = scratch / "societies.csv"
     listed.write_text("\n".join(["Name,Website", *rows, "The Choir,"]), encoding="utf-8")
-    dialog.kind.survey.click()
-    dialog.kind.pages.setValue(BUDGET)
+    dialog.starts["survey"].choice.click()
+    dialog.start.pages.setValue(BUDGET)
     dialog.seeds.read([listed])
     dialog.resize(dialog.width(), 500)
     take(window, "seeds", dialog)

@@ -38,6 +38,10 @@ def register(verbs: Verbs) -> None:
     add_list(parser, "--counter-examples", "PATH_OR_URL", "documents that are close to the topic but not wanted")
     add_list(parser, "--keywords", "WORD", "words or quoted phrases of the topic")
     add_list(parser, "--seeds", "FILE_OR_URL", "pages to start from, or files that list them")
+    add_list(parser, "--languages", "CODE", "keep and follow only pages in these languages, such as en de")
+    add_list(parser, "--countries", "CODE", "prefer sites under these countries' domains, such as fr at")
+    parser.add_argument("--from-year", default="", metavar="YEAR", help="leave out pages that are dated earlier")
+    parser.add_argument("--to-year", default="", metavar="YEAR", help="leave out pages that are dated later")
     meaning = "find the topic on each seed's site: stay on those sites, and give each N pages"
     parser.add_argument("--survey", type=count, default=0, metavar="N", help=meaning)
     meaning = "for departments that share a domain: survey each seed's host and folder as a site of its own"
@@ -78,12 +82,13 @@ def _with_own_words(topic: Topic, options: Options) -> Topic:
 
 
 def _new(options: Options) -> None:
-    from seekers_gui.project.collect import creating, inputs, status, topic
+    from seekers_gui.project.collect import coverage, creating, inputs, status, topic
 
     creating.check_free(options.project)
     if options.survey_folders and not options.survey:
         raise UserError("--survey-folders is for a survey; add --survey with the number of pages for each.")
     settings = Settings().changed({name: getattr(options, name) for name in ("contact", "survey", "survey_folders")})
+    covered = coverage.typed_coverage(options.languages, options.countries, options.from_year, options.to_year)
     seeds = inputs.gather_seeds(options.seeds)
     if options.seeds and not seeds.items:
         raise UserError(_first_of(seeds.problems) or f"{options.seeds[0]} has no web address; list one on each line.")
@@ -96,6 +101,7 @@ def _new(options: Options) -> None:
         seeds=seeds.items,
         settings=settings,
         seed_rows=seeds.rows,
+        coverage=covered,
     )
     with creating.create_project(options.project, draft) as project:
         warn([*seeds.problems, *status.advice_for(project)])

@@ -14,6 +14,8 @@ from seekers_gui.frontier.scope import within
 from seekers_gui.frontier.selection import Mark, Marks
 from seekers_gui.frontier.slots import Ids, Scores
 
+_OUTSIDE_PREFERRED = 0.75
+
 
 class Knowledge:
     """What the crawl has seen of each URL, from which any strategy can score it. Its arrays are indexed by id."""
@@ -75,6 +77,13 @@ class Knowledge:
 
         return settle
 
+    def preference(self, ids: Ids) -> Scores:
+        """A factor for each URL's score, which is below 1 outside the preferred domains if there are any."""
+        if not self._preferred:
+            return np.ones(len(ids))
+        # Only a preferred domain takes a URL's location above a half.
+        return np.where(self.location[ids] > 0.5, 1.0, _OUTSIDE_PREFERRED)
+
     def _location(self, url: str) -> float:
         preferred = bool(self._preferred and within(host_of(url), self._preferred))
         return 0.5 * preferred + 0.5 / path_of(url).count("/")
@@ -84,7 +93,7 @@ Ordering = Callable[[Knowledge, Ids], Scores]
 
 
 def _learned(seen: Knowledge, ids: Ids) -> Scores:
-    return np.asarray(seen.link_model.scores(ids), float)
+    return np.asarray(seen.link_model.scores(ids), float) * seen.preference(ids)
 
 
 def _first_come(seen: Knowledge, ids: Ids) -> Scores:

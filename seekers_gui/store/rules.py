@@ -8,6 +8,7 @@ import json
 import time
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.records import Rule
@@ -92,6 +93,11 @@ def every(db: Database) -> list[Rule]:
         ) ON rule_id = r.id WHERE NOT undone ORDER BY r.id"""
     )
     return [replace(Rule(*row), standing=bool(row[4])) for row in rows]
+
+
+def standing_choices(db: Database) -> list[dict[str, Any]]:
+    """The set fields of each rule in force that also takes later pages."""
+    return list(map(json.loads, db.column("SELECT standing FROM rules WHERE standing NOT NULL AND NOT undone")))
 
 
 def _pages_of(db: Database, rule_id: int) -> list[int]:

@@ -23,10 +23,10 @@ PAGES = [
 ]
 
 
-def queues(strategy, tmp_path, least_score=0.0):
+def queues(strategy, tmp_path, least_score=0.0, preferred=()):
     """The names in the KeyQueue and in the URL queue, the best first."""
     featuriser = Featuriser(None, tmp_path)
-    knowledge = Knowledge(LinkModel(featuriser, trained(featuriser)), ["home.test"])
+    knowledge = Knowledge(LinkModel(featuriser, trained(featuriser)), preferred)
     ranking = Ranking(Frontier(Settings(strategy=strategy)), knowledge)
     names = [*(f"source{at}" for at in range(len(PAGES))), *TARGETS, *"abcde"]
     urls = {name: known(f"http://{name}.test/", at) for at, name in enumerate(names, 1)}
@@ -53,7 +53,7 @@ def queues(strategy, tmp_path, least_score=0.0):
     ],
 )
 def test_each_classic_ordering_has_its_favourite(strategy, best, tmp_path):
-    key_queue, url_queue = queues(strategy, tmp_path)
+    key_queue, url_queue = queues(strategy, tmp_path, preferred=["home.test"])
     assert (key_queue, url_queue[0]) == ([], best)
 
 
@@ -61,6 +61,13 @@ def test_a_term_is_enough_for_webeater_but_the_link_model_must_confirm_it(tmp_pa
     assert queues("webeater", tmp_path)[0] == ["titled"]
     assert queues("learned", tmp_path, least_score=0.9)[0] == ["owls"]
     assert queues("learned", tmp_path)[0] == []
+
+
+def test_a_preferred_domain_comes_before_its_equals_but_shuts_no_link_out(tmp_path):
+    usual, preferring = (queues("learned", tmp_path, preferred=domains)[1] for domains in ([], ["e.test"]))
+    assert usual.index("a") < usual.index("e")
+    assert preferring.index("e") < preferring.index("a")
+    assert sorted(usual) == sorted(preferring)
 
 
 def test_the_random_order_is_repeatable_and_not_that_of_finding(tmp_path):

@@ -7,7 +7,6 @@ from seekers_gui.project.check import reading
 from seekers_gui.project.collect import topic
 from seekers_gui.project.project import OpenProject
 from seekers_gui.ui.dialogs import find_seeds
-from seekers_gui.ui.dialogs.find_seeds import FindSeedsDialog
 from seekers_gui.ui.dialogs.start import StartDialog
 from tests.support import search_services
 from tests.support.projects import OWLS, new_project
@@ -58,16 +57,28 @@ def test_a_new_project_shows_each_mistake_beside_its_field(window, web, tmp_path
     board.keywords.setText("owl pellets, talons")
     advance()
 
+    question = dialog.starts["question"]
+    for field, editor in (
+        ("languages", question.languages),
+        ("countries", question.countries),
+        ("period", question.last_year),
+    ):
+        editor.setText("Atlantis")
+        advance()
+        assert "'Atlantis' is not a" in dialog.mistake(field)
+        editor.clear()
+    dialog.starts["seeds"].choice.click()
     assert dialog.seeds.editor.toPlainText() == url
     dialog.seeds.editor.setPlainText("not an address")
     advance()
     assert dialog.mistake("seeds")
     dialog.seeds.editor.clear()
+    advance()
+    assert "Type or paste a web address" in dialog.mistake("seeds")
     (tmp_path / "seeds.csv").write_text(f"name;url\nowls;{url}\n")
     choose(tmp_path / "seeds.csv")
     dialog.seeds.browse.click()
     until(lambda: dialog.seeds.editor.toPlainText() == url)
-    dialog.help_find.setChecked(True)
     for _ in range(2):
         advance()
         assert "tick “Crawl my own network”" in dialog.mistake("seeds")
@@ -87,12 +98,11 @@ def test_a_new_project_shows_each_mistake_beside_its_field(window, web, tmp_path
         assert dialog.mistake(field)
     dialog.name.setText("Owls")
     dialog.next.click()
-    until(lambda: window.findChild(FindSeedsDialog))
+    until(lambda: window.session and window.session.running)
     project = window.session.project
     assert [entry.relevant for entry in topic.examples_of(project)] == [True, True, False]
     assert topic.topic_of(project).keywords == ("owl pellets", "talons")
     assert reading.known_url(project, url).depth == 0
-    assert not window.session.running
 
 
 @pytest.mark.parametrize(
@@ -108,7 +118,6 @@ def test_a_new_project_is_named_after_its_description(window, until, description
     dialog = window.new_project()
     dialog.board.description.setText(description)
     dialog.next.click()
-    until(dialog.seeds.isVisible)
     dialog.next.click()
     until(dialog.name.isVisible)
     assert dialog.name.text() == name

@@ -60,7 +60,7 @@ def test_f1_follows_the_steps_of_a_new_project(window, press_f1, until):
     assert press_f1(dialog) == "Say what you are looking for"
     dialog.board.description.setText("How owls hunt voles at night")
     dialog.next.click()
-    until(dialog.seeds.isVisible)
+    until(dialog.start.isVisible)
     assert press_f1(dialog) == "Choose where to start"
     dialog.reject()
 

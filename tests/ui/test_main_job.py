@@ -37,6 +37,7 @@ def test_from_examples_to_the_files_for_a_paper(
     dialog.board.files.click()
     until(lambda: "bee" in dialog.board.terms.toPlainText())
     dialog.next.click()
+    dialog.starts["seeds"].choice.click()
     dialog.seeds.editor.setPlainText("\n".join(practice_web.seeds))
     dialog.private.setChecked(True)
     dialog.next.click()

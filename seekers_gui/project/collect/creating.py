@@ -9,6 +9,7 @@ from seekers_gui.core.documents import Example
 from seekers_gui.core.records import Topic, TopicExample
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.sites import SeedRow
+from seekers_gui.project.collect.coverage import Coverage, add_period_rules
 from seekers_gui.project.collect.topic import checked, draw_terms, model_for
 from seekers_gui.project.project import OpenProject
 from seekers_gui.store import state
@@ -30,6 +31,7 @@ class Draft:
     """Normalized, as `inputs` gives them."""
     settings: Settings = field(default_factory=Settings)
     seed_rows: Sequence[SeedRow] = ()
+    coverage: Coverage = field(default_factory=Coverage)
 
 
 def create_project(path: Path, draft: Draft) -> OpenProject:
@@ -48,6 +50,7 @@ def create_project(path: Path, draft: Draft) -> OpenProject:
             state.advance_training_revision(folder.db)
             urls.add_seeds(folder.db, draft.seeds)
             sites.add_rows(folder.db, draft.seed_rows)
-        folder.config.write_settings(draft.settings)
+            add_period_rules(folder.db, draft.coverage)
+        folder.config.write_settings(draft.settings.changed(draft.coverage.settings()))
         folder.config.write_topic(topic)
     return OpenProject(path)

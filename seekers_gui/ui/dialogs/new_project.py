@@ -21,9 +21,10 @@ from seekers_gui.project.project import OpenProject
 from seekers_gui.project.upkeep import places
 from seekers_gui.project.upkeep.preferences import Preferences
 from seekers_gui.ui import catalogue
-from seekers_gui.ui.dialogs.seeds import SeedBox, SurveyChoice
+from seekers_gui.ui.dialogs.seeds import SeedBox
 from seekers_gui.ui.dialogs.sharing import sync_note
-from seekers_gui.ui.dialogs.start import Limits, start_crawl
+from seekers_gui.ui.dialogs.start import Limits
+from seekers_gui.ui.dialogs.starts import STARTS, Start
 from seekers_gui.ui.dialogs.topic import TopicEditor
 from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.help.window import set_help
@@ -33,8 +34,12 @@ from seekers_gui.ui.widgets.basics import button, column, frame, label, retitle,
 from seekers_gui.ui.widgets.dialog import Dialog, choose_file, choose_folder, typed_path
 
 _STEPS = (
-    ("Topic", "What are you looking for?", "A description is enough to start. Examples show where the topic ends."),
-    ("Seeds", "Where should the crawl start?", "Seeds are pages on or near your topic. Lists of links make good ones."),
+    (
+        "Topic",
+        "What are you looking for?",
+        "A question is enough to start. Examples show where the topic ends.",
+    ),
+    ("Start", "Where should the pages come from?", "You can add seeds at any time, whichever you choose."),
     ("Crawl", "Ready to crawl", "The crawl obeys robots.txt, and asks each server once a second at most."),
 )
 _HELP = tuple(catalogue.HELP[dialog] for dialog in ("topic", "add-seeds", "start"))
@@ -56,7 +61,7 @@ class NewProjectDialog(Dialog):
         self._offered: set[str] = set()
         self.board = TopicEditor(self, lambda: Settings().changed({"contact": preferences.get("contact", "")}))
         self.steps = QStackedWidget()
-        for step in (self.board, self._seed_step(), self._crawl_step()):
+        for step in (self.board, self._start_step(), self._crawl_step()):
             self.steps.addWidget(step)
         self.body.addWidget(self.steps)
         self._marks = [label(f"{number}  {step[0]}", "pill") for number, step in enumerate(_STEPS, 1)]
@@ -69,16 +74,37 @@ class NewProjectDialog(Dialog):
         self.resize(820, 640)
         self._go(0)
 
-    def _seed_step(self) -> QWidget:
+    @property
+    def start(self) -> Start:
+        """The start that is chosen."""
+        return next(start for start in self.starts.values() if start.choice.isChecked())
+
+    def _start_step(self) -> QWidget:
         self.seeds = SeedBox(self)
-        self.kind = SurveyChoice(self.seeds)
-        self.help_find = QCheckBox("Help me find seeds before the crawl starts")
+        self.starts = {name: kind(self, self.seeds) for name, kind in STARTS.items()}
         self.private = QCheckBox("Crawl my own network")
-        find = self.field(
-            "find", "", self.help_find, "In what your examples cite, on Wikipedia, or with a search engine."
-        )
         private = self.field("private", "", self.private, "Private and loopback addresses are refused without this.")
-        return frame(column(self.kind, self.seeds, row(find, private, gap=24), gap=18, grow=self.seeds))
+        self._start_meaning = label(role="muted", wrap=True)
+        self._listing = frame(column(self.seeds, private, gap=14, grow=self.seeds))
+        choices = frame(column(*(start.choice for start in self.starts.values()), None, gap=16, margin=16), "card")
+        details = column(self._start_meaning, *self.starts.values(), self._listing, gap=14)
+        details.setStretchFactor(self._listing, 1)
+        details.addStretch(0)
+        self.starts["question"].choice.setChecked(True)
+        for start in self.starts.values():
+            start.choice.clicked.connect(self._show_start)
+        self._show_start()
+        return frame(row(choices, details, gap=24, grow=details))
+
+    def _show_start(self) -> None:
+        self.clear_mistakes()
+        chosen = self.start
+        # Hiding comes first, or the dialog would grow to hold two starts at once.
+        for part in (*self.starts.values(), self._listing):
+            part.hide()
+        self._start_meaning.setText(chosen.meaning)
+        chosen.setVisible(chosen.layout() is not None)
+        self._listing.setVisible(chosen.takes_seeds)
 
     def _crawl_step(self) -> QWidget:
         preferences = self._preferences
@@ -117,24 +143,27 @@ class NewProjectDialog(Dialog):
             set_tone(mark, "accent" if at == step else "")
         self.saved_topic.setVisible(step == 0)
         self.back.setVisible(step > 0)
-        last = "Create and find seeds" if self._wants_seeds() else "Create and start"
-        retitle(self.next, last if step == len(_STEPS) - 1 else "Next")
-        (self.board, self.seeds, self.name)[step].setFocus()
-
-    def _wants_seeds(self) -> bool:
-        return self.help_find.isChecked() or not self._seeds.items
+        retitle(self.next, self.start.verb if step == len(_STEPS) - 1 else "Next")
+        (self.board, self.start.choice, self.name)[step].setFocus()
 
     def _advance(self) -> None:
         step = self.steps.currentIndex()
         if step == 0 and self.board.check():
-            sources = [example.source for example in self.board.side(relevant=True)]
-            self.seeds.add([source for source in sources if is_web_url(source) and source not in self._offered])
-            self._offered.update(sources)
+            addresses = self._example_addresses()
+            self.seeds.add([address for address in addresses if address not in self._offered])
+            self._offered.update(addresses)
+            for start in self.starts.values():
+                start.suggest(self.board.typed())
             self._go(1)
-        elif step == 1:
+        elif step == 1 and self.start.takes_seeds:
             self._check_seeds()
+        elif step == 1:
+            self._take_seeds(SeedList(self._example_addresses() if self.start.seeds_with_examples else []), [])
         elif step == 2:
             self._create()
+
+    def _example_addresses(self) -> list[str]:
+        return [example.source for example in self.board.side(relevant=True) if is_web_url(example.source)]
 
     def _check_seeds(self) -> None:
         def check() -> tuple[SeedList, list[RefusedSeeds]]:
@@ -159,13 +188,13 @@ class NewProjectDialog(Dialog):
             again = [] if hopeless else ["Choose Next again to go on regardless."]
             self.complain(UserError(" ".join([first, *private, *others, *again]), "seeds"))
             return
-        if self.kind.survey.isChecked() and not seeds.items:
-            self.complain(
-                UserError("A survey needs your list of sites; type it here, or read it from a file.", "seeds")
-            )
+        try:
+            self.start.check(seeds)
+        except UserError as error:
+            self.complain(error)
             return
         self._seeds = seeds
-        self.limits.suit(survey=self.kind.survey.isChecked())
+        self.limits.suit(survey=self.start.ends_by_itself)
         if not self.name.text():
             self.name.setText(_name_for(self.board.typed()))
         self._go(2)
@@ -199,25 +228,22 @@ class NewProjectDialog(Dialog):
             self._labelled,
             self._seeds.items,
             seed_rows=self._seeds.rows,
+            coverage=self.start.coverage(),
         )
         typed = {
             "contact": self.contact.text(),
-            "allow_private": self.private.isChecked(),
+            "allow_private": self.private.isChecked() and self.start.takes_seeds,
             "use_embeddings": self.meaning.isChecked(),
-            **self.kind.settings(),
+            **self.start.settings(),
         }
         self.work("Making the project", lambda _: create(), self._begin)
 
     def _begin(self, path: Path) -> None:
         self._preferences.put("contact", self.contact.text().strip())
         self._preferences.put("place", str(path.parent))
-        options, parent = self.limits.settle(), self.parentWidget()
+        options, parent, start = self.limits.settle(), self.parentWidget(), self.start
         self.accept()
-        session = self._adopt(OpenProject(path))
-        if self._wants_seeds():
-            session.show("find-seeds")
-        else:
-            start_crawl(session, parent, options)
+        start.begin(self._adopt(OpenProject(path)), parent, options)
 
 
 def _name_for(typed: Topic) -> str:

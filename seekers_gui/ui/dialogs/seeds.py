@@ -5,23 +5,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Signal
-from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QRadioButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.sites import SeedRow, share_a_domain
+from seekers_gui.core.sites import SeedRow
 from seekers_gui.core.wording import counted
 from seekers_gui.project.collect import inputs, steering
 from seekers_gui.project.collect.inputs import SeedList
 from seekers_gui.project.collect.seed_checks import refused_seeds
 from seekers_gui.ui import words
-from seekers_gui.ui.help.glossary import explained
 from seekers_gui.ui.session import Session
-from seekers_gui.ui.widgets.basics import OneLine, button, column, files_in, frame, label, named, row
+from seekers_gui.ui.widgets.basics import OneLine, button, column, files_in, row
 from seekers_gui.ui.widgets.dialog import Dialog, Problems, ProjectDialog, choose_files
-
-_USUAL_BUDGET = 50
-# So much is read at each key, on the window's thread.
-_SUGGESTING_CHARACTERS = 20_000
 
 
 def _seeds_in(text: str, rows: Sequence[SeedRow]) -> SeedList:
@@ -86,39 +81,6 @@ class SeedBox(QWidget):
 
         if files:
             self._dialog.work("Reading", lambda _: inputs.gather_seeds([str(file) for file in files]), show)
-
-
-class SurveyChoice(QWidget):
-    """The choice between following the topic across the web and searching each site of a list."""
-
-    def __init__(self, seeds: SeedBox) -> None:
-        super().__init__()
-        self._seeds = seeds
-        self.follow = QRadioButton("Follow the topic across the web")
-        self.survey = explained(QRadioButton("Find this on each of my sites"), "Survey")
-        self.follow.setChecked(True)
-        self.pages = named(QSpinBox(minimum=1, maximum=10**6), "Pages for each site")
-        self.pages.setValue(_USUAL_BUDGET)
-        self.pages.setFixedWidth(90)
-        self.folders = QCheckBox("Stay within each address's host and folder")
-        self.folders.setToolTip("For departments that share a domain. Each gets its own pages and its own row.")
-        details = frame(row(self.pages, label("pages a site", "muted"), 16, self.folders, None))
-        self.setLayout(column(row(self.follow, self.survey, None, gap=24), details))
-        details.hide()
-        self.survey.toggled.connect(details.setVisible)
-        self._suggesting = True
-        self.folders.clicked.connect(lambda: setattr(self, "_suggesting", False))
-        seeds.editor.textChanged.connect(self._suggest)
-        self.survey.toggled.connect(self._suggest)
-
-    def settings(self) -> dict[str, object]:
-        chosen = self.survey.isChecked()
-        return {"survey": self.pages.value() * chosen, "survey_folders": chosen and self.folders.isChecked()}
-
-    def _suggest(self) -> None:
-        if self._suggesting and self.survey.isChecked():
-            typed = self._seeds.editor.toPlainText()[:_SUGGESTING_CHARACTERS]
-            self.folders.setChecked(share_a_domain(inputs.pasted_seeds(typed).items))
 
 
 class AddSeedsDialog(ProjectDialog):
