@@ -16,7 +16,6 @@ import numpy as np
 from seekers_gui.core.events import HostState, HostStatus, QueuedUrl, RunOptions
 from seekers_gui.core.settings import Settings
 from seekers_gui.engine.learning.embedding import EmbeddingModel
-from seekers_gui.project.check import reading
 from seekers_gui.project.collect.crawling import crawl
 from seekers_gui.project.collect.creating import Draft, create_project
 from seekers_gui.project.collect.inputs import gather_examples
@@ -53,7 +52,6 @@ def build(path):
     with PracticeWeb() as web, new_project(path, web, web.seeds) as project:
         crawl(project, RunOptions(max_pages=200), lambda _: None)
         db = project.db
-        reading.prepare_texts(project, db.column("SELECT capture_id FROM versions"))
         states = random.permutation(
             np.repeat(["fetched", "queued", "failed", "held"], [PAGES - 1, QUEUED, FAILED, HELD])
         )

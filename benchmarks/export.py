@@ -67,7 +67,6 @@ def add_pages(path, more):
 
 
 def add_page(db, number, parent, text, score):
-    from seekers_gui.core.documents import MainText
     from seekers_gui.core.fetching import Response
     from seekers_gui.core.settings import Settings
     from seekers_gui.store import captures, pages
@@ -81,8 +80,7 @@ def add_page(db, number, parent, text, score):
     visit = captures.add_visit(db, page_id, 1, at, "page", 200, True)
     about = (site, title, "text/html", "en", "", "", "", "", len(text), score, 1, None)
     pages.add(db, pages.NewPage(page_id, visit, capture, at, *about), Settings())
-    captures.add_fast_text(db, capture, captures.pack_text(text))
-    captures.set_main_text(db, capture, MainText(text))
+    captures.add_text(db, capture, captures.pack_text(text))
     return page_id
 
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from seekers_gui.core.fetching import Response
 from seekers_gui.extract.decoding import encoding_of
 from seekers_gui.extract.fingerprints import fingerprint, near_duplicates
-from seekers_gui.extract.reading import main_text, read_document
+from seekers_gui.extract.reading import read_document
 
 MAX_BYTES = 32 * 2**20
 HTML = (("Content-Type", "text/html; charset=utf-8"),)
@@ -72,18 +72,15 @@ def sitemaps(shared):
 
 def articles(shared):
     folder = shared / "conformance/articles"
-    fast, careful, fast_costs, careful_costs, flagged, dated = [], [], [], [], [], 0
+    pairs, costs, flagged, dated = [], [], [], 0
     for name, truth in json.loads((folder / "ground-truth.json").read_bytes()).items():
         response = Response(truth["url"], 200, HTML, gzip.decompress((folder / f"html/{name}.html.gz").read_bytes()))
-        document = timed(fast_costs, read_document, response, MAX_BYTES)
-        slow = timed(careful_costs, main_text, response, MAX_BYTES)
-        fast.append((document.text, truth["articleBody"]))
-        careful.append((slow.text, truth["articleBody"]))
+        document = timed(costs, read_document, response, MAX_BYTES)
+        pairs.append((document.text, truth["articleBody"]))
         flagged += [f"{document.flag} {name} {truth['url']}"] if document.flag else []
-        dated += bool(slow.published)
-    print(f"articles: {len(fast)} pages, {len(flagged)} flagged, {dated} dated")
-    print(f"  fast text:    {quality(fast)}; {cost(fast_costs)}")
-    print(f"  main text: {quality(careful)}; {cost(careful_costs)}")
+        dated += bool(document.published)
+    print(f"articles: {len(pairs)} pages, {len(flagged)} flagged, {dated} dated")
+    print(f"  {quality(pairs)}; {cost(costs)}")
     return flagged
 
 
@@ -92,29 +89,31 @@ def overlap(found, true):
     return 2 * (found & true).total() / max(1, found.total() + true.total())
 
 
-def judged(page, document, slow):
+def judged(page, document):
     """The page's figures, without those for which it has no true value."""
     day = str(page["publish_date"])[:10] if re.match(r"\d{4}-\d\d-\d\d", str(page["publish_date"])) else ""
-    figures = {"text": overlap(slow.text, page["main_content"])}
-    for name, found, true in (("headline", slow.headline, page["title"]), ("author", slow.author, page["author"])):
+    figures = {"text": overlap(document.text, page["main_content"])}
+    for name, found, true in (
+        ("headline", document.headline, page["title"]),
+        ("author", document.author, page["author"]),
+    ):
         figures |= {name: overlap(found, str(true)) >= 0.8} if true else {}
-    figures |= {"date": slow.published == day, "misdated": slow.published not in (day, "")} if day else {}
+    figures |= {"date": document.published == day, "misdated": document.published not in (day, "")} if day else {}
     return figures | {"lost": document.flag not in (None, "listing", "noindex"), "listing": document.flag == "listing"}
 
 
 def modern(shared):
-    groups, fast_costs, slow_costs, flagged = defaultdict(lambda: defaultdict(list)), [], [], []
+    groups, costs, flagged = defaultdict(lambda: defaultdict(list)), [], []
     with lzma.open(shared / "conformance/modern/pages.jsonl.xz", "rt", encoding="utf-8") as lines:
         for number, page in enumerate(map(json.loads, lines)):
             response = Response(f"http://site.example{page['path']}", 200, HTML, page["html"].encode())
-            document = timed(fast_costs, read_document, response, MAX_BYTES)
-            slow = timed(slow_costs, main_text, response, MAX_BYTES)
+            document = timed(costs, read_document, response, MAX_BYTES)
             flagged += [f"{document.flag} {page['kind']} {page['path']}"] if document.flag else []
             half = "held out" if number % 2 else "tuned on"
-            for name, value in judged(page, document, slow).items():
+            for name, value in judged(page, document).items():
                 for group in (page["kind"], f"{page['kind']}, {half}", "all", f"all, {half}"):
                     groups[group][name].append(value)
-    print(f"modern: {len(fast_costs)} pages; fast reading {cost(fast_costs)}; main text {cost(slow_costs)}")
+    print(f"modern: {len(costs)} pages; {cost(costs)}")
     for group, figures in sorted(groups.items()):
         print(f"  {group:24}", *(f"{name} {statistics.mean(values):.3f}" for name, values in figures.items()))
     return flagged

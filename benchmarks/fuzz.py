@@ -25,7 +25,7 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.core.urls import normalize
 from seekers_gui.extract import failures
 from seekers_gui.extract.fingerprints import fingerprint, near_duplicates
-from seekers_gui.extract.reading import main_text, read_document
+from seekers_gui.extract.reading import read_document
 from seekers_gui.importers import examples, label_files, tables, url_lists
 from tests.extract import samples, test_flags
 from tests.importers import test_url_lists
@@ -102,14 +102,11 @@ def fuzz_response(content_type, data, chance):
         document.headline,
         document.author,
         document.text,
+        document.comments,
         *(link.anchor + link.context for link in document.links),
     )
     if mark := fingerprint(document.text):
         assert near_duplicates(mark.sketch, mark.sketch)
-    if chance.random() < 0.05:
-        slow = main_text(response, samples.MAX_BYTES)
-        check_text(slow.text, slow.comments, slow.author)
-        assert slow.text or not document.text
 
 
 def fuzz_example(name, data, _chance):

@@ -18,7 +18,7 @@ _computing = threading.Lock()
 
 
 def remembered(function, arguments):
-    """All main texts are alike to the coordinator, so one stands for the others."""
+    """All jobs of one kind but parsing are alike to the coordinator, so one stands for the others."""
     name = arguments[0].url if function is parse_page else function.__name__
     path = Path(os.environ["PARSED"], hashlib.sha256(name.encode()).hexdigest())
     if not path.exists():

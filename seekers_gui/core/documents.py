@@ -97,21 +97,17 @@ class Document:
     has_empty_frame: bool = False
     """Whether it has scripts, and next to nothing where its content belongs. They may be about to fill that."""
     truncated: bool = False
-    """Whether the text was cut at a limit."""
+    """Whether the text or the comments were cut at a limit."""
+    comments: str = ""
+    """What readers have written below the text."""
 
 
 @dataclass(frozen=True, slots=True)
 class MainText:
-    """The slow, clean reading of a page."""
+    """What a page says, and what its readers say of it."""
 
     text: str
     comments: str = ""
-    published: str = ""
-    headline: str = ""
-    author: str = ""
-    """These three replace those of the fast reading, unless they are empty."""
-    truncated: bool = False
-    """Whether the text or the comments were cut at a limit."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from seekers_gui.engine.budget import PATIENCE, Budget
 from seekers_gui.engine.chores import Chore, TaskChore, Turn
 from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.dispatch import Dispatcher, Stages
-from seekers_gui.engine.idle_work import IdleReader, preparing_for_labels, reading_openings
+from seekers_gui.engine.idle_work import preparing_for_labels, reading_openings
 from seekers_gui.engine.indexer import IdleIndexer
 from seekers_gui.engine.loading import Loaded
 from seekers_gui.engine.phases import RunPhase
@@ -99,7 +99,6 @@ class CrawlLoop:
             self._retraining,
             *chores,
             reading_openings(self._learner, pool, self._may_read_between_fetches),
-            IdleReader(self._db, pool, self._learner),
             preparing_for_labels(run.folder, run.budget),
             IdleIndexer(self._db, lambda: self._learner.pages),
         ]

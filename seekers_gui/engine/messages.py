@@ -6,7 +6,7 @@ from enum import Enum, auto
 from http.client import responses
 
 from seekers_classifiers.records import FetchedPage
-from seekers_gui.core.documents import LinkKind, MainText, UnreadableError
+from seekers_gui.core.documents import LinkKind, UnreadableError
 from seekers_gui.core.doubts import Doubt
 from seekers_gui.core.fetching import Failure, Headers, Load, Rendering, Response
 from seekers_gui.core.records import KnownUrl
@@ -102,8 +102,8 @@ class Parsed:
 
     known: KnownUrl
     page: ParsedPage
-    changed_text: MainText | None = None
-    """The new main text, if a revisit has found a change."""
+    has_changed: bool = False
+    """Whether a revisit has found another text than the stored one."""
 
 
 @dataclass(frozen=True, slots=True)

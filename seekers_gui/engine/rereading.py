@@ -2,11 +2,11 @@
 
 import asyncio
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from filelock import Timeout
 
-from seekers_gui.core.documents import Flag, MainText, UnreadableError
+from seekers_gui.core.documents import Flag, UnreadableError
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
 from seekers_gui.core.fetching import Response
@@ -29,14 +29,6 @@ from seekers_gui.store.rereading import StoredResponse
 _LOCK_SECONDS = 60
 
 
-@dataclass(frozen=True)
-class Reading:
-    """What today's readers make of a stored response."""
-
-    page: ParsedPage
-    main_text: MainText | None
-
-
 class Rereader:
     """Puts new readings in the place of old ones. Give it the responses in the order of fetching."""
 
@@ -54,8 +46,8 @@ class Rereader:
             raise folder.unwritable(error) from error
         self._writer = PageWriter(self._db, loaded.url_filter, loaded.traps, loaded.learner, lambda: self._settings)
 
-    def read(self, stored: StoredResponse) -> Future[Reading]:
-        """Has a worker read the response. A main text that nobody has needed so far is left for later again."""
+    def read(self, stored: StoredResponse) -> Future[ParsedPage]:
+        """Has a worker read the response."""
         db, capture_id = self._db, stored.capture_id
         is_page = pages.get(db, stored.url_id) is not None
         return self._workers.submit(
@@ -66,36 +58,33 @@ class Rereader:
             self._embedding,
             self._settings,
             is_page,
-            is_page and not captures.lacks_main_text(db, capture_id),
         )
 
-    def store(self, stored: StoredResponse, reading: Reading) -> None:
+    def store(self, stored: StoredResponse, reading: ParsedPage) -> None:
         """Stores a reading, within a transaction.
 
         It passes over a page that was refreshed or erased meanwhile, and a stand-in that waits for the real page.
         """
         db, held_by = self._db, None
         source, page = urls.get(db, stored.url_id), pages.get(db, stored.url_id)
-        if not reading.page.document.is_index:
+        if not reading.document.is_index:
             if page is None or page.capture_id != stored.capture_id or page.flag == Flag.STAND_IN:
                 return
             self._renew_page(source, page, reading)
             held_by = hold_on_links(source, pages.judgement(db, source.id).excluded)
         with rereading.replacing_links(db, source.id):
-            targets = self._writer.add_links(source, reading.page, held_by).targets
+            targets = self._writer.add_links(source, reading, held_by).targets
         if erased := rereading.erased_among(db, targets):
             evidence.blank_links(db, source.id, erased, BLANK_LINK)
 
-    def _renew_page(self, source: KnownUrl, old: Page, reading: Reading) -> None:
+    def _renew_page(self, source: KnownUrl, old: Page, reading: ParsedPage) -> None:
         db, notes = self._db, rereading.trap_notes(self._db, old.id)
         # The crawl may have known of opt-outs that this response does not tell.
-        opt_outs = (*old.opt_outs.split(), *reading.page.document.opt_outs)
-        page = replace(reading.page, document=replace(reading.page.document, opt_outs=opt_outs))
+        opt_outs = (*old.opt_outs.split(), *reading.document.opt_outs)
+        page = replace(reading, document=replace(reading.document, opt_outs=opt_outs))
         self._writer.duplicates.withdraw(old.id)
         with rereading.replacing_reading(db, old):
             match, _ = self._writer.add_page(source, page, old.score, old.visit_id, old.capture_id)
-        if reading.main_text:
-            captures.set_main_text(db, old.capture_id, reading.main_text)
         # A page that the reader flags gets no hash, so this one was found to be its site's error page by a probe.
         if old.flag == Flag.SOFT_404 and notes.exact:
             pages.flag_group(db, old.id, Flag.SOFT_404)
@@ -114,14 +103,8 @@ def _read(
     embedding: EmbeddingModel,
     settings: Settings,
     is_page: bool,
-    with_main_text: bool,
-) -> Reading:
-    # Only a worker needs the parsers.
-    from seekers_gui.extract.reading import main_text
-
+) -> ParsedPage:
     page = parse_page(response, anchors, embedding, settings.max_body_bytes, settings.most_listed_links, rendered)
     if page.document.is_index == is_page:
         raise UnreadableError("a page is now read as a sitemap or a feed, or one of these as a page")
-    if not with_main_text:
-        return Reading(page, None)
-    return Reading(page, main_text(response.showing(rendered), settings.max_body_bytes))
+    return page

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 import dateparser  # type: ignore[import-untyped]
 
-from seekers_gui.extract.lines import Line
+from seekers_gui.extract.content.lines import Line
 from seekers_gui.extract.metadata import iso_date
 
 _WRITTEN_DATE = re.compile(

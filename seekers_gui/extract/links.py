@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from seekers_gui.core.documents import Fault, Link, LinkKind, UnreadableError
 from seekers_gui.core.urls import is_web_url, normalize, origin_of
 from seekers_gui.extract import limits
-from seekers_gui.extract.markup import parse
+from seekers_gui.extract.content.markup import parse
 from seekers_gui.extract.text import one_line
 
 ANCHOR_CHARACTERS = 200

@@ -11,10 +11,10 @@ from striprtf.striprtf import font_table_group, rtf_to_text
 from seekers_gui.core.documents import Document, Fault, Link, UnreadableError
 from seekers_gui.extract import limits, xml
 from seekers_gui.extract.archives import Archive
+from seekers_gui.extract.content.markup import parse
+from seekers_gui.extract.content.source import whole_text
 from seekers_gui.extract.decoding import decode, encoding_of
-from seekers_gui.extract.html import whole_text
 from seekers_gui.extract.links import distinct, target_of, text_links
-from seekers_gui.extract.markup import parse
 from seekers_gui.extract.text import first_line, one_line, tidy
 
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"

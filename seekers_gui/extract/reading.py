@@ -4,7 +4,7 @@ import dataclasses
 import email
 import re
 
-from seekers_gui.core.documents import Document, Fault, Flag, Link, MainText, UnreadableError
+from seekers_gui.core.documents import Document, Fault, Flag, Link, UnreadableError
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.inflate import inflate
 from seekers_gui.extract import indexes, processors
@@ -25,26 +25,11 @@ _ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16le")
 
 
 def read_document(response: Response, max_bytes: int) -> Document:
-    """Reads a response quickly, for the crawl. It raises `UnreadableError`, and nothing else."""
+    """Reads a response. It raises `UnreadableError`, and nothing else."""
     if is_announced_challenge(response):
         return Document("text/html", flag=Flag.CHALLENGE)
     with only_unreadable():
         return _read(*_unwrapped(response, max_bytes), max_bytes)
-
-
-def main_text(response: Response, max_bytes: int) -> MainText:
-    """Reads a response's clean text, which differs from the fast text only for HTML.
-
-    It raises `UnreadableError`, and nothing else.
-    """
-    with only_unreadable():
-        response, kind = _unwrapped(response, max_bytes)
-        fast = _read(response, kind, max_bytes)
-        if kind is not Format.HTML:
-            return MainText(fast.text, "", fast.published, fast.headline, fast.author, fast.truncated)
-        from seekers_gui.extract.main_text import read_main_text
-
-        return read_main_text(decode(response.body, _html_encoding(response)), response.url, fast)
 
 
 def read_structure(response: Response, max_bytes: int) -> str:

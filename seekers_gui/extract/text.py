@@ -3,15 +3,13 @@
 import dataclasses
 import re
 import unicodedata
-from typing import TypeVar
 
-from seekers_gui.core.documents import Document, MainText
+from seekers_gui.core.documents import Document
 from seekers_gui.extract import limits
 
 # Control characters, soft hyphens, byte order marks, non-characters and halves of surrogate pairs.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
 _CHUNK = 100_000
-_Reading = TypeVar("_Reading", Document, MainText)
 
 
 def tidy(text: str) -> str:
@@ -27,11 +25,13 @@ def tidy(text: str) -> str:
     return "\n".join(filter(None, chunks))[:most]
 
 
-def within_limit(reading: _Reading) -> _Reading:
-    """Cuts a text that is too long, and marks the reading as truncated."""
-    if len(reading.text) <= limits.TEXT_CHARACTERS:
-        return reading
-    return dataclasses.replace(reading, text=reading.text[: limits.TEXT_CHARACTERS].rstrip(), truncated=True)
+def within_limit(document: Document) -> Document:
+    """Cuts a text or comments that are too long, and marks the document as truncated."""
+    most = limits.TEXT_CHARACTERS
+    if max(len(document.text), len(document.comments)) <= most:
+        return document
+    text, comments = document.text[:most].rstrip(), document.comments[:most].rstrip()
+    return dataclasses.replace(document, text=text, comments=comments, truncated=True)
 
 
 def _tidy_lines(text: str) -> str:

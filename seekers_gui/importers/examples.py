@@ -14,11 +14,11 @@ from seekers_gui.core.fetching import Response
 from seekers_gui.core.urls import host_of, is_web_url, site_of
 from seekers_gui.extract import limits
 from seekers_gui.extract.archives import Archive
+from seekers_gui.extract.content.markup import parse
+from seekers_gui.extract.content.source import whole_text
 from seekers_gui.extract.decoding import decode_text
 from seekers_gui.extract.failures import only_unreadable
-from seekers_gui.extract.html import whole_text
 from seekers_gui.extract.links import distinct, html_links, text_links
-from seekers_gui.extract.markup import parse
 from seekers_gui.extract.office import package_type
 from seekers_gui.extract.reading import read_document, read_plain_text
 from seekers_gui.extract.sniffing import Format, sniff

@@ -16,10 +16,10 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.sites import SeedRow
 from seekers_gui.extract import limits
+from seekers_gui.extract.content.markup import parse
 from seekers_gui.extract.decoding import decode, decode_text, encoding_of
 from seekers_gui.extract.failures import only_unreadable
 from seekers_gui.extract.links import text_links, without_trailing_punctuation
-from seekers_gui.extract.markup import parse
 from seekers_gui.extract.reading import read_document
 from seekers_gui.extract.sniffing import Format, sniff
 from seekers_gui.extract.text import one_line, with_plain_line_ends

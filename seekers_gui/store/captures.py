@@ -9,7 +9,6 @@ import zstandard
 
 from seekers_gui.core.documents import MainText
 from seekers_gui.core.fetching import Response
-from seekers_gui.store import rules
 from seekers_gui.store.database import Database
 from seekers_gui.store.pages import VERSION
 
@@ -21,10 +20,6 @@ WITH_TEXT = f"{VERSION} CROSS JOIN texts t ON t.id = {TEXT_OF.format('v.capture_
 """Joins the version `v` and the text `t` of the page `p`."""
 
 _TEXT = f"id = {TEXT_OF.format('?')}"
-_VERSIONS = """capture_id = :capture AND id IN (
-    WITH page (id) AS (SELECT url_id FROM captures WHERE id = :capture)
-    SELECT version_id FROM pages WHERE id IN page
-    UNION ALL SELECT version_id FROM old_versions WHERE page_id IN page)"""
 _local = threading.local()
 _SPARE = """
     FROM judged p CROSS JOIN versions v ON v.id = p.version_id CROSS JOIN captures c ON c.id = v.capture_id
@@ -109,58 +104,24 @@ def has_lost_its_body(db: Database, capture_id: int) -> bool:
     return bool(db.value("SELECT length(body) = 0 FROM captures WHERE id = ?", (capture_id,)))
 
 
-def add_fast_text(db: Database, capture_id: int, packed: bytes) -> None:
-    db.execute("INSERT INTO texts (capture_id, fast) VALUES (?, ?)", (capture_id, packed))
+def add_text(db: Database, capture_id: int, packed: bytes, packed_comments: bytes | None = None) -> None:
+    db.execute("INSERT INTO texts (capture_id, text, comments) VALUES (?, ?, ?)", (capture_id, packed, packed_comments))
 
 
-def fast_text(db: Database, capture_id: int) -> str:
-    return unpack_text(db.value(f"SELECT fast FROM texts WHERE {_TEXT}", (capture_id,)))
-
-
-def set_main_text(db: Database, capture_id: int, main: MainText | None) -> None:
-    """Only the first one holds. With None, which means that the reading failed, the fast text stands in for good."""
-    lacking = f"{_TEXT} AND main_text IS NULL"
-    if main is None:
-        db.execute(f"UPDATE texts SET main_text = fast WHERE {lacking}", (capture_id,))
-        return
-    texts = pack_text(main.text), pack_text(main.comments)
-    stored = db.execute(f"UPDATE texts SET main_text = ?, comments = ? WHERE {lacking}", (*texts, capture_id)).rowcount
-    if stored and main.truncated:
-        db.execute(f"UPDATE versions SET truncated = 1 WHERE {_VERSIONS}", {"capture": capture_id})
-    if stored and not is_frozen(db, capture_id):
-        db.execute(
-            f"""UPDATE versions SET published = coalesce(nullif(:published, ''), published),
-                headline = coalesce(nullif(:headline, ''), headline), author = coalesce(nullif(:author, ''), author)
-            WHERE {_VERSIONS}""",
-            {"capture": capture_id, "published": main.published, "headline": main.headline, "author": main.author},
-        )
-        if main.published:
-            rules.apply_to_capture(db, capture_id)
+def text(db: Database, capture_id: int) -> str:
+    """Returns the main text that was read from a capture, or an empty one if there is none."""
+    return unpack_text(db.value(f"SELECT text FROM texts WHERE {_TEXT}", (capture_id,)))
 
 
 def main_text(db: Database, capture_id: int) -> MainText | None:
-    """None until it has been made."""
-    row = db.row(f"SELECT main_text, comments FROM texts WHERE {_TEXT} AND main_text NOT NULL", (capture_id,))
+    """Returns the text with its comments, or None if the page was erased."""
+    row = db.row(f"SELECT text, comments FROM texts WHERE {_TEXT}", (capture_id,))
     return MainText(unpack_text(row[0]), unpack_text(row[1])) if row else None
-
-
-def lacks_main_text(db: Database, capture_id: int) -> bool:
-    return bool(db.value(f"SELECT main_text IS NULL FROM texts WHERE {_TEXT}", (capture_id,)))
 
 
 def is_frozen(db: Database, capture_id: int) -> bool:
     """Whether a snapshot was taken after it was read."""
     return bool(db.value(f"SELECT 1 FROM snapshots WHERE last_text >= {TEXT_OF.format('?')}", (capture_id,)))
-
-
-def awaiting_main_text(db: Database, least_score: float, after_visit: int) -> tuple[int, int] | None:
-    """The visit and capture of the next page in or near the corpus that lacks it."""
-    row = db.row(
-        f"""SELECT p.visit_id, v.capture_id FROM judged p {VERSION} CROSS JOIN texts t USING (capture_id)
-        WHERE p.visit_id > ? AND p.worth >= ? AND t.main_text IS NULL ORDER BY p.visit_id LIMIT 1""",
-        (after_visit, least_score),
-    )
-    return (row[0], row[1]) if row else None
 
 
 def add_visit(

@@ -166,14 +166,6 @@ def get_many(db: Database, ids: Iterable[int]) -> list[Page]:
     return [page for page_id in ids if (page := get(db, page_id))]
 
 
-def with_metadata_from(db: Database, page: Page) -> Page:
-    """The page with what the making of its main text has found since it was read."""
-    row = db.row(f"SELECT published, {HEADLINE}, author, truncated FROM versions v WHERE id = ?", (page.version_id,))
-    if row is None:
-        return page
-    return replace(page, published=row[0], headline=row[1], author=row[2], truncated=bool(row[3]))
-
-
 def is_rendered(db: Database, page: Page) -> bool:
     """Whether it was read from what a browser made of its response."""
     return bool(db.value("SELECT rendered FROM versions WHERE id = ?", (page.version_id,)))

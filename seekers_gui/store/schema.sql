@@ -172,14 +172,15 @@ CREATE TABLE captures (
 );
 CREATE INDEX captures_by_url ON captures (url_id);
 
--- In zstd. A capture's newest row holds. The main text is NULL until it has been made, and then never changes.
+-- The main text and the readers' comments, in zstd. A capture's newest row holds.
 CREATE TABLE texts (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     capture_id INTEGER NOT NULL,
-    main_text BLOB,
-    comments BLOB,
-    fast BLOB NOT NULL
+    is_rough INTEGER NOT NULL DEFAULT 0,  -- a stopgap from format 1 or 2, which is replaced once; no other text changes
+    text BLOB NOT NULL,
+    comments BLOB
 );
+CREATE INDEX texts_rough ON texts (capture_id) WHERE is_rough;
 CREATE INDEX texts_by_capture ON texts (capture_id);
 
 -- What was read from a capture. Pages, their history, snapshots and audits all refer to these rows.
@@ -361,7 +362,7 @@ CREATE TABLE annotations (
     confidence REAL,  -- a model's, from 0 to 1
     foreseen INTEGER,  -- whether the page already stood where a label put it; NULL if it had a label
     capture_id INTEGER,  -- the response that the coder read; NULL for a link
-    text_hash BLOB  -- the SHA-256 of its fast text
+    text_hash BLOB  -- the SHA-256 of its text
 );
 CREATE INDEX annotations_by_url ON annotations (url_id, variable);
 CREATE INDEX annotations_by_step ON annotations (step_id);
@@ -630,12 +631,11 @@ CREATE TABLE search_entries (
     page_id INTEGER PRIMARY KEY,
     entry INTEGER NOT NULL UNIQUE,
     anchors INTEGER NOT NULL,  -- their CRC-32
-    has_main_text INTEGER NOT NULL,
     stale INTEGER NOT NULL DEFAULT 0,
     boost REAL NOT NULL DEFAULT 1  -- from its PageRank
 );
 CREATE INDEX search_entries_stale ON search_entries (page_id) WHERE stale;
-CREATE TRIGGER search_new_text AFTER UPDATE OF main_text ON texts BEGIN
+CREATE TRIGGER search_new_text AFTER UPDATE OF text ON texts BEGIN
     UPDATE search_entries SET stale = 1 WHERE page_id = (SELECT url_id FROM captures WHERE id = new.capture_id);
 END;
 CREATE TRIGGER search_new_version AFTER UPDATE OF version_id ON pages BEGIN

@@ -6,15 +6,13 @@ import pytest
 
 from seekers_gui.cli.main import main
 from seekers_gui.core.corpus.filters import PageFilter
-from seekers_gui.store import captures, pages
+from seekers_gui.store import pages
 
 
 @pytest.fixture
 def seekers(capsys, crawled, tmp_path, monkeypatch):
     """Runs a verb on the crawled project, and returns all that it printed."""
     monkeypatch.chdir(tmp_path)
-    for page in pages.each(crawled.db, PageFilter()):
-        captures.set_main_text(crawled.db, page.capture_id, None)
 
     def run(verb, *arguments, code=0):
         status = main([verb, str(crawled.path), *arguments])

@@ -6,7 +6,6 @@ import pytest
 
 from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.project.project import OpenProject
-from seekers_gui.project.publish.records import prepare
 from tests.support.projects import OWLS, new_project, run
 from tests.support.web import Reply, Web, html, redirect
 
@@ -40,13 +39,12 @@ def serve_owls(web):
 def _owls_once(tmp_path_factory):
     with Web() as web, new_project(tmp_path_factory.mktemp("owls") / "Owls", [serve_owls(web)]) as project:
         run(project)
-        prepare(project, PageFilter())
     return project.path
 
 
 @pytest.fixture
 def owls(_owls_once, tmp_path):
-    """The test's own copy of a small, finished crawl whose main texts are made."""
+    """The test's own copy of a small, finished crawl."""
     with OpenProject(shutil.copytree(_owls_once, tmp_path / "Owls")) as project:
         yield project
 

@@ -170,10 +170,10 @@ def test_a_retraining_meanwhile_does_not_show(owls, page_at):
         assert list(selection.records) == before
 
 
-def test_texts_that_are_missing_are_made_on_the_way(owls):
+def test_rough_texts_are_replaced_on_the_way(owls):
     with selecting(owls, ALL) as selection:
         before = list(selection.records)
-    owls.db.execute("UPDATE texts SET main_text = NULL, comments = NULL")
+    owls.db.execute("UPDATE texts SET is_rough = 1, text = x'', comments = NULL")
     with selecting(owls, ALL) as selection:
         assert list(selection.records) == before
 

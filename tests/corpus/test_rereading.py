@@ -30,7 +30,7 @@ def readings(project):
 
 def spoil(project):
     """As if a poor reader had read them."""
-    project.db.execute("UPDATE texts SET fast = :text, main_text = :text", {"text": captures.pack_text("garbled")})
+    project.db.execute("UPDATE texts SET text = :text", {"text": captures.pack_text("garbled")})
     project.db.execute("UPDATE versions SET title = 'x', headline = 'x', author = 'x', language = 'x', published = 'x'")
     project.db.execute("UPDATE pages SET flag = 'paywall', excluded = 'paywall'")
 

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from seekers_gui.cli.main import main
 from seekers_gui.core.corpus.filters import PageFilter
-from seekers_gui.core.documents import MainText
 from seekers_gui.project.publish.exporting import count_pages
 from seekers_gui.project.understand.searching import find, ranked_ids, snippet, update_index
 from seekers_gui.store import captures, pages
@@ -20,8 +19,7 @@ def paths(project, typed, **more):
 
 
 def set_text(project, page, text):
-    project.db.execute("UPDATE texts SET main_text = NULL WHERE capture_id = ?", (page.capture_id,))
-    captures.set_main_text(project.db, page.capture_id, MainText(text))
+    project.db.execute("UPDATE texts SET text = ? WHERE capture_id = ?", (captures.pack_text(text), page.capture_id))
 
 
 def marks(found):

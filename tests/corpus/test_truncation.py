@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 from seekers_gui import open_project
 from seekers_gui.extract import limits, text
-from seekers_gui.extract.reading import main_text
 from seekers_gui.project.collect.inputs import gather_examples
 from seekers_gui.project.publish.datasheets import datasheet_of
 from tests.extract import samples
@@ -36,16 +35,14 @@ READABLE = {
 
 
 @pytest.mark.parametrize("kind", READABLE)
-def test_both_readings_say_whether_they_cut(kind, monkeypatch):
-    response = samples.reply(*READABLE[kind])
+def test_a_reading_says_whether_it_cut(kind, monkeypatch):
     whole = samples.read(*READABLE[kind])
     monkeypatch.setattr(limits, "TEXT_CHARACTERS", len(whole.text))
     assert not samples.read(*READABLE[kind]).truncated
-    assert not main_text(response, 1 << 20).truncated
     monkeypatch.setattr(limits, "TEXT_CHARACTERS", 12)
-    for reading in (samples.read(*READABLE[kind]), main_text(response, 1 << 20)):
-        assert reading.truncated
-        assert 10 < len(reading.text) <= 12
+    reading = samples.read(*READABLE[kind])
+    assert reading.truncated
+    assert 10 < len(reading.text) <= 12
 
 
 @given(st.text("ab \n\r\xa0\x00e\u0301", max_size=60))

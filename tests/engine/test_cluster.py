@@ -92,7 +92,7 @@ def test_a_cluster_gives_the_pages_and_scores_of_a_local_crawl(site, web, projec
 
 
 @needs_browser
-def test_rendering_main_text_and_transformer_run_on_workers_that_may_die(site, project_on, dask, monkeypatch):
+def test_rendering_reading_and_transformer_run_on_workers_that_may_die(site, project_on, dask, monkeypatch):
     workers, own_jobs, killed = [dask.add_worker() for _ in range(2)], [], []
     monkeypatch.setenv(installed.VARIABLE, "no browser here")
     submit = Workers.submit

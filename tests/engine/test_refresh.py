@@ -19,6 +19,7 @@ from seekers_gui.project.collect import history
 from seekers_gui.project.publish.exporting import Target, export
 from seekers_gui.project.publish.snapshots import take_snapshot
 from seekers_gui.project.understand.searching import ranked_ids
+from seekers_gui.store import captures
 from tests.engine.helpers import crawling, endless, fate, fetched, gaps, hub, page_paths, wait_until
 from tests.support.kills import start
 from tests.support.projects import run
@@ -57,6 +58,15 @@ def news(project):
 def age(project, days):
     for table, column in (("captures", "fetched_at"), ("rates", "checked_at"), ("checks", "at"), ("visits", "at")):
         project.db.execute(f"UPDATE {table} SET {column} = {column} - ?", (days * DAY,))
+
+
+def test_a_text_that_an_earlier_reader_made_is_no_change(site, owls):
+    project = owls(*(site.page(f"/{name}", "Owls", article(name)) for name in ("same", "edited")))
+    project.db.execute("UPDATE texts SET text = ?", (captures.pack_text("What an earlier release made of it."),))
+    site.route("/same", html("Owls", article("same"), head="<script>var other_bytes</script>"))
+    site.page("/edited", "Owls", article("edited", "Zebrafinches visit too."))
+    refresh(project)
+    assert news(project) == {"edited": "changed"}
 
 
 def test_only_the_main_text_makes_a_change(site, owls):

@@ -6,7 +6,7 @@ import pytest
 from seekers_gui.core.documents import Flag, Link, LinkKind, UnreadableError
 from seekers_gui.core.fetching import Response
 from seekers_gui.extract import limits
-from seekers_gui.extract.reading import main_text, read_document
+from seekers_gui.extract.reading import read_document
 from tests.extract.samples import MAX_BYTES, PROSE, SENTENCE, URL, page, pdf, read, reply
 
 GERMAN = (
@@ -26,26 +26,26 @@ def test_the_text_has_the_headline_and_no_boilerplate_or_code():
     assert (document.title, document.text) == ("Barn owls", f"Silent wings\n{PROSE.strip()}")
 
 
-def test_a_page_of_lists_is_kept_whole_by_both_readings():
+def test_a_page_of_lists_is_kept_whole():
     items = "".join(f'<li><a href="/hw{n}">Homework on topic {n}</a>' for n in range(12))
     response = reply(f"<title>CS 414</title><h2>Systems</h2>{MENU}<ul>{items}</ul><table><tr><td>Room<td>B17</table>")
-    for text in (read(response.body).text, main_text(response, MAX_BYTES).text):
-        assert "Homework on topic 11" in text
-        assert "B17" in text
+    text = read_document(response, MAX_BYTES).text
+    assert "Homework on topic 11" in text
+    assert "B17" in text
 
 
 def test_the_main_text_keeps_comments_apart():
     comments = (
         '<div id="comments"><ul class="comment-list"><li><p>I saw one near the old mill yesterday.</p></ul></div>'
     )
-    careful = main_text(reply(page(f"{MENU}<article><p>{PROSE}</p></article>{comments}")), MAX_BYTES)
-    assert careful.text == PROSE.strip()
-    assert "old mill" in careful.comments
+    document = read_document(reply(page(f"{MENU}<article><p>{PROSE}</p></article>{comments}")), MAX_BYTES)
+    assert document.text == PROSE.strip()
+    assert "old mill" in document.comments
 
 
 def test_the_main_text_of_a_pdf_is_its_text():
-    careful = main_text(reply(pdf()), MAX_BYTES)
-    assert (careful.text, careful.published) == (SENTENCE, "2020-05-01")
+    document = read_document(reply(pdf()), MAX_BYTES)
+    assert (document.text, document.published) == (SENTENCE, "2020-05-01")
 
 
 def test_links_of_every_kind_follow_the_base_and_a_bad_one_costs_only_itself():

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from seekers_gui.extract.reading import main_text
+from seekers_gui.extract.reading import read_document
 from tests.extract.samples import MAX_BYTES, PROSE, URL, page, read, reply
 
 MENU = "<nav><ul>" + "".join(f'<li><a href="/{n}">Section {n}</a>' for n in range(9)) + "</ul></nav>"
@@ -23,7 +23,7 @@ def tagged(texts, tag="p"):
 
 
 def slow(body, head="", url=URL):
-    return main_text(reply(page(f"{MENU}{body}<footer>Imprint</footer>", head), url=url), MAX_BYTES)
+    return read_document(reply(page(f"{MENU}{body}<footer>Imprint</footer>", head), url=url), MAX_BYTES)
 
 
 def lines(body, head=""):
@@ -92,7 +92,7 @@ def test_furniture_and_hidden_copies_are_left_out(markup):
 
 def test_the_declarations_of_a_doctype_are_no_text():
     response = reply(f'<!DOCTYPE html PUBLIC "x" "y" [<!ENTITY a "b">]><html><body><p>{PARAGRAPHS[0]}')
-    assert read(response.body).text == main_text(response, MAX_BYTES).text == PARAGRAPHS[0]
+    assert read_document(response, MAX_BYTES).text == PARAGRAPHS[0]
 
 
 @pytest.mark.parametrize("head", ["", DATED], ids=["plain", "news"])
@@ -213,7 +213,7 @@ def test_the_date_is_the_pages_own(body, head, date):
 
 def test_a_date_is_read_in_the_pages_language():
     markup = '<html lang="es"><h1>Lechuzas</h1><p>9 de abril de 2018</p><p>La lechuza caza de noche.'
-    assert main_text(reply(markup), MAX_BYTES).published == "2018-04-09"
+    assert read_document(reply(markup), MAX_BYTES).published == "2018-04-09"
 
 
 @pytest.mark.parametrize(

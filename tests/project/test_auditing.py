@@ -9,16 +9,13 @@ from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.errors import UserError
 from seekers_gui.project.check import audits, labelling, learning
 from seekers_gui.project.publish import snapshots
-from seekers_gui.store import captures, pages
+from seekers_gui.store import pages
 from seekers_gui.store.learning import labels
 from tests.support.projects import corpus_ids, new_project
 
 
 @pytest.fixture
 def audit(crawled):
-    """With the careful reading skipped, which would start parsers."""
-    for page in pages.each(crawled.db, PageFilter()):
-        captures.set_main_text(crawled.db, page.capture_id, None)
     return audits.draw_audit(crawled, 24)
 
 

@@ -1,7 +1,6 @@
 import hashlib
 import json
 import re
-import shutil
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -10,28 +9,12 @@ from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.errors import UserError
 from seekers_gui.project.check import audits, labelling, rules
 from seekers_gui.project.collect import queued_links, topic
-from seekers_gui.project.project import OpenProject
 from seekers_gui.project.publish import snapshots
 from seekers_gui.project.publish.datasheets import datasheet_of, write_datasheet
 from seekers_gui.project.publish.exporting import Target, export
-from seekers_gui.project.publish.records import prepare
 from tests.support.projects import corpus_ids, new_project
 
 HOSTILE = '</style><script>alert(1)</script><img src="http://x.localhost/">'
-
-
-@pytest.fixture(scope="module")
-def _read_once(_crawled_once, tmp_path_factory):
-    with OpenProject(shutil.copytree(_crawled_once, tmp_path_factory.mktemp("read") / "Bees")) as project:
-        prepare(project, PageFilter())
-    return project.path
-
-
-@pytest.fixture
-def crawled(_read_once, tmp_path):
-    """With its main texts made, which a datasheet needs for its words."""
-    with OpenProject(shutil.copytree(_read_once, tmp_path / "Bees")) as project:
-        yield project
 
 
 def written(project, folder):

@@ -6,7 +6,7 @@ from seekers_gui import open_project
 from seekers_gui.cli.main import main
 from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.corpus.formats import FORMATS
-from seekers_gui.core.documents import MainText
+from seekers_gui.core.documents import Document
 from seekers_gui.core.errors import UserError
 from seekers_gui.project.check import labelling, learning
 from seekers_gui.project.collect import steering
@@ -14,6 +14,7 @@ from seekers_gui.project.publish import snapshots
 from seekers_gui.project.publish.datasheets import datasheet_of
 from seekers_gui.project.publish.exporting import Target, export
 from seekers_gui.store import captures
+from seekers_gui.store.corpus import rough_texts
 from tests.engine.helpers import fetched
 from tests.support.projects import new_project, run
 from tests.support.prose import about_owls, prose
@@ -97,33 +98,44 @@ def test_a_snapshot_is_not_cut_by_the_clock(project, site, tmp_path):
     assert exports(project, tmp_path / "again", "paper") == first
 
 
-def test_a_snapshot_has_every_main_text_and_keeps_every_response(project):
+def test_a_snapshot_replaces_every_rough_text_and_keeps_every_response(project):
     assert captures.spare_captures(project.db)
+    project.db.execute("UPDATE texts SET is_rough = 1")
     snapshots.take_snapshot(project, "paper")
-    assert not any(captures.lacks_main_text(project.db, page.capture_id) for page in fetched(project).values())
+    assert not rough_texts.exist(project.db)
     assert not captures.spare_captures(project.db)
 
 
-def test_a_page_that_is_crawled_while_a_snapshot_is_taken_gets_the_usual_text(project, tmp_path):
+def test_a_rough_page_in_an_earlier_snapshot_gets_the_usual_text(project, tmp_path):
     def texts(snapshot):
         export(project, Target(out := tmp_path / f"texts-{snapshot}.jsonl"), PageFilter(), snapshot=snapshot)
         return [json.loads(line)["text"] for line in out.read_text(encoding="utf-8").splitlines()]
 
     usual = texts("")
     snapshots.take_snapshot(project, "paper")
-    project.db.execute("UPDATE texts SET main_text = NULL, comments = NULL")
+    project.db.execute("UPDATE texts SET is_rough = 1, text = x''")
     assert texts("paper") == usual
 
 
-def test_a_main_text_brings_its_metadata_but_not_to_a_snapshot(project, site):
+def test_a_replaced_text_brings_its_metadata_but_not_to_a_snapshot(project, site):
     def store(path, main):
         page = fetched(project)[site.url(path)]
-        project.db.execute("UPDATE texts SET main_text = NULL WHERE capture_id = ?", (page.capture_id,))
+        project.db.execute("UPDATE texts SET is_rough = 1 WHERE capture_id = ?", (page.capture_id,))
         project.db.execute("UPDATE versions SET headline = '', author = 'Ada' WHERE id = ?", (page.version_id,))
-        captures.set_main_text(project.db, page.capture_id, main)
+        rough_texts.replace(project.db, page.capture_id, main)
         (record,) = (one for one in open_project(project.path).pages() if one.url == page.url)
         return record.headline, record.author, record.published, record.words
 
-    assert store("/a", MainText("Two\nwords 森で", "", "2020-02-02", "Barns")) == ("Barns", "Ada", "2020-02-02", 4)
+    assert store("/a", Document("", text="Two\nwords 森で", published="2020-02-02", headline="Barns")) == (
+        "Barns",
+        "Ada",
+        "2020-02-02",
+        4,
+    )
     snapshots.take_snapshot(project, "paper")
-    assert store("/b", MainText("One", "", "2020-02-02", "Woods", "Bob")) == ("Tawny owls", "Ada", None, 1)
+    assert store("/b", Document("", text="One", published="2020-02-02", headline="Woods", author="Bob")) == (
+        "Tawny owls",
+        "Ada",
+        None,
+        1,
+    )

@@ -25,7 +25,7 @@ def with_pages(project, count):
     with project.db.transaction():
         ids = [add(project, f"https://a.test/{number}", "", None) for number in range(count)]
         for page_id in ids:
-            captures.add_fast_text(project.db, page_id, captures.pack_text(f"Owl number {page_id}"))
+            captures.add_text(project.db, page_id, captures.pack_text(f"Owl number {page_id}"))
     return ids
 
 

@@ -5,12 +5,13 @@ import random
 import pytest
 
 from seekers_gui.core.corpus.filters import PageFilter
-from seekers_gui.core.documents import MainText
+from seekers_gui.core.documents import Document
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.fetching import Response
 from seekers_gui.project.check import labelling, rules
 from seekers_gui.store import captures, fingerprints, pages, state
 from seekers_gui.store import rules as stored_rules
+from seekers_gui.store.corpus import rough_texts
 from seekers_gui.store.crawl import urls
 from tests.support.projects import corpus_ids, new_project
 
@@ -105,11 +106,12 @@ def test_a_rule_by_date_follows_a_date_that_is_found_later(project):
     add(project, "a.test/old", published="1990-01-01")
     capture_id = captures.add(db, page_id, captures.pack(Response("https://a.test/1", 200)))
     assert capture_id == pages.get(db, page_id).capture_id
-    captures.add_fast_text(db, capture_id, captures.pack_text("Owls"))
+    captures.add_text(db, capture_id, captures.pack_text("Owls"))
     undated = rules.leave_out(project, "Undated", PageFilter(undated=True))
     rules.leave_out(project, "Old", PageFilter(published_until="1999"))
     assert undated.removed == 1
-    captures.set_main_text(db, capture_id, MainText("Owls", "", published="1995-05-05"))
+    db.execute("UPDATE texts SET is_rough = 1")
+    rough_texts.replace(db, capture_id, Document("text/html", text="Owls", published="1995-05-05"))
     assert [(rule.name, rule.removed) for rule in rules.all_rules(project)] == [("Undated", 0), ("Old", 2)]
 
 

@@ -1,9 +1,7 @@
 """Disagreements, undoing, changed pages and an audit's snapshot, as the window shows them."""
 
-from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.project.check import audits, coding, labelling, reading
 from seekers_gui.project.publish import snapshots
-from seekers_gui.store import captures, pages
 from seekers_gui.store.learning import labels
 
 
@@ -56,8 +54,6 @@ def test_review_first_offers_a_labelled_page_whose_text_was_replaced(crawled, be
 
 
 def test_a_reopened_audit_names_its_snapshot(crawled, bench, until):
-    for page in pages.each(crawled.db, PageFilter()):
-        captures.set_main_text(crawled.db, page.capture_id, None)
     snapshots.take_snapshot(crawled, "paper")
     audits.draw_audit(crawled, 20)
     audits.draw_audit(crawled, 20, "paper")

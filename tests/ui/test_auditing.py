@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.project.check import audits
 from seekers_gui.project.publish import snapshots
-from seekers_gui.store import captures, pages
+from seekers_gui.store import pages
 from seekers_gui.store.learning import labels
 from seekers_gui.ui.dialogs.audit import CodesDialog, CodingDialog
 from seekers_gui.ui.dialogs.export import ExportDialog
@@ -18,8 +18,6 @@ from seekers_gui.ui.dialogs.export import ExportDialog
 
 @pytest.fixture
 def opened(crawled, bench, until):
-    for page in pages.each(crawled.db, PageFilter()):
-        captures.set_main_text(crawled.db, page.capture_id, None)
 
     def open_dialog(name):
         dialog = bench.open_dialog(name)

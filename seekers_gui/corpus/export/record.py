@@ -123,7 +123,7 @@ class Record:
     )
     unsure: bool = _field(lambda s: s.page.unsure, "Whether you marked it as unsure. It then has no `label`")
     truncated: bool = _field(
-        lambda s: s.page.truncated or s.main.truncated,
+        lambda s: s.page.truncated,
         "Whether a part of `text` or `comments` is missing, since it passed a [limit](reading.md#limits) or a page of "
         "its PDF is damaged. In `.xlsx`, also whether it was cut to fit its cell",
     )

@@ -64,7 +64,7 @@ class OpeningReader:
         unread = pages.get_many(db, [page_id for page_id, features in stored.items() if model.wants_opening(features)])
         if not unread:
             return
-        texts = [(stored[page.id], page.title, captures.fast_text(db, page.capture_id)) for page in unread]
+        texts = [(stored[page.id], page.title, captures.text(db, page.capture_id)) for page in unread]
         read = await self._read(texts, pool, cores)
         with db.transaction():
             for page, features in zip(unread, read, strict=True):

@@ -33,7 +33,7 @@ def labelled_texts(db: Database) -> list[tuple[PageText, bool]]:
     """The beginnings of the pages that were last labelled relevant and irrelevant, each with its label."""
     given = labels.current(db)
     return [
-        (PageText("", page.title, captures.fast_text(db, page.capture_id)[:_CHARACTERS]), side)
+        (PageText("", page.title, captures.text(db, page.capture_id)[:_CHARACTERS]), side)
         for side in (True, False)
         for page in pages.get_many(db, [one for one in given if given[one] == side][-_LABELLED_PAGES:])
     ]

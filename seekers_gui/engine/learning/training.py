@@ -201,7 +201,7 @@ def page_text(db: Database, page: Page) -> PageText:
     structure = ""
     with contextlib.suppress(UnreadableError):
         structure = read_structure(captures.to_read(db, page.capture_id), _MOST_BYTES)
-    text, anchors = captures.fast_text(db, page.capture_id), links.incoming_anchors(db, page.id)
+    text, anchors = captures.text(db, page.capture_id), links.incoming_anchors(db, page.id)
     return PageText(page.url, page.title, text, anchors, structure, page.language)
 
 

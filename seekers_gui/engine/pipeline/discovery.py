@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from seekers_classifiers.records import FetchedPage
 from seekers_gui.core.documents import Link, LinkKind
-from seekers_gui.core.fetching import Response
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.states import Outcome, UrlState
 from seekers_gui.core.urls import origin_of
@@ -57,7 +56,7 @@ class Discovery:
         self._redirects = Redirects(db)
         self._mapped_origins: set[str] = set()
 
-    async def examine(self, parsed: Parsed, response: Response) -> Parsed:
+    async def examine(self, parsed: Parsed) -> Parsed:
         return parsed
 
     def store(self, result: Result | Observation, score: float | None) -> Stored:

@@ -67,7 +67,7 @@ class Duplicates:
         db = self._db
         # Only one of several exact copies is in the index, so another takes its place there.
         heir = pages.get(db, fingerprints.exact_copy(db, page_id) or 0)
-        if heir and (same := fingerprint_of(captures.fast_text(db, heir.capture_id))):
+        if heir and (same := fingerprint_of(captures.text(db, heir.capture_id))):
             fingerprints.index(db, heir.id, same.bands)
         fingerprints.withdraw(db, page_id)
 

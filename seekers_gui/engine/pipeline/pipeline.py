@@ -36,7 +36,7 @@ _log = logging.getLogger(__name__)
 class Policy(Protocol):
     """What a result means: to discovery a new page, to a refresh news of an old one."""
 
-    async def examine(self, parsed: Parsed, response: Response) -> Parsed:
+    async def examine(self, parsed: Parsed) -> Parsed:
         """Does the slow work that must come before the transaction."""
 
     def store(self, result: Result | Observation, score: float | None) -> Stored:
@@ -76,7 +76,7 @@ class Pipeline:
             return Redirected(known, page.document.refresh, page.response)
         if download.unfilled is Unfilled.SCRIPTS_FAILED:
             return Failed(known, *SCRIPTS_FAILED, page.response)
-        return await self._policy.examine(Parsed(known, page), reply.showing(download.rendered))
+        return await self._policy.examine(Parsed(known, page))
 
     def store(self, results: Sequence[Result], observations: Sequence[Observation]) -> list[Stored]:
         """Scores the pages together, and stores each result under a savepoint. Call it within a transaction.

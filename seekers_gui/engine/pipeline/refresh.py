@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 
-from seekers_gui.core.documents import MainText, UnreadableError
+from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.history import Finding
 from seekers_gui.core.records import KnownUrl
@@ -27,7 +27,7 @@ from seekers_gui.engine.pipeline.page_writer import PageWriter
 from seekers_gui.engine.pipeline.redirects import MOST_HOPS
 from seekers_gui.engine.revisits import Revisit, evidence_of
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
-from seekers_gui.engine.workers.parsing import ParsedPage
+from seekers_gui.engine.workers.parsing import ParsedPage, read_stored
 from seekers_gui.engine.workers.pool import Pool
 from seekers_gui.extract.changes import same_main_text
 from seekers_gui.extract.directives import directives_of
@@ -62,17 +62,17 @@ class Refresh:
         self._settings = settings
         self._clock = clock
 
-    async def examine(self, parsed: Parsed, response: Response) -> Parsed:
+    async def examine(self, parsed: Parsed) -> Parsed:
         db = self._db
         stored = pages.get(db, self._revisits[parsed.known.id].url_id)
         if stored is None:
             return parsed
-        fast = captures.fast_text(db, stored.capture_id), captures.unpack_text(parsed.page.text)
-        if fast[0] == fast[1]:
+        before, after = captures.text(db, stored.capture_id), captures.unpack_text(parsed.page.text)
+        if before == after:
             return parsed
-        before = captures.main_text(db, stored.capture_id) or captures.to_read(db, stored.capture_id)
-        job = self._workers.submit(_changed_text, fast, before, response, self._settings().max_body_bytes)
-        return replace(parsed, changed_text=await asyncio.wrap_future(job))
+        old_response = captures.to_read(db, stored.capture_id)
+        job = self._workers.submit(_has_changed, before, after, old_response, self._settings().max_body_bytes)
+        return replace(parsed, has_changed=await asyncio.wrap_future(job))
 
     def store(self, result: Result | Observation, score: float | None) -> Stored:
         match result:
@@ -127,12 +127,11 @@ class Refresh:
         # A page has turned into a feed, or a feed into a page.
         if (stored is None) != (score is None):
             return self._end(known, Finding.FAILED, page.response)
-        if stored and score is not None and parsed.changed_text:
+        if stored and score is not None and parsed.has_changed:
             history.retire_version(db, source.id, page.response.head.fetched_at)
             capture_id = self._note_check(known, Finding.CHANGED, page.response)
             self._writer.duplicates.withdraw(source.id)
             _, canonical = self._writer.add_page(source, page, score, stored.visit_id, capture_id)
-            captures.set_main_text(db, capture_id, parsed.changed_text)
             return Stored(known, Finding.CHANGED, links=canonical + self._add_links(source, page)[0])
         if stored:
             self._writer.renew_directives(source, page, stored)
@@ -183,21 +182,14 @@ class Refresh:
         return capture_id or 0
 
 
-def _changed_text(
-    fast: tuple[str, str], before: MainText | Response, reply: Response, max_bytes: int
-) -> MainText | None:
-    """A worker's job: the new main text, if both readings find a change. Each drops clutter that the other keeps."""
-    if same_main_text(*fast):
-        return None
-    old = before if isinstance(before, MainText) else _main_text(before, fast[0], max_bytes)
-    new = _main_text(reply, fast[1], max_bytes)
-    return None if same_main_text(old.text, new.text) else new
+def _has_changed(before: str, after: str, old_response: Response, max_bytes: int) -> bool:
+    """Tells, in a worker, whether a page's text has changed.
 
-
-def _main_text(response: Response, fast: str, max_bytes: int) -> MainText:
-    from seekers_gui.extract.reading import main_text
-
+    An earlier release may have made the stored text, so a difference counts only if today's reader finds it too.
+    """
+    if same_main_text(before, after):
+        return False
     try:
-        return main_text(response, max_bytes)
+        return not same_main_text(read_stored(old_response, max_bytes).text, after)
     except UnreadableError:
-        return MainText(fast)
+        return True

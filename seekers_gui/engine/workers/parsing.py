@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from seekers_classifiers.records import LinkText, PageText
-from seekers_gui.core.documents import Document, Flag, Link
+from seekers_gui.core.documents import Document, Flag, Link, UnreadableError
 from seekers_gui.core.fetching import Response
 from seekers_gui.engine.learning.embedding import EmbeddingModel
 from seekers_gui.extract.fingerprints import Fingerprint, fingerprint
@@ -23,11 +23,12 @@ _INDEX_LINKS_RANKED = 50_000
 class ParsedPage:
     response: PackedResponse
     document: Document
-    """Without its text, and with only the links to follow."""
+    """Without its text and comments, and with only the links to follow."""
     unfollowed: tuple[Link, ...]
     surplus: tuple[Link, ...]
     """The links after those of `document`, which are held so that a long list cannot flood the frontier."""
     text: bytes
+    comments: bytes | None
     characters: int
     fingerprint: Fingerprint | None
     phrases: bytes
@@ -62,10 +63,11 @@ def parse_page(
     page = PageText(response.url, document.title, document.text, anchors, document.structure, document.language)
     return ParsedPage(
         response=captures.pack(response, rendered),
-        document=replace(document, text="", structure="", links=tuple(map(_without_context, links))),
+        document=replace(document, text="", comments="", structure="", links=tuple(map(_without_context, links))),
         unfollowed=tuple(link for link in others if link.nofollow),
         surplus=tuple(Link(link.url, kind=link.kind) for link in surplus),
         text=captures.pack_text(document.text),
+        comments=captures.pack_text(document.comments) if document.comments else None,
         characters=len(document.text),
         fingerprint=fingerprint(document.text),
         phrases=sample_phrases(document.text, response.url, (link.url for link in others)),
@@ -74,6 +76,15 @@ def parse_page(
         link_texts=evidence.pack_links(links),
         views=_views(response.url, document.media_type, [link.url for link in links]),
     )
+
+
+def read_stored(response: Response, max_bytes: int) -> Document:
+    """Reads a stored response for its text and metadata alone."""
+    from seekers_gui.extract.reading import read_document
+
+    if not response.body:
+        raise UnreadableError("its response was dropped to make room")
+    return replace(read_document(response, max_bytes), links=())
 
 
 def _views(url: str, media_type: str, targets: list[str]) -> list[str] | None:

@@ -15,10 +15,11 @@ from seekers_gui.corpus import estimates
 from seekers_gui.corpus.export import tables
 from seekers_gui.project.check.labelling import person_named
 from seekers_gui.project.check.pages import ReadablePage
-from seekers_gui.project.check.reading import get_page, prepare_texts
+from seekers_gui.project.check.reading import get_page
 from seekers_gui.project.project import OpenProject
 from seekers_gui.project.publish.snapshots import snapshot_named, viewing
 from seekers_gui.project.publish.tables import check_table, write_table
+from seekers_gui.project.upkeep.rough_texts import replace_rough_texts
 from seekers_gui.store.corpus import audits, snapshots
 
 
@@ -108,7 +109,7 @@ def write_sheet(project: OpenProject, audit: Audit, out: Path, report: Report = 
 
     _check_sheet(project, out)
     items = items_of(project, audit)
-    prepare_texts(project, [item.capture_id for item in items], report)
+    replace_rough_texts(project, [item.capture_id for item in items], report)
     topic = project.folder.config.topic()
     # In every row, so that sorting the sheet or sharing it out does not lose them.
     asked = (topic_in_words(topic), topic.criteria)
@@ -170,7 +171,7 @@ def read_sheet(project: OpenProject, path: Path) -> tuple[Audit, dict[int, bool]
 
 
 def _text(project: OpenProject, item: Item) -> str:
-    prepare_texts(project, [item.capture_id])
+    replace_rough_texts(project, [item.capture_id])
     return audits.text_of(project.db, item)
 
 

@@ -40,8 +40,6 @@ class ListedPage:
     matches: tuple[tuple[int, int], ...] = ()
     coding: Coding = field(default_factory=Coding)
     words: int | None = None
-    words_are_rough: bool = False
-    """They were counted in the fast text, since the main text has yet to be made."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,9 +92,7 @@ def _listed(project: OpenProject, query: PageQuery, places: list[Place]) -> list
         if page := pages.get(db, place[1]):
             row = ListedPage(page, place, coding=codings.get(page.id, Coding()))
             if query.with_words:
-                main = captures.main_text(db, page.capture_id)
-                text = main.text if main else captures.fast_text(db, page.capture_id)
-                row = replace(row, words=count_words(text), words_are_rough=main is None)
+                row = replace(row, words=count_words(captures.text(db, page.capture_id)))
             rows.append(row)
     return rows
 
@@ -119,13 +115,11 @@ def pages_by_id(project: OpenProject, ids: Iterable[int]) -> list[Page]:
     return pages.get_many(project.db, ids)
 
 
-def read_page(project: OpenProject, page_id: int, *, at_once: bool = False) -> ReadablePage | None:
-    """`at_once` takes the fast text where the main text has yet to be made."""
+def read_page(project: OpenProject, page_id: int) -> ReadablePage | None:
     db, page = project.db, reading.get_page(project, page_id)
     if page is None:
         return None
-    main = captures.main_text(db, page.capture_id) if at_once else reading.text_of(project, page)
-    text = main.text if main else captures.fast_text(db, page.capture_id)
+    text = reading.text_of(project, page).text
     return ReadablePage(page, text, links.path_to(db, page_id), len(history.versions(db, page_id)))
 
 
@@ -160,7 +154,6 @@ def resembling(project: OpenProject, page_id: int, count: int) -> list[ReviewIte
 
 
 def review_items(project: OpenProject, chosen: Sequence[Page]) -> list[ReviewItem]:
-    reading.prepare_texts(project, [page.capture_id for page in chosen])
     readings = filter(None, (read_page(project, page.id) for page in chosen))
     changed = {page.id for page in labelling.due_another_look(project)}
     return [ReviewItem(one, explain_score(project, one.page), one.page.id in changed) for one in readings]

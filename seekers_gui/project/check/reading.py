@@ -1,19 +1,16 @@
 """Reading one page, and how it was found."""
 
-import contextlib
 import heapq
-from collections.abc import Iterable, Sequence
 
 from seekers_gui.core.corpus.filters import PageFilter
-from seekers_gui.core.documents import MainText, UnreadableError
+from seekers_gui.core.documents import MainText
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.records import KnownUrl, Page
 from seekers_gui.core.urls import normalize
 from seekers_gui.project.project import OpenProject
+from seekers_gui.project.upkeep.rough_texts import replace_rough_texts
 from seekers_gui.store import captures, erased, pages
 from seekers_gui.store.crawl import urls
-from seekers_gui.store.database import WriteError
 
 
 def get_page(project: OpenProject, page_id: int) -> Page | None:
@@ -50,30 +47,5 @@ def page_at(project: OpenProject, typed: str) -> Page:
 
 
 def text_of(project: OpenProject, page: Page) -> MainText:
-    """The main text, which is made now if need be."""
-    unstored = unstored_texts(project, [page.capture_id])
-    return unstored.get(page.capture_id) or captures.main_text(project.db, page.capture_id) or MainText("")
-
-
-def unstored_texts(project: OpenProject, capture_ids: Sequence[int]) -> dict[int, MainText]:
-    """Makes the main texts that are missing, and returns those that a full or read-only disk does not take."""
-    from seekers_gui.engine.workers.main_text import start_reading
-
-    with contextlib.suppress(WriteError):
-        prepare_texts(project, capture_ids)
-        return {}
-    db, limit = project.db, project.settings().max_body_bytes
-    jobs = {
-        one: start_reading(db, project.workers, one, limit) for one in capture_ids if captures.lacks_main_text(db, one)
-    }
-    return {
-        one: MainText(captures.fast_text(db, one)) if isinstance(job.exception(), UnreadableError) else job.result()
-        for one, job in jobs.items()
-    }
-
-
-def prepare_texts(project: OpenProject, capture_ids: Iterable[int], report: Report = no_report) -> None:
-    """Makes the main texts that are missing."""
-    from seekers_gui.engine.workers.main_text import make_main_texts
-
-    make_main_texts(project.db, project.workers, capture_ids, project.settings().max_body_bytes, report)
+    replace_rough_texts(project, [page.capture_id])
+    return captures.main_text(project.db, page.capture_id) or MainText("")

@@ -8,8 +8,9 @@ from seekers_gui.core.corpus.filters import typed_site
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.history import Change, Subscription, Version, WatchKind
-from seekers_gui.project.check.reading import page_at, prepare_texts
+from seekers_gui.project.check.reading import page_at
 from seekers_gui.project.project import OpenProject
+from seekers_gui.project.upkeep.rough_texts import replace_rough_texts
 from seekers_gui.store import captures, history
 from seekers_gui.store.corpus import subscriptions
 from seekers_gui.store.corpus.subscriptions import Mark
@@ -85,8 +86,8 @@ def versions_of(project: OpenProject, page_id: int) -> list[Version]:
 def differences(project: OpenProject, before: Version | None, after: Version) -> list[Piece]:
     """The text of `after`, with what it has added to `before` and removed from it."""
     ids = [(before or after).capture_id, after.capture_id]
-    prepare_texts(project, ids)
-    old, new = (main.text if (main := captures.main_text(project.db, one)) else "" for one in ids)
+    replace_rough_texts(project, ids)
+    old, new = (captures.text(project.db, one) for one in ids)
     return compared(old, new)
 
 

@@ -120,7 +120,7 @@ def _in_context(project: OpenProject, url_id: int, url: str) -> LinkInContext:
     if not page:
         return LinkInContext(url_id, url, anchor, "", "", source_url, "")
     context = next((link.context for link in evidence.links_of(db, page.id) if link.url == url), "")
-    before, after = passage(captures.fast_text(db, page.capture_id), anchor, context)
+    before, after = passage(captures.text(db, page.capture_id), anchor, context)
     return LinkInContext(url_id, url, anchor, before, after, source_url, page.headline)
 
 

@@ -254,4 +254,4 @@ def _stem(word: str) -> str:
 
 
 def _text_of(project: OpenProject, page: Page) -> PageText:
-    return PageText(page.url, page.title, captures.fast_text(project.db, page.capture_id)[:_CHARACTERS_READ])
+    return PageText(page.url, page.title, captures.text(project.db, page.capture_id)[:_CHARACTERS_READ])

@@ -194,7 +194,7 @@ def save_topic(project: OpenProject, path: Path) -> None:
     db = project.db
     given = labels.current(db)
     entries = examples_of(project) + [
-        TopicExample(Example(page.url, page.title, captures.fast_text(db, page.capture_id)), given[page.id], True)
+        TopicExample(Example(page.url, page.title, captures.text(db, page.capture_id)), given[page.id], True)
         for page in pages.get_many(db, given)
     ]
     topic = topic_of(project)

@@ -1,23 +1,21 @@
 """Pages as the records of an export."""
 
 import dataclasses
-import itertools
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.corpus.export.record import Record, RecordMaker, erased
-from seekers_gui.project.check.reading import prepare_texts, unstored_texts
 from seekers_gui.project.check.sets import prepare_index
 from seekers_gui.project.project import OpenProject
 from seekers_gui.project.publish.snapshots import viewing
+from seekers_gui.project.upkeep.rough_texts import replace_rough_texts
 from seekers_gui.store import captures, pages
-from seekers_gui.store.database import Database, WriteError
-
-_BATCH = 100
+from seekers_gui.store.corpus import rough_texts
+from seekers_gui.store.database import Database
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +29,20 @@ class ChosenRecords:
 def prepare(project: OpenProject, choice: PageFilter, report: Report = no_report, snapshot: str = "") -> None:
     """Does the slow work ahead of `selecting`, during which SQLite's log cannot be emptied."""
     prepare_search(project, choice, report, snapshot)
-    # The main text decides what a search finds in the corpus, so all of the corpus needs it.
+    if _replace_rough_texts(project, choice, report, snapshot):
+        prepare_search(project, choice, report, snapshot)
+
+
+def _replace_rough_texts(project: OpenProject, choice: PageFilter, report: Report, snapshot: str) -> bool:
+    """Makes the chosen pages' texts final, and tells whether the project had any rough ones."""
+    if not rough_texts.exist(project.db):
+        return False
+    # The text decides what a search finds in the corpus, so all of the corpus needs it.
     wanted = dataclasses.replace(choice, search="") if choice.corpus else choice
     with viewing(project, snapshot, choice.as_of) as view:
         capture_ids = [page.capture_id for page in pages.each(view, wanted)]
-    with suppress(WriteError):
-        prepare_texts(project, capture_ids, report)
-    prepare_search(project, choice, report, snapshot)
+    replace_rough_texts(project, capture_ids, report)
+    return True
 
 
 def prepare_search(project: OpenProject, choice: PageFilter, report: Report, snapshot: str) -> None:
@@ -56,28 +61,15 @@ def selecting(project: OpenProject, choice: PageFilter, snapshot: str = "") -> I
 
     It reads through a connection of its own, so the caller may write to `project.db` between records.
     """
+    _replace_rough_texts(project, choice, no_report, snapshot)
     with viewing(project, snapshot, choice.as_of) as view:
-        yield ChosenRecords(pages.count(view, choice), _records(project, view, choice), view)
+        yield ChosenRecords(pages.count(view, choice), _records(view, choice), view)
 
 
-def _records(project: OpenProject, view: Database, choice: PageFilter) -> Iterator[Record]:
+def _records(view: Database, choice: PageFilter) -> Iterator[Record]:
     maker = RecordMaker(view)
-    chosen = pages.each(view, choice)
-    while batch := list(itertools.islice(chosen, _BATCH)):
-        missing = [page.capture_id for page in batch if captures.lacks_main_text(view, page.capture_id)]
-        unstored = unstored_texts(project, missing) if missing else {}
-        for page in batch:
-            if main := unstored.get(page.capture_id):
-                found = {
-                    name: getattr(main, name) or getattr(page, name) for name in ("published", "headline", "author")
-                }
-                yield maker.record(
-                    page if captures.is_frozen(view, page.capture_id) else dataclasses.replace(page, **found), main
-                )
-                continue
-            # A text that was made just now is newer than the view. It never changes once it is made.
-            is_new = page.capture_id in missing
-            main = captures.main_text(project.db if is_new else view, page.capture_id)
-            if main is None:
-                raise erased(page.url)
-            yield maker.record(pages.with_metadata_from(project.db, page) if is_new else page, main)
+    for page in pages.each(view, choice):
+        main = captures.main_text(view, page.capture_id)
+        if main is None:
+            raise erased(page.url)
+        yield maker.record(page, main)

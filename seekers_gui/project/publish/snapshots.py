@@ -12,8 +12,8 @@ from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.settings import public_values
 from seekers_gui.core.wording import tidy_name
 from seekers_gui.corpus.sites import SiteTable
-from seekers_gui.project.check.reading import prepare_texts
 from seekers_gui.project.project import OpenProject
+from seekers_gui.project.upkeep.rough_texts import replace_rough_texts
 from seekers_gui.store import history, pages
 from seekers_gui.store.corpus import figures, snapshots
 from seekers_gui.store.crawl import sites, urls
@@ -44,9 +44,8 @@ def take_snapshot(project: OpenProject, name: str, report: Report = no_report) -
     _check_new(project, name)
     if not pages.count(db, _CORPUS):
         raise UserError("The corpus is empty, so there is nothing to freeze; crawl first.")
-    # No later reader may decide what a snapshot holds. The corpus comes last, since a crawl may add to it meanwhile.
-    for choice in (PageFilter(), _CORPUS):
-        prepare_texts(project, (page.capture_id for page in pages.each(db, choice)), report)
+    # No later reader may decide what a snapshot holds.
+    replace_rough_texts(project, (page.capture_id for page in pages.each(db, PageFilter())), report)
     with db.transaction(durable=True):
         _check_new(project, name)
         snapshots.add(db, name, circumstances_of(project, db))

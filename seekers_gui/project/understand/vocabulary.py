@@ -10,7 +10,6 @@ from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.project.project import OpenProject
-from seekers_gui.project.understand.searching import prepare_corpus_texts
 from seekers_gui.store.corpus import search, word_counts
 from seekers_gui.store.corpus.word_counts import TextKey
 from seekers_gui.store.database import Database, WriteError
@@ -33,7 +32,7 @@ class Term(NamedTuple):
 class Vocabulary:
     words: int
     is_rough: bool
-    """Whether some pages were counted in their fast text, which differs a little from an export's."""
+    """Whether some pages of an earlier format were counted in a rough text, which an export would replace."""
     lists: dict[str, list[Term]]
     """By the names in `LISTS`, the best first."""
 
@@ -65,7 +64,6 @@ def stored_vocabulary(project: OpenProject) -> tuple[Vocabulary | None, bool]:
 def update_vocabulary(project: OpenProject, report: Report = no_report) -> Vocabulary:
     """Counts the texts that have come into the corpus, and takes off those that have left."""
     db = project.db
-    prepare_corpus_texts(project, report)
     while True:
         age, counts, texts = search.age(db), _Counts(**word_counts.load(db)), word_counts.corpus_texts(db)
         if set(counts.texts) == set(texts):

@@ -8,9 +8,9 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.wording import counted
 from seekers_gui.engine.rereading import Rereader
-from seekers_gui.project.check.reading import prepare_texts
 from seekers_gui.project.collect.dashboard import rank_while_idle
 from seekers_gui.project.project import OpenProject
+from seekers_gui.project.upkeep.rough_texts import replace_rough_texts
 from seekers_gui.store import captures, pages, rereading, state
 from seekers_gui.store.rereading import StoredResponse
 
@@ -60,8 +60,8 @@ def reread(project: OpenProject, report: Report = no_report) -> Rereading:
 def _read_batch(project: OpenProject, rereader: Rereader, batch: list[StoredResponse], tally: Rereading) -> None:
     db = project.db
     old_pages = {page.id: page for page in pages.get_many(db, [stored.url_id for stored in batch])}
-    # Once a page has a newer reading, nothing would make the main text of the one that is held.
-    prepare_texts(project, [page.capture_id for page in old_pages.values() if rereading.is_held(db, page)])
+    # A snapshot or an audit keeps the present text, which must be final before a newer one hides it.
+    replace_rough_texts(project, [page.capture_id for page in old_pages.values() if rereading.is_held(db, page)])
     jobs = {one: rereader.read(one) for one in batch if not captures.has_lost_its_body(db, one.capture_id)}
     readings = {one: job.result() for one, job in jobs.items() if not isinstance(job.exception(), UnreadableError)}
     for stored in batch:

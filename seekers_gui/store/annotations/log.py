@@ -162,7 +162,7 @@ def with_replaced_text(db: Database, variable: str) -> list[int]:
 
 
 def _text_hash(db: Database, capture_id: int) -> bytes:
-    return hash_of_text(captures.fast_text(db, capture_id))
+    return hash_of_text(captures.text(db, capture_id))
 
 
 def _present_captures(db: Database, url_ids: Iterable[int]) -> dict[int, int]:

@@ -60,8 +60,8 @@ def items(db: Database, audit: Audit) -> list[Item]:
 
 
 def text_of(db: Database, item: Item) -> str:
-    """The main text that it was drawn with, also if the page has been read again since. Empty until it is made."""
-    query = """SELECT main_text FROM texts WHERE capture_id = ?
+    """The main text that it was drawn with, also if the page has been read again since."""
+    query = """SELECT text FROM texts WHERE capture_id = ?
         AND id <= (SELECT last_text FROM audits WHERE number = ?) ORDER BY id DESC"""
     return unpack_text(db.value(query, (item.capture_id, item.audit)))
 

@@ -23,7 +23,6 @@ class StoredText(NamedTuple):
     url: str
     title: str
     text: str
-    """The fast text stands in until the main text has been made."""
 
 
 def tallies(db: Database) -> Tallies:
@@ -43,7 +42,7 @@ def corpus_ids(db: Database) -> list[int]:
 
 
 def texts(db: Database, page_ids: Sequence[int]) -> Iterator[StoredText]:
-    query = f"""SELECT u.url, {pages.HEADLINE}, coalesce(t.main_text, t.fast)
+    query = f"""SELECT u.url, {pages.HEADLINE}, t.text
         FROM pages p CROSS JOIN urls u ON u.id = p.id {WITH_TEXT} WHERE p.id = ?"""
     for page_id in page_ids:
         if row := db.row(query, (page_id,)):

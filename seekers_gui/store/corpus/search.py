@@ -27,7 +27,7 @@ class IndexEntry:
     title: str
     anchors: str
     body: str
-    has_main_text: bool
+    is_rough: bool
 
 
 def clear(db: Database) -> None:
@@ -101,22 +101,8 @@ def is_noted(db: Database, visit_id: int) -> bool:
     return bool(state.get(db, "search_visit", 0) == visit_id)
 
 
-def corpus_without_main_text(db: Database, most: int) -> list[int]:
-    """Their captures."""
-    return db.column(
-        f"""SELECT v.capture_id FROM judged p LEFT JOIN search_entries e ON e.page_id = p.id {WITH_TEXT}
-        WHERE {pages.IN_CORPUS} AND e.has_main_text IS NOT 1 AND t.main_text IS NULL LIMIT ?""",
-        (most,),
-    )
-
-
 def read_entry(db: Database, page_id: int) -> IndexEntry | None:
-    """The fast text stands in until the main text has been made."""
-    row = db.row(
-        f"""SELECT v.id, v.title, coalesce(t.main_text, t.fast), t.main_text NOT NULL
-        FROM pages p {WITH_TEXT} WHERE p.id = ?""",
-        (page_id,),
-    )
+    row = db.row(f"SELECT v.id, v.title, t.text, t.is_rough FROM pages p {WITH_TEXT} WHERE p.id = ?", (page_id,))
     if row is None:
         return None
     texts = (row[1], links.incoming_anchors(db, page_id), unpack_text(row[2]))
@@ -133,18 +119,17 @@ def add(db: Database, entries: Sequence[IndexEntry]) -> None:
         ((number, entry.title, entry.anchors, entry.body) for number, entry in numbered),
     )
     db.execute_many(
-        f"""INSERT INTO search_entries (page_id, entry, anchors, has_main_text, stale)
-        SELECT p.id, :entry, :anchors, :main, v.id != :version OR (t.main_text NOT NULL) != :main
+        f"""INSERT INTO search_entries (page_id, entry, anchors, stale)
+        SELECT p.id, :entry, :anchors, v.id != :version OR t.is_rough != :rough
         FROM pages p {WITH_TEXT} WHERE p.id = :page
-        ON CONFLICT (page_id) DO UPDATE SET entry = :entry, anchors = :anchors, has_main_text = :main,
-            stale = excluded.stale""",
+        ON CONFLICT (page_id) DO UPDATE SET entry = :entry, anchors = :anchors, stale = excluded.stale""",
         (
             {
                 "page": e.page_id,
                 "version": e.version_id,
                 "entry": n,
                 "anchors": _crc(e.anchors),
-                "main": e.has_main_text,
+                "rough": e.is_rough,
             }
             for n, e in numbered
         ),

@@ -8,19 +8,16 @@ from seekers_gui.store.captures import WITH_TEXT, unpack_text
 from seekers_gui.store.database import Database
 
 TextKey = int
-"""The id of a row of `texts`: as it is for the main text, and negative for the fast text."""
+"""The id of a row of `texts`, which is negative while its text is rough."""
 
 
 def corpus_texts(db: Database) -> list[TextKey]:
-    """The fast text stands in until the main text has been made."""
-    return db.column(
-        f"SELECT iif(typeof(t.main_text) = 'null', -t.id, t.id) FROM judged p {WITH_TEXT} WHERE {pages.IN_CORPUS}"
-    )
+    return db.column(f"SELECT iif(t.is_rough, -t.id, t.id) FROM judged p {WITH_TEXT} WHERE {pages.IN_CORPUS}")
 
 
 def text(db: Database, key: TextKey) -> str | None:
-    """None where the page has been read again since."""
-    row = db.row(f"SELECT {'main_text' if key > 0 else 'fast'} FROM texts WHERE id = ?", (abs(key),))
+    """Returns the text, or None if it has been replaced since."""
+    row = db.row("SELECT text FROM texts WHERE id = ? AND is_rough = ?", (abs(key), key < 0))
     return unpack_text(row[0]) if row else None
 
 

@@ -10,7 +10,7 @@ from seekers_gui.store.database import IDS, Database, bind_ids
 _SELECT = "SELECT url_id, d.kind, key, sample, characters, since, due_at, looked_in_run, of_revisit FROM doubts d"
 _HOST = "(SELECT id FROM hosts WHERE name = :host)"
 _STORED_PAGES = f"""SELECT u.id, u.url, v.rendered, p.flag, v.characters, coalesce(f.phrases, x''),
-        iif(v.characters <= :short, t.fast, NULL)
+        iif(v.characters <= :short, t.text, NULL)
     FROM urls u CROSS JOIN pages p ON p.id = u.id {captures.WITH_TEXT} LEFT JOIN fingerprints f ON f.id = u.id"""
 _GOOD_PAGES = 12
 

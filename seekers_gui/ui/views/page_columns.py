@@ -28,7 +28,7 @@ def _marks(one: ListedPage) -> list[tuple[int, int]]:
 def _word_count(one: ListedPage) -> str:
     if one.words is None:
         return ""
-    return f"≈ {one.words:,}" if one.words_are_rough else f"{one.words:,}"
+    return f"{one.words:,}"
 
 
 COLUMNS: list[tuple[TableColumn[ListedPage], Order | None]] = [

@@ -120,7 +120,7 @@ class PagePreview(QFrame):
         if page_id is None:
             self._stack.fill(False)
         else:
-            self._text.ask(lambda: read_page(project, page_id, at_once=True), self._show)
+            self._text.ask(lambda: read_page(project, page_id), self._show)
 
     def _show(self, reading: ReadablePage | None) -> None:
         self._stack.fill(reading is not None)
@@ -130,18 +130,10 @@ class PagePreview(QFrame):
             self.versions.setVisible(reading.versions > 1)
             steps = [step.title or words.address(step.url) for step in reversed(reading.path[:-1])]
             self.path.setText(f"Found on {' ‹ '.join(steps)}" if steps else "This page is a seed.")
-            self._refine(reading)
-
-    def _refine(self, first: ReadablePage) -> None:
-        def show(reading: ReadablePage | None) -> None:
-            if reading and reading.text != first.text:
-                self.article.text.show_text(reading.text)
+            project = self._session.project
             self._reasons.ask(
-                lambda: explain_score(project, first.page), lambda why: self.article.text.mark_terms(why.terms)
+                lambda: explain_score(project, reading.page), lambda why: self.article.text.mark_terms(why.terms)
             )
-
-        project = self._session.project
-        self._reasons.ask(lambda: read_page(project, first.page.id), show)
 
     def _update(self) -> None:
         page_id, project = self.page_id, self._session.project

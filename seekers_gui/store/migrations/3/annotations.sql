@@ -75,7 +75,7 @@ SELECT id, uid_of(variable, sample_id, source, at, url_id, (SELECT url FROM main
         (SELECT kind || name FROM coders WHERE id = coder_id)),
     step_id, at, url_id, variable, coder_id, sample_id,
     iif(variable != 'tag' AND lag(value) OVER own NOT NULL, lag(id) OVER own, NULL), value, reason, foreseen,
-    capture_id, text_hash((SELECT fast FROM main.texts WHERE capture_id = e.capture_id ORDER BY id DESC LIMIT 1))
+    capture_id, text_hash((SELECT text FROM main.texts WHERE capture_id = e.capture_id ORDER BY id DESC LIMIT 1))
 FROM entries e WINDOW own AS (PARTITION BY variable, url_id, coder_id, sample_id, undone ORDER BY id) ORDER BY id;
 
 -- A snapshot now has each value on every page of a group of duplicates.

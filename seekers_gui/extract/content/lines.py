@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _BLOCKS = _HEADINGS | {
@@ -94,7 +94,9 @@ class Outline:
     Each paragraph is a line, and so is each row of a table, whose cells are set apart by tabs.
     """
 
-    def __init__(self, body: LexborNode) -> None:
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        # A page of frames has no body.
+        body = tree.body or tree.create_node("body")
         self.lines: list[Line] = []
         self.boxes = [Box(body, "body")]
         """All elements in the page's order, in which parents come first."""

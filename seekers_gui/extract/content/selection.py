@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from itertools import pairwise
 
-from seekers_gui.extract.lines import Box, Line, Outline
+from seekers_gui.extract.content.lines import Box, Line, Outline
 
 _WORD = re.compile(r"\w+")
 _NUMBER = re.compile(r"\d[\d,.]*")
@@ -19,7 +19,7 @@ _FURNITURE = re.compile(
     r"(?<![a-z])(?<!has-)(?<!with-)(?<!no-)(?<!tag-)(?<!category-)"
     r"(?:nav|navbar|navigation|menu|breadcrumbs?|pagination|toolbar|dropdown|filters?|facets?|toc"
     r"|footer|contentinfo|sidebar|complementary|cookies?|consent|gdpr|onetrust|dialog|modal|popup|drawer|minicart"
-    r"|related|recommend\w*|similar|popular|trending|upsells?|cross-?sell|recently|advert\w*"
+    r"|related|recommend\w*|similar|popular|trending|upsells?|cross-?sell|recently|ads?|advert\w*"
     r"|share(?!d|holder)\w*|sharing|social|newsletter|subscribe|signup|signature|respond)(?![a-z])"
 )
 _ELSEWHERE_TAGS = frozenset({"aside", "figure", "nav"})
@@ -48,7 +48,7 @@ class Selection:
     """Sorts a page's lines into main text, readers' comments and furniture."""
 
     def __init__(self, outline: Outline, extracted_text: str, kind: Kind) -> None:
-        self._boxes, self._lines, self._kind = outline.boxes, outline.lines, kind
+        self._boxes, self._lines, self.kind = outline.boxes, outline.lines, kind
         self._extracted = _found_in(extracted_text, self._lines)
         self._unlinked_sizes = self._sums((line, len(line.text) - line.linked) for line in self._lines)
         self._extracted_sizes = self._sums((line, len(line.text)) for line in self._extracted)
@@ -61,18 +61,19 @@ class Selection:
         self._hidden = self._apart(box for box in self._boxes if box.hidden)
         self._left_out = self._furniture | self._remarks | self._unseen()
         self._left_out.update(line for line in self._lines if _CONTENTS_TITLE.fullmatch(line.text))
+        self.text = self._choose()
 
-    def text(self) -> list[Line]:
+    def _choose(self) -> list[Line]:
         page = _without_copies(self._page())
-        if self._kind is Kind.THREAD:
+        if self.kind is Kind.THREAD:
             return self._posts(page)
         article = _without_copies(self._article(page))
         if _size(article) < _SHORTEST_TEXT:
             return page
-        if self._kind is Kind.PRODUCT:
+        if self.kind is Kind.PRODUCT:
             return article
         prose = self._prose_size(article)
-        least_share = 0.15 if self._kind is Kind.ARTICLE else 0.5
+        least_share = 0.15 if self.kind is Kind.ARTICLE else 0.5
         if self._prose_size(page) > _MOST_UNCLAIMED * prose or prose < least_share * _size(page):
             return page
         return article
@@ -141,9 +142,9 @@ class Selection:
         kept = {line for line in lines[start:end] if line in found or was_dropped(line)}
         kept |= {line for line in lines[top:start] + lines[end:] if line in beside and was_dropped(line)}
         # In news, links within the text advertise other news. Elsewhere they are part of it.
-        if self._kind is Kind.ARTICLE:
+        if self.kind is Kind.ARTICLE:
             kept = {line for line in kept if not _points_elsewhere(line)}
-        elif self._kind is Kind.OTHER:
+        elif self.kind is Kind.OTHER:
             kept |= beside.intersection(lines[start:end]) | (beside & plain).intersection(lines[top:start])
         for following, line in pairwise(reversed(lines)):
             if following in kept and ((line.block.in_heading and not line.is_link) or _is_question(line)):
@@ -161,7 +162,7 @@ class Selection:
         """Finds the lines among the readers' comments. A thread whose posts are called comments has none."""
         boxes = [box for box in self._boxes[1:] if _COMMENTS.search(box.names)]
         lines = self._within(box for box in boxes if not self._headlines[box])
-        if self._kind is Kind.THREAD:
+        if self.kind is Kind.THREAD:
             return lines if 2 * _size(lines) < _size(set(self._lines) - self._furniture) else set()
         other_prose = _size(line for line in self._extracted - lines if line.is_prose)
         return lines if other_prose > _SHORTEST_TEXT else self._apart(boxes)

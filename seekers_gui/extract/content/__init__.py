@@ -1,0 +1,1 @@
+"""Finds what an HTML page says, among all that its template adds."""

@@ -1,0 +1,37 @@
+"""Writes out the main text of an HTML page, and its readers' comments."""
+
+import re
+
+from seekers_gui.core.documents import MainText
+from seekers_gui.extract.content.lines import Line
+from seekers_gui.extract.content.selection import Kind, Selection
+from seekers_gui.extract.content.source import Source, stated_text
+from seekers_gui.extract.text import tidy
+
+_THREAD_TYPE = re.compile("DiscussionForumPosting|QAPage")
+_THREAD_URL = re.compile(
+    r"/(?:threads?|t|d|topic|questions|comments|discussions?|forums?)/.*\d|viewtopic|showthread|/thread-"
+)
+
+
+def main_text_of(source: Source, selection: Selection, headline: str) -> MainText:
+    lines = selection.text
+    # An article is what stands below its headline.
+    if selection.kind is Kind.ARTICLE and len(lines) > 1 and lines[0].text == headline:
+        lines = lines[1:]
+    return MainText(stated_text(source, _joined(lines)), _joined(selection.comments()))
+
+
+def _joined(lines: list[Line]) -> str:
+    return tidy("\n".join(line.text for line in lines))
+
+
+def kind_of(source: Source, url: str) -> Kind:
+    items = (node.attrs.get("itemtype") or "" for node in source.tree.css("[itemtype]"))
+    types = [*source.linked_data.types, *(item.rpartition("/")[2] for item in items)]
+    is_article = "article:published_time" in source.tags or any(re.search("Article|BlogPosting", one) for one in types)
+    if any(map(_THREAD_TYPE.search, types)) or (_THREAD_URL.search(url) and not is_article):
+        return Kind.THREAD
+    if "product" in source.tags.get("og:type", ()) or types.count("Product") + types.count("ProductGroup") in (1, 2):
+        return Kind.PRODUCT
+    return Kind.ARTICLE if is_article else Kind.OTHER
