@@ -37,6 +37,8 @@ _APP_ROOT = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [dat
 _CONTENT_FRAME = f"{_APP_ROOT}, main, [role=main], article, #content, #main, #page, [aria-busy=true]"
 _CONTENT = "img:not([src*=load i], [src*=spin i]), iframe, video, audio, object, embed, form, table, a[href]"
 _WAITING = "[aria-busy=true], [role=progressbar], [class*=spinner i], [class*=skeleton i], [class*=loading i]"
+_PAYWALL_BOX = ":is(div, section, aside):is([class*=paywall i], [id*=paywall i])"
+_CHOICE = ":is(button, input[type=submit i], [role=button], a[class*=btn], a[class*=button]):not(nav *, header *)"
 _ELLIPSES = ("…", "...")
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,100}\}\}")
 _SCRIPT_FILE = re.compile(r"<script[^<>]{0,300}\bsrc\s*=", re.IGNORECASE)
@@ -135,12 +137,36 @@ def _is_not_found(page: PageSigns, text: str) -> bool:
 
 
 def _is_paywall(page: PageSigns, text: str) -> bool:
+    """Tells whether a page shows only the start of its text, by its markup, its words and how the text ends."""
+    tiers = {tier.strip().lower() for tier in page.tags.get("article:content_tier", ())}
+    if page.linked_data.is_free or "free" in tiers:
+        return False
+    is_locked = page.linked_data.is_for_subscribers or "locked" in tiers
+    if is_locked and len(text) < _SHORT:
+        return True
+    notices = [_folded(node.text(separator=" ")) for node in page.tree.css(_PAYWALL_BOX)[:5]]
+    # A box of that name may also hold the paid text itself.
+    has_offer = any(0 < len(notice) < 2 * _TINY for notice in notices)
+    asks_to_pay = any(_says(words, "paywall") for words in (text, *notices))
+    if (is_locked or has_offer or asks_to_pay) and _breaks_off(page):
+        return True
     if len(text) > _TEASER:
         return False
-    if _says(text, "paywall") or (len(text) < _SHORT and page.linked_data.is_for_subscribers):
+    if asks_to_pay or (is_locked and has_offer):
         return True
-    notices = page.tree.css("div[class*=paywall i], div[id*=paywall i], section[class*=paywall i]")
-    return any(_says(_folded(notice.text(separator=" ")), "paywall") for notice in notices[:5])
+    # Offers beside a free article also address subscribers.
+    article = page.tree.css_first("article")
+    own_text = _folded(article.text(separator=" ")) if article and len(text) > _TINY else text
+    return any(_says(words, "subscribers") for words in (own_text, *notices))
+
+
+def _breaks_off(page: PageSigns) -> bool:
+    """Tells whether the last paragraph of prose, or a short one after it, ends in an ellipsis."""
+    region = page.tree.css_first("article") or page.tree.css_first("main") or page.tree.body
+    paragraphs = [node.text().strip() for node in region.css("p")] if region else []
+    prose = [place for place, paragraph in enumerate(paragraphs) if len(paragraph) > _TINY / 2]
+    last = prose[-1] if prose else 0
+    return any(paragraph.rstrip("])").endswith(_ELLIPSES) for paragraph in paragraphs[last : last + 2])
 
 
 def _needs_javascript(page: PageSigns, text: str) -> bool:
@@ -188,9 +214,12 @@ def _is_unfilled_template(page: PageSigns) -> bool:
 
 
 def _is_consent_wall(page: PageSigns, text: str) -> bool:
-    if not _says(text, "consent"):
+    asks = _says(text, "cookies") and _says(text, "agreement") and page.tree.css_first(_CHOICE)
+    if not (asks or _says(text, "consent")):
         return False
-    other = sum(len(line) for line in page.text.splitlines() if not _says(_folded(line), "consent-topic"))
+    subjects = ("cookies", "agreement", "consent-topic")
+    lines = map(_folded, page.text.splitlines())
+    other = sum(len(line) for line in lines if not any(_says(line, subject) for subject in subjects))
     return other < min(_TINY, len(text) / 3)
 
 

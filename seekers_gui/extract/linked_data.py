@@ -13,6 +13,7 @@ Entity = dict[str, Any]
 _WORK = re.compile(r"Article|Posting|Report|Recipe|Question|HowTo$|Dataset|Thesis")
 _PAGE = re.compile(r"Page$|CreativeWork|^$")
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
+_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?true', re.IGNORECASE)
 _DEPTH = 4
 
 
@@ -21,6 +22,7 @@ class LinkedData:
 
     def __init__(self, scripts: list[str], titles: str) -> None:
         self.is_for_subscribers = any(map(_NOT_FREE.search, scripts))
+        self.is_free = any(map(_FREE.search, scripts)) and not self.is_for_subscribers
         entities = [entity for script in scripts for entity in _entities(_parsed(script))]
         self.types = [_type_of(entity) for entity in entities]
         self._by_id = {str(entity["@id"]): entity for entity in entities if "@id" in entity and "name" in entity}

@@ -26,6 +26,15 @@ _LINKING = (
     ":is(a, area, link)[href], :is(frame, embed)[src], iframe[src]:not(noscript *), object[data], "
     "[onclick*=location]:not([href]), [onclick*='open(']:not([href])"
 )
+_OFFERING = (
+    "option[value*='/'], option[value*='.htm'], option[value*='?'], "
+    "button, [hx-get], [data-url], [data-href], [data-next], [data-next-url], [data-next-page]"
+)
+_PLAIN_ADDRESS = re.compile(r"(?:https?://|\.{0,2}/|\?\w+=)[^\s{}<>]+|[\w/.-]+\.(?:html?|php|aspx?|pdf)(?:\?\S*)?")
+LATER_PART = re.compile(
+    r"(?:[?&;_-]|/)(?:page|paged|pg|seite|pagina|offset|start|skip|from)[=/]\d|[?&](?:cursor|after|before)=\w", re.I
+)
+"""Matches the address of a later part of a list."""
 _ADDRESS_ATTRIBUTES = (
     dict.fromkeys(("a", "area", "link"), "href")
     | dict.fromkeys(("frame", "iframe", "embed"), "src")
@@ -92,7 +101,9 @@ def html_links(tree: LexborHTMLParser, base: str | None, codec: str) -> Iterator
 
     It spoils the tree's text, in which it marks each link's place so as to cut all contexts from one string.
     """
-    nodes = list(within_link_limit(tree.css(_LINKING)))
+    translations = _translations(tree)
+    candidates = tree.css(f"{_LINKING}, {_OFFERING}")
+    nodes = list(within_link_limit(node for node in candidates if node.tag == "a" or _is_worth_reading(node)))
     texts = [node.text(separator=" ")[: 50 * ANCHOR_CHARACTERS] for node in nodes]
     for node in nodes:
         node.insert_before(_MARK)
@@ -101,7 +112,9 @@ def html_links(tree: LexborHTMLParser, base: str | None, codec: str) -> Iterator
     whole = "".join(pieces)
     for node, text, start in zip(nodes, texts, accumulate(map(len, pieces)), strict=False):
         attributes = node.attributes
-        kind = _kind_of_head_link(attributes) if node.tag == "link" else LinkKind.PAGE
+        kind: LinkKind | None = LinkKind.PAGE
+        if node.tag == "link" and node.mem_id not in translations:
+            kind = _kind_of_head_link(attributes)
         reference = _reference_of(node.tag or "", attributes)
         if kind is None or _stays_on_the_page(reference):
             continue
@@ -110,6 +123,26 @@ def html_links(tree: LexborHTMLParser, base: str | None, codec: str) -> Iterator
             anchor = one_line(words or _described(node), ANCHOR_CHARACTERS)
             context = "" if node.tag == "link" else _context(whole, start, start + len(words))
             yield Link(url, anchor, context, kind, bool(_NOFOLLOW.search(attributes.get("rel") or "")))
+
+
+def _is_worth_reading(node: LexborNode) -> bool:
+    return bool(_reference_of(node.tag or "", node.attributes))
+
+
+def _translations(tree: LexborHTMLParser) -> set[int]:
+    """Finds the page's announcements of its translations, one for each other language. The rest are regions' copies."""
+    own = (tree.root.attrs.get("lang") or "") if tree.root else ""
+    seen, found = {_primary_subtag(own), "x", ""}, set()
+    for node in tree.css("link[rel~=alternate i][hreflang][href]:not([type*=xml i])"):
+        language = _primary_subtag(node.attrs.get("hreflang") or "")
+        if language not in seen:
+            seen.add(language)
+            found.add(node.mem_id)
+    return found
+
+
+def _primary_subtag(tag: str) -> str:
+    return tag.strip().lower().replace("_", "-").partition("-")[0]
 
 
 def script_redirect(markup: str) -> list[str]:
@@ -130,10 +163,19 @@ def _reference_of(tag: str, attributes: dict[str, str | None]) -> str:
         # Most embedded things are films and pictures.
         is_document = "pdf" in (attributes.get("type") or "").lower() or _DOCUMENT_ENDING.search(reference)
         return reference if is_document else ""
+    if tag == "option":
+        value = (attributes.get("value") or "").strip()
+        return value if _PLAIN_ADDRESS.fullmatch(value) else ""
     if _stays_on_the_page(reference) or reference.startswith("javascript:"):
         match = _SCRIPTED.search(f"{attributes.get('onclick') or ''};{reference}")
-        return match[2] if match else ""
+        return match[2] if match else _next_part(attributes)
     return reference
+
+
+def _next_part(attributes: dict[str, str | None]) -> str:
+    """Returns the address of a list's next part that an element keeps for its script. Any other may be an action."""
+    values = (value or "" for name, value in attributes.items() if name.startswith("data-") or name == "hx-get")
+    return next((value for value in values if LATER_PART.search(value) and _PLAIN_ADDRESS.fullmatch(value)), "")
 
 
 def text_links(text: str) -> Iterator[Link]:

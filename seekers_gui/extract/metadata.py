@@ -2,6 +2,7 @@
 
 import datetime
 import email.utils
+import functools
 import math
 import re
 from collections.abc import Iterable
@@ -36,10 +37,20 @@ _NO_NAME = re.compile(r"https?:|www\.|^@|^(?:admin\w*|unknown|null|none|\d+)$", 
 _TITLE_SEPARATOR = re.compile(r"(\s+(?:[-–—|·•»«/]|::)\s+|\s*[|｜]\s*)")
 _HEADLINE_LIKENESS = (("h1:not(.logo, #logo, .site-title)", 0.2), ("h2, h3", 0.8))
 _WORD = re.compile(r"\w+")
-_EPOCH = "1970-01-01"
+# What programs write where they have no date: their zero, in any time zone.
+_ZERO_DAYS = ("1899-12-30", "1899-12-31", "1900-01-01", "1904-01-01", "1969-12-31", "1970-01-01", "1980-01-01")
+_PLACEHOLDER_TITLE = re.compile(
+    r"(?:(?:untitled|unnamed|unbenannt(?:es?)?|naamloos)(?: (?:do[ck]ument|page|seite))?|documento?"
+    r"|(?:new|neue|nouvelle|nueva|nuova) (?:page|seite|p[aá]gina)"
+    r"|(?:documento? |page )?(?:sans titre|sans nom|sin título|sem título|senza titolo))?(?:[ _-]?\d\d?)?"
+    r"|no title|title|(?:insert|your|page) title(?: goes)?(?: here)?|ohne titel|bez tytułu|без названия|без имени"
+    r"|документ без названия|无标题(?:文档)?|無題(?:ドキュメント)?|제목 없음|react app|vite app|undefined|null"
+    r"|powerpoint[ -]pr[eä]sentation|microsoft (?:word|powerpoint) - .*|.*\.(?:docx?|dvi|pdf|tex|indd|qxd)",
+    re.IGNORECASE,
+)
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)[/-]")
 _LANGUAGE_TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_]|\s*$)")
-_OTHER_NAMES = {"nb": "no", "nn": "no", "iw": "he", "in": "id", "jp": "ja", "und": "", "zxx": "", "mul": ""}
+_OTHER_NAMES = {"nb": "no", "nn": "no", "und": "", "zxx": "", "mul": "", "mis": ""}
 _CREATIVE_COMMONS = re.compile(r"creativecommons\.org/(?:licenses|publicdomain)/(by[a-z-]{0,9}|zero|mark)/(\d\.\d)")
 _LANGUAGE_SAMPLE = 3000
 _LANGUAGE_EVIDENCE = 60
@@ -61,15 +72,38 @@ def iso_date(written: str) -> str:
         return ""
 
 
+def publication_date(written: str) -> str:
+    """Returns the day in a date, unless nothing can have been published then: it is a program's zero, or to come."""
+    date = iso_date(written)
+    # Somewhere on earth it is already tomorrow.
+    tomorrow = datetime.datetime.now(datetime.UTC).date() + datetime.timedelta(1)
+    return date if date not in _ZERO_DAYS and date <= tomorrow.isoformat() else ""
+
+
+def local_day(stamped: str, shown: str) -> str:
+    """Chooses between a machine's stamp and a day that is shown to readers, in a byline or an address.
+
+    A stamp is often in UTC, so a day beside it is the same moment where the author lives.
+    """
+    if not (stamped and shown):
+        return stamped or shown
+    apart = datetime.date.fromisoformat(stamped) - datetime.date.fromisoformat(shown)
+    return shown if abs(apart.days) <= 1 else stamped
+
+
 def published_date(tags: Tags, linked_data: LinkedData, url: str) -> str:
     stated = [*tags.get(_DATE_TAGS[0], ()), *linked_data.stated("datePublished")]
     stated += [value for name in _DATE_TAGS[1:] for value in tags.get(name, ())]
-    date, in_url = (next(filter(None, map(iso_date, dates)), "") for dates in (stated, _DATE_IN_URL.findall(url)))
-    date = "" if date == _EPOCH else date
-    # A stamp is often in UTC, while the address has the day where the author lives.
-    if date and in_url and abs(datetime.date.fromisoformat(date) - datetime.date.fromisoformat(in_url)).days <= 1:
-        return in_url
-    return date or in_url
+    return local_day(_first_date(stated), _first_date(_DATE_IN_URL.findall(url)))
+
+
+def _first_date(written: Iterable[str]) -> str:
+    return next(filter(None, map(publication_date, written)), "")
+
+
+def is_placeholder(title: str) -> bool:
+    """Tells whether a title is empty, or is what a program fills in, such as "Untitled Document" or a file's name."""
+    return not title.isdigit() and _PLACEHOLDER_TITLE.fullmatch(title.strip("()[] ")) is not None
 
 
 def author_of(tags: Tags, linked_data: LinkedData) -> str:
@@ -91,9 +125,10 @@ def title_and_headline(title: str, tree: LexborHTMLParser, tags: Tags, data: Lin
     host = host_of(url).removeprefix("www.") if url else ""
     sites |= {_letters(host), *map(_letters, host.split(".")[:-1])}
     stated = [*tags.get("citation_title", ()), *tags.get("og:title", ()), *data.stated("headline")[:1]]
-    titles = [
-        one for one in (*(one_line(unescape(one)) for one in stated), title) if one and _letters(one) not in sites
-    ]
+    given = [*(one_line(unescape(one)) for one in stated), title]
+    titles = [one for one in given if not is_placeholder(one) and _letters(one) not in sites]
+    if is_placeholder(title):
+        title = ""
     bare = [_without_site(one, sites) for one in titles]
     words = [set(_WORD.findall(one.lower())) for one in bare]
 
@@ -149,7 +184,13 @@ def language_of(text: str, declared: str = "") -> str:
     In doubt the result is empty, since a wrong guess would put a page out of the user's scope.
     """
     match = _LANGUAGE_TAG.match(declared.lower())
-    declared = _OTHER_NAMES.get(match[1], match[1]) if match else ""
+    declared, of_country = _meanings_of(match[1] if match else "")
+    if of_country and _detected(text, "") == of_country:
+        return of_country
+    return _detected(text, declared)
+
+
+def _detected(text: str, declared: str) -> str:
     start = max(0, (len(text) - _LANGUAGE_SAMPLE) // 3)
     sample = text[start : start + _LANGUAGE_SAMPLE]
     if len(sample.encode()) < _LANGUAGE_EVIDENCE or (declared and declared not in _DETECTABLE):
@@ -167,6 +208,25 @@ def language_of(text: str, declared: str = "") -> str:
         may_be_english = sample.isascii() and distances["en"] < _LEAD * least
         return "en" if may_be_english and not declared else declared
     return best if best == "en" or second > _LEAD * least else declared
+
+
+@functools.cache
+def _meanings_of(code: str) -> tuple[str, str]:
+    """Returns the usual code of the language that has this code, and that of the country that has it.
+
+    Many sites declare their country, as `ua` for Ukrainian or `se` for Swedish. Either result may be empty.
+    """
+    if code in _DETECTABLE or not code:
+        return code, ""
+    # Most pages never need its tables.
+    import langcodes
+
+    language = of_country = ""
+    if langcodes.tag_is_valid(code):
+        language = langcodes.Language.get(code).language or ""
+    if len(code) == 2 and langcodes.tag_is_valid(f"und-{code}"):
+        of_country = langcodes.Language.get(f"und-{code}").maximize().language or ""
+    return _OTHER_NAMES.get(language, language), of_country
 
 
 def _by_script(sample: str) -> str:

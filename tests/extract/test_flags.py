@@ -6,6 +6,7 @@ from tests.extract.samples import PROSE, SENTENCE, page, read
 TEASERS = "".join(f'<article><h2><a href="/p{n}">Owl story {n}</a></h2><p>{SENTENCE}</p></article>' for n in range(6))
 LINKS = "<ul>" + "".join(f'<li><a href="/p{n}">Owl story number {n}</a>' for n in range(9)) + "</ul>"
 BANNER = "<div><p>We use cookies to improve this site.</p><button>Accept all</button></div>"
+LOCKED = '<meta property="article:content_tier" content="locked">'
 
 STAND_INS = [
     (Flag.CHALLENGE, page("<p>Wait.</p><script>window._cf_chl_opt={}</script>", title="Just a moment...")),
@@ -23,6 +24,11 @@ STAND_INS = [
     (Flag.PAYWALL, page(f"<article><p>{PROSE}</p><p>Subscribe to continue reading.</p></article>")),
     (Flag.PAYWALL, page(f'<article><p>{PROSE}</p></article><div class="paywall">Réservé aux abonnés</div>')),
     (Flag.PAYWALL, page(head='<script type="application/ld+json">{"isAccessibleForFree": "False"}</script>')),
+    (Flag.PAYWALL, page(head=LOCKED)),
+    (Flag.PAYWALL, page(f"<article><p>{PROSE * 5}</p><p>{PROSE} But then […]</p></article>", LOCKED)),
+    (Flag.PAYWALL, page(f'<article><p>{PROSE} Men så…</p></article><div id="paywall">Bli medlem</div>')),
+    (Flag.PAYWALL, page(f"<article><p>{PROSE}</p><p>Already a subscriber? Log in.</p></article>")),
+    (Flag.CONSENT_WALL, page("<p>Sivusto käyttää evästeitä. Annatko suostumuksesi?</p><button>Kyllä</button>")),
     (Flag.PARKED, page(f"<h1>owls.example</h1><p>This domain is for sale!</p>{LINKS}")),
     (Flag.SOFT_404, page("<p>Try the search.</p>", title="Page not found | Birds")),
     (Flag.SOFT_404, page("<h1>Страница не найдена</h1>")),
@@ -42,6 +48,10 @@ REAL_PAGES = [
     page(f"<article><p>{PROSE * 3}</p></article>{TEASERS}"),
     page("<table>" + "<tr><td>Barn owl<td>seen<td>Norfolk" * 100),
     page(LINKS),
+    page(f"<article><p>{PROSE}</p></article><div>Our letter comes by post. Already a subscriber? Tell us.</div>"),
+    page(f"<p>{PROSE}</p><p>Subscribe to read our other stories.</p>", LOCKED.replace("locked", "free")),
+    page(f'<article><p>{PROSE}</p><div class="paywall"><p>{PROSE * 3}</p></div></article>', LOCKED),
+    page("<h1>Owl cookies</h1><p>Bake the cookies for ten minutes, and ice them.</p><button>Print</button>"),
     page(""),
 ]
 

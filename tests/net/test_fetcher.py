@@ -11,7 +11,7 @@ from seekers_gui.core.settings import Settings
 from seekers_gui.core.urls import normalize, path_of
 from seekers_gui.extract.reading import read_document
 from seekers_gui.net import fetcher
-from seekers_gui.net.http import client, connections
+from seekers_gui.net.http import connections, cookies
 from seekers_gui.net.limits import Bandwidth
 from seekers_gui.net.robots import redirect_target
 from tests.support.web import Reply, redirect, unused_port
@@ -211,21 +211,22 @@ def test_cookies_stay_with_their_site(web, run):
     assert "cookie" not in other.requests[0].headers
 
 
-def test_a_cookie_in_utf8_goes_back_as_it_came(site, run):
-    head = b"HTTP/1.1 302 Found\r\nX: \xff\r\nSet-Cookie: town=K\xc3\xb6ln\r\nSet-Cookie: old=K\xf6ln\r\n\r\n"
+@pytest.mark.parametrize("cookie", ["town=Voilà".encode(), "töwn=Köln".encode("latin-1"), b'a="50% b%0d%0aX:%F6"'])
+def test_a_cookie_goes_back_as_it_came(site, run, cookie):
+    head = b"HTTP/1.1 302 Found\r\nX: \xff\r\nSet-Cookie: %s; Path=/\r\nSet-Cookie: bad=\x01\r\n\r\n" % cookie
     run(in_turn(site.route("/", Reply(raw=head)), site.url("/b")))
-    assert site.requests[1].headers["cookie"].encode("latin-1") == "town=Köln".encode()
+    assert site.requests[1].headers["cookie"].encode("latin-1") == cookie
 
 
 def test_cookies_are_bounded(web, run, monkeypatch):
-    monkeypatch.setattr(client, "MAX_COOKIE_SITES", 2)
+    monkeypatch.setattr(cookies, "MAX_COOKIE_SITES", 2)
     sites = [web.site(f"s{number}") for number in range(3)]
     for site in sites:
         site.fallback = lambda request: Reply(headers={"Set-Cookie": f"c{request.path[1:]}={'x' * 900}"})
     run(in_turn(*[site.url() for site in sites], *[sites[0].url(f"/{number}") for number in range(30)]))
     sizes = [len(request.headers.get("cookie", "")) for request in sites[0].requests]
     assert sizes[1] == 0
-    assert 0 < max(sizes) <= client.MAX_COOKIE_CHARACTERS
+    assert 0 < max(sizes) <= cookies.MAX_COOKIE_CHARACTERS
 
 
 def test_only_so_many_idle_sockets_are_kept(web, run, monkeypatch):

@@ -4,8 +4,6 @@ import contextlib
 import functools
 import re
 import string
-from collections import OrderedDict
-from http.cookiejar import CookieJar, DefaultCookiePolicy
 from urllib.parse import quote
 
 import httpx
@@ -15,11 +13,9 @@ from seekers_gui.core.fetching import PRODUCT_TOKEN, Headers, Response
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.urls import authority_of, host_of, origin_of, site_of
 from seekers_gui.net.http.connections import Transports, last_exchange
+from seekers_gui.net.http.cookies import SiteCookies
 from seekers_gui.net.limits import TransferLimits
 
-MAX_COOKIE_SITES = 2000
-MAX_COOKIE_CHARACTERS = 6000
-"""Servers commonly refuse a header above 8 KB."""
 _MAX_CONTACT = 200
 # Visible ASCII but for what would end the header's comment (RFC 9110, 5.6.5).
 _UNSAFE = re.compile(r"[^ -'*-\[\]-~]+")
@@ -55,39 +51,6 @@ class HttpClient:
             reason=reply.reason_phrase,
             request_headers=exchange.request_headers,
         )
-
-
-class SiteCookies:
-    """Kept apart by site, bounded, and only in memory."""
-
-    def __init__(self) -> None:
-        self._jars: OrderedDict[str, httpx.Cookies] = OrderedDict()
-
-    def attach(self, site: str, request: httpx.Request) -> None:
-        if site in self._jars:
-            self._jars.move_to_end(site)
-            request.headers.encoding = "utf-8"
-            self._jars[site].set_cookie_header(request)
-
-    def remember(self, site: str, request: httpx.Request, response: httpx.Response) -> None:
-        # aiohttp writes only UTF-8. A cookie that could not be sent back would spoil every later request to the site.
-        sent = [value for name, value in response.headers.raw if name.lower() == b"set-cookie"]
-        lines = [line for line in sent if line.decode(errors="surrogateescape").isprintable()]
-        if not lines:
-            return
-        if site not in self._jars:
-            policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
-            self._jars[site] = httpx.Cookies(CookieJar(policy))
-        cookies = self._jars[site]
-        cookies.extract_cookies(httpx.Response(200, headers=[(b"set-cookie", line) for line in lines], request=request))
-        if _size(cookies.jar) > MAX_COOKIE_CHARACTERS:
-            del self._jars[site]
-        elif len(self._jars) > MAX_COOKIE_SITES:
-            self._jars.popitem(last=False)
-
-
-def _size(jar: CookieJar) -> int:
-    return sum(len(f"{cookie.name}={cookie.value}; {cookie.path}") for cookie in jar)
 
 
 @functools.lru_cache(maxsize=1)

@@ -6,6 +6,7 @@ import ctypes
 import re
 import threading
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -15,7 +16,9 @@ import pypdfium2.raw as pdfium
 from seekers_gui.core.documents import Document, Fault, Link, UnreadableError
 from seekers_gui.extract import limits
 from seekers_gui.extract.links import distinct, target_of, text_links
-from seekers_gui.extract.metadata import iso_date
+from seekers_gui.extract.metadata import is_placeholder, publication_date
+from seekers_gui.extract.pdf.margins import without_margins
+from seekers_gui.extract.pdf.page import PrintedLine, is_a_picture, is_gibberish, lines_of
 from seekers_gui.extract.text import first_line, one_line, tidy
 
 # PDFium must not be entered by two threads, even for different documents.
@@ -23,6 +26,7 @@ _LOCK = threading.Lock()
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 # PDFium puts U+FFFE for a hyphen at a line's end.
 _BROKEN_WORD = re.compile(r"(?<![\w-])([\w-]{1,60})\ufffe(\w{1,60})")
+_LAST_HYPHEN = re.compile(r"(?<=\w)-\f(?=\w)|\ufffe[\n\f]+")
 _COMPOUND = re.compile(r"\b\w{1,60}-\w{1,60}")
 # The accents that TeX prints as glyphs of their own, and their combining forms.
 _ACCENTS = dict(
@@ -31,7 +35,10 @@ _ACCENTS = dict(
 # Backticks quote code, an acute accent before a last s or t is typed for an apostrophe, and addresses have tildes.
 _NO_ACCENT = r"`[^`\n]{1,80}[`'](?!\w)|´[st]\b|(?<=/)˜"
 _LOOSE_ACCENT = re.compile(rf"([cCsStT])¸|(?!{_NO_ACCENT})([{''.join(_ACCENTS)}])(?:(?<=\w[¨˘˚˝ˇ]) )?([a-zA-Zı])")
-_PLACEHOLDER_TITLE = re.compile(r"^(?:untitled|microsoft word - |document\d*$)|\.(?:docx?|dvi|pdf|tex|indd|qxd)$", re.I)
+# A stamp and a library's cover sheet have no more characters than these.
+_STAMP = 300
+_COVER_SHEET = 2000
+_PAGES_BEHIND_A_COVER = 3
 
 
 def read_pdf(data: bytes, url: str) -> Document:
@@ -43,14 +50,12 @@ def read_pdf(data: bytes, url: str) -> Document:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise UnreadableError("the PDF is encrypted", Fault.ENCRYPTED) from error
         raise UnreadableError("the PDF is damaged", Fault.DAMAGED) from error
-    if not text:
-        raise UnreadableError("the PDF is scanned or empty: it has no text", Fault.SCANNED)
-    if not title or _PLACEHOLDER_TITLE.search(title):
+    if is_placeholder(title):
         title = first_line(text)
     targets = sorted(filter(None, (target_of(reference, url or None) for reference in references)))
     written = (link for link in text_links(text) if not _is_cut_short(link.url, targets))
     links = distinct(chain(written, map(Link, targets)))
-    published = iso_date(created)
+    published = publication_date(created)
     return Document("application/pdf", title, text, links, published=published, author=author, truncated=truncated)
 
 
@@ -68,24 +73,59 @@ def _stated(pdf: pypdfium2.PdfDocument, key: str) -> str:
 
 
 def _read_pages(pdf: pypdfium2.PdfDocument) -> tuple[str, list[str], bool]:
-    """Returns the text, the links' targets, and whether a page was left unread, at a limit or as damaged."""
-    texts: list[str] = []
+    """Returns the text, the links' targets, and whether pages were left unread: at a limit, or as unreadable."""
+    pages: list[list[PrintedLine]] = []
+    pictures: list[list[PrintedLine]] = []
     references: list[str] = []
-    length, failure = 0, None
+    length, garbled, failure = 0, 0, None
     for number in range(min(len(pdf), limits.PDF_PAGES)):
         try:
             with contextlib.closing(pdf[number]) as page, contextlib.closing(page.get_textpage()) as text_page:
-                texts.append(text_page.get_text_range())
+                lines = lines_of(text_page)
                 references += islice(_link_targets(pdf, page), limits.LINKS + 1 - len(references))
+                if is_gibberish(text_page, lines):
+                    garbled += _length(lines)
+                    continue
+                if _length(lines) <= _STAMP and is_a_picture(page):
+                    pictures.append(lines)
         except pypdfium2.PdfiumError as error:
             failure = error
             continue
-        if (length := length + len(texts[-1])) > limits.TEXT_CHARACTERS:
+        pages.append(lines)
+        length += _length(lines)
+        if length > limits.TEXT_CHARACTERS:
             break
     if failure and not length:
         raise failure
-    text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), "\n".join(texts))
-    return tidy(_with_whole_words(_LOOSE_ACCENT.sub(_accented, text))), references, len(texts) < len(pdf)
+    if garbled > length:
+        raise UnreadableError("the PDF's fonts do not say which letters they show", Fault.SCANNED)
+    scans = _count_scans(pictures)
+    beside_scans = length - sum(map(_length, pictures))
+    is_covered_scan = scans >= _PAGES_BEHIND_A_COVER * (len(pages) - scans) and beside_scans <= _COVER_SHEET
+    text = _text_of(pages)
+    if not text or is_covered_scan:
+        raise UnreadableError("the PDF is scanned or empty: its pages have no text", Fault.SCANNED)
+    return text, references, len(pages) < len(pdf) or 2 * scans > len(pages)
+
+
+def _length(lines: list[PrintedLine]) -> int:
+    return sum(len(line.text) for line in lines)
+
+
+def _count_scans(pictures: list[list[PrintedLine]]) -> int:
+    """Counts the pictured pages that say nothing of their own. Slides and photographs have words that differ."""
+    wordings = [re.sub(r"[\d\s]", "", "".join(line.text for line in lines)) for lines in pictures]
+    if len(wordings) == 1:
+        return 1
+    counts = Counter(wordings)
+    return sum(not wording or counts[wording] > 1 for wording in wordings)
+
+
+def _text_of(pages: list[list[PrintedLine]]) -> str:
+    texts = ("\n".join(line.text for line in lines) for lines in without_margins(pages))
+    text = _LAST_HYPHEN.sub("\ufffe", "\f".join(texts)).replace("\f", "\n")
+    text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    return tidy(_with_whole_words(_LOOSE_ACCENT.sub(_accented, text)))
 
 
 def _accented(match: re.Match[str]) -> str:
