@@ -1,4 +1,4 @@
-"""What the user's labels on some queued links say of the others, and which links to ask about."""
+"""What labels on some queued links say of the others, and which links to ask about."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from seekers_classifiers.words import BUCKETS
 
 GAIN = 5.0  # The log odds between links like the irrelevant ones and links like the relevant ones.
 PRIOR = 0.4  # The share of relevant ones among the links that are asked about.
+LLM_GAIN = 5.0  # The gain of a language model's labels. They are many, so their own mean is their prior.
 RIDGE = 1.0  # It keeps a single label, which may be wrong, from counting for much.
 EMBEDDING_SHARE, WORD_SHARE, PARENT_SHARE = 1.0, 0.3, 0.5  # Of the likeness of two links.
 WORD_SHARE_ALONE = 0.8  # Without an embedding model.
@@ -31,8 +32,13 @@ class Correction:
     embedding: Floats
     parents: Floats
 
+    def __add__(self, other: "Correction") -> "Correction":
+        return Correction(self.words + other.words, self.embedding + other.embedding, self.parents + other.parents)
 
-def correction(vectors: TokenVectors | None, graph: GraphArrays, labels: dict[int, bool]) -> Correction:
+
+def correction(
+    vectors: TokenVectors | None, graph: GraphArrays, labels: dict[int, bool], *, by_llm: bool = False
+) -> Correction:
     """Fits a kernel ridge regression to link labels. Links are alike by their texts and the pages that they stand on.
 
     These labels have a regression of their own, since the many scores of fetched pages would drown them.
@@ -44,8 +50,11 @@ def correction(vectors: TokenVectors | None, graph: GraphArrays, labels: dict[in
     word_share = WORD_SHARE if vectors else WORD_SHARE_ALONE
     shared = word_share * words @ words.T + PARENT_SHARE * parents @ parents.T
     likeness = shared.toarray() + EMBEDDING_SHARE * embedding @ embedding.T
-    shares = np.linalg.solve(likeness + RIDGE * np.eye(len(urls)), said - PRIOR)
-    shares = (GAIN * shares).astype(np.float32)
+    gain, prior = GAIN, PRIOR
+    if by_llm and labels:
+        gain, prior = LLM_GAIN, float(said.mean())
+    shares = np.linalg.solve(likeness + RIDGE * np.eye(len(urls)), said - prior)
+    shares = (gain * shares).astype(np.float32)
     return Correction(
         word_share * (shares @ words),
         EMBEDDING_SHARE * (shares @ embedding),
@@ -71,6 +80,7 @@ def most_telling(graph: GraphArrays, ranked: Ids) -> Ids:
 def _parents_of(graph: GraphArrays, urls: Ids) -> sparse.csr_array:
     """The visits that link to each URL, as a sparse row of length 1."""
     parents = graph.parents[urls]
-    owners, places = np.nonzero(parents)
+    # The crawl goes on meanwhile, and writes the visits that came after the snapshot into the same array.
+    owners, places = np.nonzero((parents > 0) & (parents < len(graph.page_urls)))
     shares = 1 / np.sqrt(np.bincount(owners)[owners], dtype=np.float32)
     return sparse.csr_array((shares, (owners, parents[owners, places])), shape=(len(urls), len(graph.page_urls)))

@@ -111,14 +111,29 @@ class LinkModel:
         return np.asarray(ranked[most_telling(self._graph.snapshot(), self._canonical.values[ranked])[:count]])
 
     def refit(
-        self, page_model: PageModel, page_ids: ArrayLike, page_scores: ArrayLike, link_labels: Mapping[int, bool] = {}
+        self,
+        page_model: PageModel,
+        page_ids: ArrayLike,
+        page_scores: ArrayLike,
+        link_labels: Mapping[int, bool] = {},
+        llm_labels: Mapping[int, bool] = {},
     ) -> Callable[[], Fitted]:
         """Returns a function that applies a new model, scores and labels to all links. `adopt` takes its result."""
         graph = self._graph.snapshot()
         urls = self._canonical.values[np.asarray(page_ids, dtype=np.int64)]
         scores = np.array(page_scores, dtype=np.float32)
-        labelled = {int(self._canonical.values[url]): relevant for url, relevant in link_labels.items()}
-        return lambda: self._fit(page_model, graph, urls, scores, labelled)
+        by_people, by_llm = (
+            {int(self._canonical.values[url]): relevant for url, relevant in given.items()}
+            for given in (link_labels, llm_labels)
+        )
+
+        def fit() -> Fitted:
+            labelled = correction(self._vectors, graph, by_people)
+            if by_llm:
+                labelled += correction(self._vectors, graph, by_llm, by_llm=True)
+            return self._fit(page_model, graph, urls, scores, labelled)
+
+        return fit
 
     def adopt(self, fitted: Fitted) -> None:
         """Switches to the result of a refit, which may change every score."""
@@ -126,13 +141,12 @@ class LinkModel:
         self._evidence.update(self._graph.snapshot())
 
     def _fit(
-        self, page_model: PageModel, graph: GraphArrays, urls: Ids, scores: Floats, link_labels: dict[int, bool]
+        self, page_model: PageModel, graph: GraphArrays, urls: Ids, scores: Floats, labelled: Correction
     ) -> Fitted:
         by_url = np.full(len(graph.groups), np.nan, dtype=np.float32)
         by_url[urls] = scores
         by_visit = by_url[graph.page_urls]
         by_visit = np.where(np.isnan(by_visit) | np.isnan(graph.page_scores), graph.page_scores, by_visit)
-        labelled = correction(self._vectors, graph, link_labels)
         weights = _text_weights(self._weights, self._vectors, page_model.titles, graph, by_visit, labelled)
         evidence = Evidence(self._weights, weights, by_visit, labelled.parents)
         evidence.update(graph)

@@ -143,7 +143,7 @@ def _show(report: AuditReport, options: Options) -> None:
         show(f"Left out   {findings.left_out.as_count} relevant pages, of those fetched")
         if findings.recall:
             show(f"Recall     {findings.recall.as_share} of the relevant pages fetched")
-    for agreement in report.agreements:
+    for agreement in report.every_agreement:
         show(f"Agreement  {agreement.sentence}")
     if report.caveat:
         show(f"Note       {report.caveat}")

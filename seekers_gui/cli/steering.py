@@ -5,6 +5,7 @@ import time
 from seekers_gui.cli.terminal import progress_bar, say, show, show_json, show_table, warn
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_json, add_list, add_project_verb, amount, count
 from seekers_gui.core.errors import UserError
+from seekers_gui.core.llm import what_is_sent
 from seekers_gui.core.reasons import reason_words
 from seekers_gui.core.settings import FIELDS, spelled
 from seekers_gui.core.states import HostMode, WarningState
@@ -59,6 +60,8 @@ def _settings(project: OpenProject, options: Options) -> None:
     settings = project.change_settings(changes) if changes else project.settings()
     values = {name: getattr(settings, name) for name in changes or FIELDS}
     warn(status.unknown_settings(project))
+    if settings.llm_url and changes.keys() & {"llm_url", "llm_model"}:
+        say(what_is_sent(settings.llm_url))
     if options.json:
         show_json(values)
         return

@@ -17,6 +17,8 @@ class Reason(Enum):
     DOUBTED = "addresses like it have brought nothing"
     JUDGED_RELEVANT = "you judged it relevant"
     JUDGED_IRRELEVANT = "you judged it irrelevant"
+    LLM_RELEVANT = "the language model expects it to be relevant"
+    LLM_IRRELEVANT = "the language model expects it to be irrelevant"
     EXCLUDED_TERM = "an excluding term in its link"
     ANCHOR_TERM = "a topic term in its link"
     TITLE_TERM = "a topic term in its source's title"

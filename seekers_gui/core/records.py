@@ -23,7 +23,7 @@ class Topic:
     excluded_terms: tuple[str, ...] = ()
     """The user's own, which speak against a page or a link."""
     criteria: str = ""
-    """Which pages to include, written for the people who label and audit. No model reads them."""
+    """Which pages to include, written for the people who label and audit, and for a language model."""
     rejected_terms: tuple[str, ...] = ()
     """Drawn terms that the user took out, and that are not drawn again."""
     renews_terms: bool = True
@@ -106,6 +106,8 @@ class Page:
     """The user could not decide, on it or on a duplicate. It then has no label."""
     truncated: bool = False
     """Whether its text was cut at a limit."""
+    llm_label: bool | None = None
+    """A language model's answer, where no person has judged the page. It then decides in place of the score."""
 
 
 @dataclass(frozen=True, slots=True)

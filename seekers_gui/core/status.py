@@ -173,7 +173,7 @@ class LlmError(UserError):
         self.status, self.wait = status, wait
 
 
-def _span(seconds: float) -> str:
+def span_in_words(seconds: float) -> str:
     if seconds < 120:
         return f"{max(seconds, 2):.0f} seconds"
     return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.0f} hours"
@@ -185,7 +185,7 @@ def _sites(named: list[tuple[str, int]], others: int) -> str:
 
 
 _FORMATS: dict[str, Callable[[Any], str]] = {
-    "span": _span,
+    "span": span_in_words,
     "urls": lambda count: "one URL" if count == 1 else f"{count:,} URLs",
     "pages": lambda count: "One page needs" if count == 1 else f"{count:,} pages need",
     "sites": lambda values: _sites(*values),

@@ -28,6 +28,7 @@ from seekers_gui.core.corpus.audits import (
 )
 from seekers_gui.store.corpus import audits
 from seekers_gui.store.database import Database
+from seekers_gui.store.learning import llm
 
 Chances = NDArray[np.float64]
 """The probability of each count from 0 up."""
@@ -65,7 +66,14 @@ def report_of(db: Database, audit: Audit) -> AuditReport:
         findings=None if uncoded else findings(_tallies(audit, sample)),
         agreements=_agreements(codes),
         sample=sample,
+        llm_agreement=None if uncoded else _llm_agreement(db, audit, sample),
     )
+
+
+def _llm_agreement(db: Database, audit: Audit, sample: Sequence[CodedItem]) -> Agreement | None:
+    by_people = {one.item.page_id: bool(one.code) for one in sample}
+    by_llm = llm.labels_in_audit(db, audit, by_people)
+    return next(iter(_agreements({"The language model": by_llm, "the coders": by_people})), None)
 
 
 def _coded_item(

@@ -21,6 +21,7 @@ from seekers_gui.engine.indexer import IdleIndexer
 from seekers_gui.engine.loading import Loaded
 from seekers_gui.engine.phases import RunPhase
 from seekers_gui.engine.progress import ProgressReporter
+from seekers_gui.engine.teacher.teacher import Teacher
 from seekers_gui.engine.workers.pool import Pool
 from seekers_gui.store import state
 from seekers_gui.store.corpus import figures
@@ -95,8 +96,10 @@ class CrawlLoop:
             wake=self.dispatcher.wake,
             afterwards=reporter.recount,
         )
+        self._teacher = Teacher(run.folder, self._scheduler, self._learner, self.dispatcher.wake, reporter.recount)
         self._chores: list[Chore] = [
             self._retraining,
+            self._teacher,
             *chores,
             reading_openings(self._learner, pool, self._may_read_between_fetches),
             preparing_for_labels(run.folder, run.budget),
@@ -139,6 +142,7 @@ class CrawlLoop:
             chore.step(turn)
         if not self._run.paused:
             lookahead = self._learner.lookahead(self._outlook.rivals(), retraining=self._retraining.is_busy)
+            lookahead = self._teacher.limit(lookahead, self.dispatcher.under_way)
             self.dispatcher.dispatch(lookahead, turn.settings.connections)
         if self._reporter.is_due():
             self._tell(*self._activity())
@@ -215,7 +219,13 @@ class CrawlLoop:
         return not (self._retraining.is_busy or self._run.paused) and self._may_read_openings()
 
     def _may_read_openings(self) -> bool:
-        return self._run.settings.use_transformer and not (self._run.stop.is_set() or self._run.folder.must_stop())
+        return self._run.settings.use_transformer and not self._must_stop()
+
+    def _must_stop(self) -> bool:
+        return self._run.stop.is_set() or self._run.folder.must_stop()
+
+    def _notice(self) -> Status:
+        return self._renderer.notice + self._teacher.notice
 
     def _limit_met(self) -> Status:
         settings = self._run.settings
@@ -284,12 +294,13 @@ class CrawlLoop:
         return wait if self._run.settings.survey else wait + Message.MORE_SEEDS()
 
     def _tell(self, phase: Phase, status: Status) -> None:
-        self._reporter.tell(phase, status, self._budget.ended_visits, self.dispatcher.under_way, self._renderer.notice)
+        self._reporter.tell(phase, status, self._budget.ended_visits, self.dispatcher.under_way, self._notice())
 
     async def _finish(self, ending: Status) -> Progress:
         # A last retrain could take the corpus below the size that ended the run.
         if not self._budget.options.max_relevant:
             await self._learner.catch_up(self._pool, self._may_read_openings)
+            await self._teacher.finish(self._run.settings, self._must_stop)
         self._reporter.recount()
         ending += self._phase.left_undone(self._renderer.unmet_need())
-        return self._reporter.tell(Phase.ENDED, ending, self._budget.visited, 0, self._renderer.notice)
+        return self._reporter.tell(Phase.ENDED, ending, self._budget.visited, 0, self._notice())

@@ -224,6 +224,9 @@ class Frontier:
     def priorities_of(self, ids: Ids) -> Scores:
         return self._priorities[ids]
 
+    def counts_by_host(self, ids: Ids) -> Ids:
+        return np.bincount(self._host_numbers[ids])
+
     def of_site(self, site: str) -> Ids:
         """A site's URLs, queued or not."""
         return np.flatnonzero(np.isin(self._host_numbers, [host.number for host in self._hosts if host.site == site]))

@@ -15,12 +15,14 @@ from seekers_gui.frontier import selection
 from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.orderings import ORDERINGS, Knowledge
 from seekers_gui.frontier.selection import Mark
-from seekers_gui.frontier.slots import Ids, Scores
+from seekers_gui.frontier.slots import Ids, Scores, as_ids
 
 SEEDS_AT_ONCE = 50
 
 _OF_THE_RECORD = Mark.SEED | Mark.LATER | Mark.PINNED | Mark.SITEMAP | Mark.RETRY | Mark.DEMOTED
 _JUDGED = Mark.JUDGED_RELEVANT | Mark.JUDGED_IRRELEVANT
+_ADVISED = Mark.LLM_RELEVANT | Mark.LLM_IRRELEVANT
+_SURE = Mark.SEED | Mark.PINNED | Mark.REDIRECT | Mark.SITEMAP | Mark.JUDGED_RELEVANT | Mark.LLM_RELEVANT
 _NOT_TO_JUDGE = _OF_THE_RECORD ^ Mark.DEMOTED | Mark.REDIRECT | Mark.EXCLUDED_TERM | Mark.DOUBTED | _JUDGED
 _BY_POOR_TEMPLATES = (0, Mark.DOUBTED.value, (Mark.DOUBTED | Mark.DOUBTED_TWICE).value)
 
@@ -87,6 +89,28 @@ class Ranking:
         self.unmark(slice(None), _JUDGED)
         for relevant, mark in ((True, Mark.JUDGED_RELEVANT), (False, Mark.JUDGED_IRRELEVANT)):
             self.mark([url_id for url_id, label in link_labels.items() if label == relevant], mark)
+
+    def advise(self, llm_labels: Mapping[int, bool], *, replace: bool = False) -> None:
+        """Moves links by a language model's labels. With `replace`, these are all, and count from the next ranking."""
+        ids = np.array(list(llm_labels), np.int64)
+        self.unmark(slice(None) if replace else ids, _ADVISED)
+        for relevant, mark in ((True, Mark.LLM_RELEVANT), (False, Mark.LLM_IRRELEVANT)):
+            self.mark([url_id for url_id, label in llm_labels.items() if label == relevant], mark)
+        if not replace:
+            self._place(self.frontier.queued(ids))
+
+    def sure(self) -> Ids:
+        """The URLs of the KeyQueue that are there by more than the link model's guess."""
+        ids = self.frontier.queued(np.flatnonzero(self.knowledge.marks & _SURE.value))
+        return as_ids(ids[self.frontier.priorities_of(ids) >= selection.KEY_QUEUE])
+
+    def best_links(self, count: int, skip: Ids) -> Ids:
+        """The best queued links whose place a label could change, the best first."""
+        ids = self.frontier.queued()
+        ids = ids[(self.knowledge.marks[ids] & (_NOT_TO_JUDGE | Mark.DEMOTED).value == 0) & ~np.isin(ids, skip)]
+        if len(ids) > count:
+            ids = ids[np.argpartition(-self.frontier.priorities_of(ids), count)[:count]]
+        return ids[np.argsort(-self.frontier.priorities_of(ids), kind="stable")]
 
     def worth_judging(self, count: int) -> Ids:
         """The queued links whose labels would steer the crawl most."""

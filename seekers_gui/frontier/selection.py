@@ -20,6 +20,9 @@ _POOR_SCORE = 0.15
 _SHARE_OF_AWAITED = 0.5
 _SETBACK = 0.25
 _DOUBT = 0.05
+# A language model is often wrong about a link, and a page that is off the topic may still lead to it.
+_LLM_SETBACK = 0.7
+_LEAST_APPROVED_SCORE = 0.9
 
 
 class Mark(IntFlag):
@@ -41,6 +44,8 @@ class Mark(IntFlag):
     EXCLUDED_TERM = 2048
     JUDGED_RELEVANT = 4096
     JUDGED_IRRELEVANT = 8192
+    LLM_RELEVANT = 16384
+    LLM_IRRELEVANT = 32768
 
 
 Marks = NDArray[np.uint16]
@@ -56,7 +61,12 @@ _REASONS = {
     Mark.JUDGED_IRRELEVANT: Reason.JUDGED_IRRELEVANT,
     Mark.DEMOTED: Reason.DEMOTED,
 }
-_LEARNED_REASONS = {Mark.DOUBTED: Reason.DOUBTED, Mark.EXCLUDED_TERM: Reason.EXCLUDED_TERM}
+_LEARNED_REASONS = {
+    Mark.DOUBTED: Reason.DOUBTED,
+    Mark.EXCLUDED_TERM: Reason.EXCLUDED_TERM,
+    Mark.LLM_RELEVANT: Reason.LLM_RELEVANT,
+    Mark.LLM_IRRELEVANT: Reason.LLM_IRRELEVANT,
+}
 _KEY_REASONS = {Mark.ANCHOR_TERM: Reason.ANCHOR_TERM, Mark.TITLE_TERM: Reason.TITLE_TERM}
 
 
@@ -77,7 +87,10 @@ def priorities(strategy: str, scores: Scores, marks: Marks, threshold: float) ->
     key = has(Mark.SITEMAP)
     if strategy == "learned":
         is_strong_hit = has(Mark.ANCHOR_TERM | Mark.TITLE_TERM) & (scores >= threshold)
-        key |= is_strong_hit & ~has(Mark.DOUBTED | Mark.EXCLUDED_TERM)
+        is_approved = has(Mark.LLM_RELEVANT) & ~has(Mark.DOUBTED | Mark.EXCLUDED_TERM)
+        key |= is_approved | is_strong_hit & ~has(Mark.DOUBTED | Mark.EXCLUDED_TERM | Mark.LLM_IRRELEVANT)
+        scores = np.where(is_approved, _LEAST_APPROVED_SCORE + (1 - _LEAST_APPROVED_SCORE) * scores, scores)
+        scores = scores * np.where(has(Mark.LLM_IRRELEVANT), _LLM_SETBACK, 1)
         scores = scores * np.where(has(Mark.EXCLUDED_TERM), _SETBACK, 1)
         scores = scores * np.select([has(Mark.DOUBTED_TWICE), has(Mark.DOUBTED)], [_DOUBT**2, _DOUBT], 1)
     elif strategy == "webeater":

@@ -11,11 +11,12 @@ from seekers_gui.store.database import Database
 from seekers_gui.store.pages import IN_CORPUS
 
 _JUDGEMENT = "version_id, flag, excluded, score, model_version, duplicate_of, relevant"
-_AS_OF = f"""SELECT p.id, p.visit_id, p.site, p.label, p.unsure, p.rule_id,
+_AS_OF = f"""SELECT p.id, p.visit_id, p.site, p.label, p.unsure, p.llm_label, p.rule_id,
         j.version_id, j.flag, j.score, j.model_version,
         iif(j.excluded IN ('', 'rule'), iif(p.rule_id NOT NULL, 'rule', ''), j.excluded) AS excluded,
         coalesce(p.label, p.rule_id IS NULL AND (j.relevant OR j.excluded = 'rule'
-            AND j.score >= (SELECT CAST(value AS REAL) FROM state WHERE name = 'cutoff'))) AS relevant,
+            AND coalesce(p.llm_label, j.score >= (SELECT CAST(value AS REAL) FROM state WHERE name = 'cutoff'))
+        )) AS relevant,
         (SELECT url_id FROM main.visits WHERE url_id = j.duplicate_of AND at < :at) AS duplicate_of,
         (SELECT iif(finding = 'gone', at, NULL) FROM checks WHERE url_id = p.id AND at < :at AND finding != 'failed'
             ORDER BY id DESC LIMIT 1) AS gone_at

@@ -26,6 +26,8 @@ def remove_private(copy: Database) -> None:
     _clear_headers(copy)
     _clear_progress(copy)
     copy.execute("DELETE FROM commands")
+    # A server's own words about a fault may name the user's account.
+    copy.execute("DELETE FROM state WHERE name = 'llm_trouble'")
     # The login pages of networks tell where the computer has been.
     copy.execute("DELETE FROM state WHERE name = 'login_hosts'")
 

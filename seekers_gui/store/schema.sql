@@ -212,6 +212,7 @@ CREATE TABLE pages (
     score REAL NOT NULL,
     model_version INTEGER NOT NULL,
     label INTEGER,  -- people's, as in `resolved`; only the resolution writes it and `unsure`
+    llm_label INTEGER,  -- a language model's, where no person has judged the page; the resolution writes it too
     duplicate_of INTEGER,
     canonical_id INTEGER,
     gone_at REAL,
@@ -259,12 +260,14 @@ CREATE VIEW judged AS
 SELECT
     *,
     coalesce(
-        label, excluded = '' AND score >= (SELECT CAST(value AS REAL) FROM state WHERE name = 'cutoff'), 0
+        label,
+        excluded = '' AND coalesce(llm_label, score >= (SELECT CAST(value AS REAL) FROM state WHERE name = 'cutoff')),
+        0
     ) AS relevant,
     iif(duplicate_of IS NULL, coalesce(fixed_worth, score), 0) AS worth
 FROM (
     SELECT *, coalesce(
-        label, iif(excluded IN ('', 'listing', 'noindex', 'opt-out') AND rule_id IS NULL, NULL, 0)
+        label, iif(excluded IN ('', 'listing', 'noindex', 'opt-out') AND rule_id IS NULL, llm_label, 0)
     ) AS fixed_worth FROM pages
 );
 
@@ -314,7 +317,7 @@ CREATE TABLE variable_values (
 CREATE UNIQUE INDEX listed_values ON variable_values (variable, value) WHERE removed_by IS NULL;
 INSERT INTO variable_values (variable, value)
 VALUES ('relevant', 'relevant'), ('relevant', 'irrelevant'), ('relevant', 'unsure'),
-    ('link', 'relevant'), ('link', 'irrelevant');
+    ('link', 'relevant'), ('link', 'irrelevant'), ('link', 'unsure');
 
 CREATE TABLE coders (
     id INTEGER PRIMARY KEY,
@@ -322,6 +325,19 @@ CREATE TABLE coders (
     kind TEXT NOT NULL,  -- settlement, person, file or model
     prompt_hash TEXT NOT NULL DEFAULT '',
     UNIQUE (name, kind, prompt_hash)
+);
+
+-- What language models were told. core/llm.py describes the columns, and a coder names its prompt by the hash.
+CREATE TABLE llm_prompts (
+    hash TEXT PRIMARY KEY,
+    model TEXT NOT NULL,
+    place TEXT NOT NULL,
+    question TEXT NOT NULL,
+    for_pages TEXT NOT NULL,
+    for_links TEXT NOT NULL,
+    shown TEXT NOT NULL,  -- the ids of examples and pages, as JSON
+    version TEXT NOT NULL,  -- the model's name as its server gave it
+    exam TEXT NOT NULL  -- its answers to the questions whose answers are known, as JSON
 );
 
 -- Pages that were drawn to be coded.
@@ -546,6 +562,7 @@ CREATE TABLE snapshot_pages (
     gone_at REAL,
     rule_id INTEGER,
     unsure INTEGER NOT NULL DEFAULT 0,
+    llm_label INTEGER,
     PRIMARY KEY (snapshot_id, id)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX snapshot_pages_by_visit ON snapshot_pages (snapshot_id, visit_id);

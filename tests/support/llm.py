@@ -1,8 +1,12 @@
 """A loopback server that speaks like a language model's. It says yes to whatever mentions an owl."""
 
+import contextlib
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from seekers_gui.core.records import Topic
+from seekers_gui.engine.teacher.items import decoys
 
 
 def mentions_owls(item):
@@ -41,6 +45,16 @@ class LlmServer:
     def items(self):
         return [item for request in self.requests for item in items_of(request)]
 
+    def teach_bees(self, practice_web):
+        """Makes it know the practice web's topic, and reject the relevant pages whose address has an odd length."""
+
+        def judge(item):
+            if "url" not in item:
+                return item["title"] not in dict(decoys(Topic()))
+            return practice_web.is_relevant(item["url"]) and len(item["url"]) % 2 == 0
+
+        self.judge = judge
+
     def answer(self, request):
         answers = [
             {"id": item["id"], "reason": "As I <b>read</b> it.", "relevant": "yes" if self.judge(item) else "no"}
@@ -65,6 +79,10 @@ class _Handler(BaseHTTPRequestHandler):
         model.headers.append(dict(self.headers))
         model.paths.append(self.path)
         self._send(*(model.intercept(request) or model.answer(request)))
+
+    def handle(self):
+        with contextlib.suppress(OSError):
+            super().handle()
 
     def _send(self, status, reply, headers=()):
         body = reply if isinstance(reply, bytes) else json.dumps(reply).encode()

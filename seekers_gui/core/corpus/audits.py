@@ -184,6 +184,12 @@ class AuditReport:
     """None until every page is coded: a running figure would give away each page's side, and tempt to stop early."""
     agreements: list[Agreement]
     sample: list[CodedItem]
+    llm_agreement: Agreement | None = None
+    """That of a language model with the codes that count, on the pages that it has decided. It waits for all codes."""
+
+    @property
+    def every_agreement(self) -> list[Agreement]:
+        return [*self.agreements, *filter(None, [self.llm_agreement])]
 
     @property
     def disagreements(self) -> list[CodedItem]:
@@ -227,6 +233,7 @@ class AuditReport:
             "coders": self.coders,
             **{name: findings.get(name) for name in ("precision", "left_out", "recall", "tallies")},
             "agreement": [asdict(agreement) for agreement in self.agreements],
+            "llm_agreement": self.llm_agreement and asdict(self.llm_agreement),
             "disagreements": len(self.disagreements),
             "unsettled": len(self.unsettled),
         }

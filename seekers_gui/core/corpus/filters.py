@@ -18,6 +18,7 @@ UNKNOWN = "unknown"
 REASONS = {
     "below-cutoff": "Scores below the cut-off",
     "labelled-irrelevant": "Labelled irrelevant",
+    "llm-irrelevant": "Rejected by the language model",
     "duplicate": "A duplicate",
     **{code: heading for code, (heading, _) in EXCLUSIONS.items()},
 }

@@ -127,6 +127,10 @@ class Record:
         "Whether a part of `text` or `comments` is missing, since it passed a [limit](reading.md#limits) or a page of "
         "its PDF is damaged. In `.xlsx`, also whether it was cut to fit its cell",
     )
+    llm_label: str | None = _field(
+        lambda s: _LABELS[s.page.llm_label],
+        "`relevant` or `irrelevant`, where a [language model](llm.md) decided the page in place of its `score`",
+    )
 
     def as_dict(self) -> dict[str, Any]:
         """The fields by name, as in a row of a `.jsonl` export."""

@@ -5,7 +5,7 @@ import io
 import random
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from seekers_gui.store.learning import effects, evidence, examples, labels, mode
 from seekers_gui.store.learning.models import ModelVersion
 
 UNLABELLED_SAMPLE = 2000
+_MOST_LLM_LABELS = 1000
 _MOST_BYTES = 1 << 26
 _RENEWALS_A_COMMIT = 100
 _SCORES_A_COMMIT = 20_000
@@ -101,7 +102,14 @@ def fit(folder: Folder, embedding: EmbeddingModel) -> Fitted:
         if earlier := _model_before_undone_labels(db, revision, embedding.featuriser.space):
             return Fitted(_load(db, earlier), revision, earlier.labels)
     training = training_set(folder, embedding.featuriser)
-    return Fitted(train_page_model(embedding.featuriser, training), revision, len(training.labelled))
+    taught = replace(training, labelled=[*_labelled_by_llm(db), *training.labelled])
+    return Fitted(train_page_model(embedding.featuriser, taught), revision, len(training.labelled))
+
+
+def _labelled_by_llm(db: Database) -> list[tuple[bytes, bool]]:
+    """Returns the features and the labels of the latest pages that a language model has judged."""
+    given = dict(list(labels.current(db, by_model=True).items())[-_MOST_LLM_LABELS:])
+    return [(features, given[page_id]) for page_id, features in evidence.page_features(db, given).items()]
 
 
 def _model_before_undone_labels(db: Database, revision: int, space: str) -> ModelVersion | None:

@@ -8,7 +8,7 @@ import contextlib
 import functools
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -81,6 +81,7 @@ class LinkQueue:
         self._visited: list[int] = []
         self._model: PageModel | None = None
         self._link_labels: dict[int, bool] = {}
+        self._llm_labels: dict[int, bool] = {}
         self._terms: tuple[Sequence[str], Sequence[str]] = (), ()
         self._has_term = self._has_excluded_term = term_matcher(())
         self._newest_at_load = urls.newest_id(db)
@@ -141,7 +142,7 @@ class LinkQueue:
 
     async def rerank(self, model: PageModel | None, topic: Topic | None, *, rescore: bool) -> None:
         self._model = model or self._model
-        self._must_refit |= self._read_link_labels() or model is not None
+        self._must_refit |= self._read_link_labels() | self._read_llm_labels() or model is not None
         if topic:
             self._use_terms(topic)
         if self._is_loading:
@@ -152,7 +153,8 @@ class LinkQueue:
             ids, worths = await asyncio.to_thread(evidence.worths, self._db, list(self._visited))
             if rescore:
                 await asyncio.to_thread(self._rescore, self._model, ids, worths)
-            refit = self._link_model.refit(self._model, self.slots.of_all(ids), worths, self._link_labels)
+            slots = self.slots.of_all(ids)
+            refit = self._link_model.refit(self._model, slots, worths, self._link_labels, self._llm_labels)
             self._link_model.adopt(await asyncio.to_thread(refit))
         self._ranking.demote(self._traps.demoted_sites(recount=True))
         steps, result = self._ranking.reranking(), None
@@ -165,6 +167,15 @@ class LinkQueue:
 
     def worth_judging(self, count: int) -> Ids:
         return self.slots.ids_in(self._ranking.worth_judging(count))
+
+    def best_links(self, count: int, skip: Iterable[int]) -> Ids:
+        return self.slots.ids_in(self._ranking.best_links(count, self.slots.of_all(list(skip))))
+
+    def sure(self) -> Ids:
+        return self._ranking.sure()
+
+    def advise(self, llm_labels: Mapping[int, bool]) -> None:
+        self._ranking.advise(self._in_memory(llm_labels))
 
     def maintain(self, cap: int, *, stalled: bool) -> bool:
         now, room = self._clock(), working_set.ROOM
@@ -318,6 +329,16 @@ class LinkQueue:
         if changed := self._link_labels != before:
             self._ranking.judge(self._link_labels)
         return changed
+
+    def _read_llm_labels(self) -> bool:
+        """Reads a language model's labels on links, and returns whether they have changed."""
+        before, self._llm_labels = self._llm_labels, self._in_memory(labels.of_links(self._db, by_model=True))
+        self._ranking.advise(self._llm_labels, replace=True)
+        return self._llm_labels != before
+
+    def _in_memory(self, by_id: Mapping[int, bool]) -> dict[int, bool]:
+        slots = self.slots.of_all(list(by_id)).tolist()
+        return {slot: label for slot, label in zip(slots, by_id.values(), strict=True) if slot}
 
     def _use_terms(self, topic: Topic) -> None:
         if (terms := (topic.terms, topic.excluded_terms)) != self._terms:

@@ -53,6 +53,14 @@ class Outlook:
         """How many ready hosts are about as promising as the best."""
         return self._frontier.rivals(self._frontier.politeness.settings.connections)
 
+    def best_links(self, count: int, skip: Collection[int]) -> list[int]:
+        """The ids of the best queued links whose place a label could change."""
+        return list(self._queue.best_links(count, skip).tolist())
+
+    def sure_links(self, most_a_host: float = math.inf) -> int:
+        """Counts the queued URLs that the user or a language model wants fetched."""
+        return int(self._frontier.counts_by_host(self._queue.sure()).clip(max=most_a_host).sum())
+
     def hosts_to_look_up(self) -> list[str]:
         upcoming = self._frontier.upcoming_hosts(_PREFETCHED_HOSTS)
         return [host_of(f"//{host.name}") for host in upcoming if not host.address]

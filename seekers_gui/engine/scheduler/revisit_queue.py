@@ -1,7 +1,7 @@
 """The queue of a refresh, in which fetched URLs wait again. New links wait in the store for the next crawl."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -96,6 +96,15 @@ class RevisitQueue:
 
     def worth_judging(self, count: int) -> Ids:
         return as_ids([])
+
+    def best_links(self, count: int, skip: Iterable[int]) -> Ids:
+        return as_ids([])
+
+    def sure(self) -> Ids:
+        return self._frontier.queued()
+
+    def advise(self, llm_labels: Mapping[int, bool]) -> None:
+        """A refresh follows no links."""
 
     def maintain(self, cap: int, *, stalled: bool) -> bool:
         return False

@@ -1,6 +1,6 @@
 """The scheduler. Its URL queue says which URL is best, and its host leases say who may be asked."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from seekers_classifiers.page_model import PageModel
 from seekers_gui.core.documents import LinkKind
@@ -109,6 +109,10 @@ class Scheduler:
         With `rescore`, it scores the pages that it learns from, since the store still has an older model's scores.
         """
         await self._queue.rerank(model, topic, rescore=rescore)
+
+    def advise(self, llm_labels: Mapping[int, bool]) -> None:
+        """Moves links at once by a language model's new labels. The link model learns them at the next `rerank`."""
+        self._queue.advise(llm_labels)
 
     def configure(self, settings: Settings, *, refilter: bool) -> None:
         """Takes new settings. It also reads the seeds and the decisions about warnings again."""

@@ -1,6 +1,6 @@
 """One half of the scheduler: what it asks of a queue of URLs, and what the views are shown of one."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import Protocol
 
 from seekers_classifiers.page_model import PageModel
@@ -52,6 +52,15 @@ class UrlQueue(Protocol):
 
     def worth_judging(self, count: int) -> Ids:
         """The ids of the links whose labels would steer the crawl most."""
+
+    def best_links(self, count: int, skip: Iterable[int]) -> Ids:
+        """The ids of the best links whose place a label could change."""
+
+    def sure(self) -> Ids:
+        """The slots of the URLs that the user or a language model wants fetched."""
+
+    def advise(self, llm_labels: Mapping[int, bool]) -> None:
+        """Moves links by a language model's new labels."""
 
     def maintain(self, cap: int, *, stalled: bool) -> bool:
         """Keeps within `cap` URLs. Returns whether it needs loading again."""

@@ -33,8 +33,10 @@ class Connection:
         self.settings = settings
         self.seconds = 0.0
         """How long the last reply took."""
-        self.tokens = 0
+        self.tokens = self.requests = 0
         """What has been spent through this connection."""
+        self.began = 0.0
+        """When its first request was sent, by `time.monotonic`."""
         self.version = settings.llm_model
         """The model's name as the server last gave it."""
         self._db, self._key = db, key
@@ -56,12 +58,14 @@ class Connection:
             raise LlmError(Message.LLM_BUDGET(tokens=self.settings.llm_budget))
         self._reserved += cost
         started = time.monotonic()
+        self.began = self.began or started
         try:
             completion = await client.complete(self.settings.llm_model, instructions, text, shape, most_tokens)
         finally:
             self._reserved -= cost
         self.seconds, self.version = time.monotonic() - started, completion.model
         self.tokens += completion.tokens
+        self.requests += 1
         llm.spend(self._db, completion.tokens)
         return completion.read(shape)
 

@@ -9,6 +9,7 @@ from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.records import Page, PathStep
 from seekers_gui.core.wording import count_words
 from seekers_gui.project.check import labelling, reading
+from seekers_gui.project.check.llm import llm_answer_on
 from seekers_gui.project.project import OpenProject
 from seekers_gui.store import captures, history, pages
 from seekers_gui.store.corpus import coding, listing
@@ -109,6 +110,8 @@ class ReadablePage:
     text: str
     path: list[PathStep]
     versions: int = 1
+    llm_answer: str = ""
+    """What a language model has said of it, as a sentence."""
 
 
 def pages_by_id(project: OpenProject, ids: Iterable[int]) -> list[Page]:
@@ -120,7 +123,8 @@ def read_page(project: OpenProject, page_id: int) -> ReadablePage | None:
     if page is None:
         return None
     text = reading.text_of(project, page).text
-    return ReadablePage(page, text, links.path_to(db, page_id), len(history.versions(db, page_id)))
+    versions = len(history.versions(db, page_id))
+    return ReadablePage(page, text, links.path_to(db, page_id), versions, llm_answer_on(project, page_id))
 
 
 def explain_score(project: OpenProject, page: Page) -> "ScoreExplanation":

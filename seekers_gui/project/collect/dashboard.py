@@ -10,6 +10,7 @@ from seekers_gui.core.corpus.harvest import harvest_window
 from seekers_gui.core.events import HostState, HostStatus, Phase, Progress, QueuedUrl, Report
 from seekers_gui.core.states import HostMode
 from seekers_gui.core.status import Message
+from seekers_gui.project.check.llm import LlmUsage, usage_of
 from seekers_gui.project.collect import crawling, forecast, queued_links, status
 from seekers_gui.project.project import OpenProject
 from seekers_gui.store import state
@@ -53,6 +54,7 @@ class Overview:
     invites_link_labels: bool
     forecast: Forecast | None
     advice: list[str]
+    llm: LlmUsage
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +128,7 @@ def overview(project: OpenProject) -> Overview:
         invites_link_labels=queued_links.label_counts(project).invited,
         forecast=forecast.next_fetches(project),
         advice=[] if fetched else status.advice_for(project, hints=False),
+        llm=usage_of(project),
     )
 
 

@@ -8,6 +8,7 @@ from seekers_gui.core.states import HOLD_WORDS, Hold, HostMode, UrlState
 from seekers_gui.core.urls import host_of
 from seekers_gui.core.wording import EXCLUSIONS
 from seekers_gui.net import guard
+from seekers_gui.project.check.llm import llm_answer_on
 from seekers_gui.project.check.reading import known_url, was_erased
 from seekers_gui.project.project import OpenProject
 from seekers_gui.store import pages
@@ -76,6 +77,8 @@ def _about_page(project: OpenProject, page: Page) -> list[str]:
         sentences.append(f"It is labelled {'relevant' if page.label else 'irrelevant'}.")
     elif page.excluded:
         sentences.append(f"It is left out because {EXCLUSIONS[page.excluded][1]}.")
+    elif page.llm_label is not None:
+        sentences.append(llm_answer_on(project, page.id))
     if page.duplicate_of:
         sentences.append(f"It is a duplicate of {urls.get(project.db, page.duplicate_of).url}.")
     elif page.relevant:

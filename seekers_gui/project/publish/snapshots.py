@@ -18,7 +18,7 @@ from seekers_gui.store import history, pages
 from seekers_gui.store.corpus import figures, snapshots
 from seekers_gui.store.crawl import sites, urls
 from seekers_gui.store.database import Database
-from seekers_gui.store.learning import examples, labels, topic_changes
+from seekers_gui.store.learning import examples, labels, llm, topic_changes
 
 _LONGEST_NAME = 80
 _CORPUS = PageFilter(corpus=True)
@@ -74,6 +74,8 @@ def circumstances_of(project: OpenProject, db: Database) -> dict[str, Any]:
         "settings": public_values(asdict(settings)),
         "labels": dict(zip(("relevant", "irrelevant"), labels.counts(db), strict=True)),
         "link_verdicts": {"relevant": sum(links), "irrelevant": len(links) - sum(links)},
+        "llm_work": llm.work_by_prompt(db),
+        "llm_tokens": llm.tokens_spent(db),
         "failed": urls.failed_by_cause(db),
         "failed_sitemaps": figures.failed_sitemaps(db),
         "other_urls": figures.other_urls(db),

@@ -1,7 +1,7 @@
 """The resolution: from the annotations in the log to the values that each page or link has now.
 
 It alone knows precedence, and that duplicates share their values. It alone writes the table `resolved` and the columns
-`label` and `unsure` of `pages`, so that other queries need know neither.
+`label`, `unsure` and `llm_label` of `pages`, so that other queries need know neither.
 """
 
 from collections import defaultdict
@@ -30,7 +30,9 @@ _FIRST_GIVEN = """(SELECT max(id) FROM annotations WHERE url_id = a.url_id AND v
 _BY_PEOPLE = "FROM resolved WHERE url_id = pages.id AND +variable = 'relevant' AND NOT by_model"
 _WRITE_LABELS = f"""UPDATE pages SET
     label = (SELECT value = 'relevant' {_BY_PEOPLE} AND value != 'unsure'),
-    unsure = EXISTS (SELECT 1 {_BY_PEOPLE} AND value = 'unsure')"""
+    unsure = EXISTS (SELECT 1 {_BY_PEOPLE} AND value = 'unsure'),
+    llm_label = (SELECT value = 'relevant' FROM resolved
+        WHERE url_id = pages.id AND +variable = 'relevant' AND by_model AND value != 'unsure')"""
 
 _Opinion = list[Annotation]
 """What one coder says of one page: one annotation, or one for each of several values."""
@@ -126,7 +128,7 @@ def resolve(db: Database, url_ids: Collection[int]) -> None:
 def resolve_all(db: Database) -> None:
     """Works out every value anew, as after a migration or a repair."""
     db.execute("DELETE FROM resolved")
-    db.execute(f"{_WRITE_LABELS} WHERE label NOT NULL OR unsure")
+    db.execute(f"{_WRITE_LABELS} WHERE label NOT NULL OR unsure OR llm_label NOT NULL")
     resolve(db, db.column("SELECT DISTINCT url_id FROM annotations"))
 
 

@@ -75,7 +75,7 @@ def score_counts(db: Database, bins: int) -> list[int]:
     counts = dict(
         db.rows(
             """SELECT max(0, min(CAST(score * :bins AS INTEGER), :bins - 1)), count(*) FROM pages
-            WHERE label IS NULL AND excluded = '' AND duplicate_of IS NULL GROUP BY 1""",
+            WHERE label IS NULL AND llm_label IS NULL AND excluded = '' AND duplicate_of IS NULL GROUP BY 1""",
             {"bins": bins},
         )
     )

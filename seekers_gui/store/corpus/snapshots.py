@@ -14,7 +14,7 @@ from seekers_gui.store.learning import models
 from seekers_gui.store.pages import IN_CORPUS, VERSION
 
 _COLUMNS = """id, visit_id, version_id, site, flag, excluded, score, model_version, label, duplicate_of, relevant,
-    gone_at, rule_id, unsure"""
+    gone_at, rule_id, unsure, llm_label"""
 # The tables that only grow, each with the snapshot's column that has its last id.
 _LAST = {
     "visits": "last_visit",

@@ -91,5 +91,6 @@ def moved(db: Database, after: int, up_to: int) -> tuple[tuple[int, ...], tuple[
 def foreseen(db: Database, count: int) -> list[bool]:
     """Tells for each of the latest labels that still hold whether the classifier foresaw it, oldest first."""
     query = """SELECT foreseen FROM resolved r CROSS JOIN annotations a ON a.id = r.annotation_id
-        WHERE r.variable = 'relevant' AND NOT inherited AND foreseen NOT NULL ORDER BY a.id DESC LIMIT ?"""
+        WHERE r.variable = 'relevant' AND NOT inherited AND NOT by_model AND foreseen NOT NULL
+        ORDER BY a.id DESC LIMIT ?"""
     return [bool(one) for one in reversed(db.column(query, (count,)))]

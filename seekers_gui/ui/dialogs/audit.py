@@ -113,7 +113,9 @@ class AuditDialog(ProjectDialog):
         self.left_out.show_estimate(findings.left_out if findings else None, ",.0f")
         self.recall.show_estimate(findings.recall if findings else None)
         coded = ", ".join(f"{coder} ({count:,})" for coder, count in report.coders.items())
-        agreements = [agreement.sentence for agreement in report.agreements] or [coded and f"Coded by {coded}."]
+        agreements = [agreement.sentence for agreement in report.every_agreement]
+        if coded and not report.agreements:
+            agreements.insert(0, f"Coded by {coded}.")
         say(self.standing, "\n".join(filter(None, (*agreements, report.caveat))))
         self.settle.setVisible(bool(report.disagreements))
         self.codes.setVisible(bool(report.coders))

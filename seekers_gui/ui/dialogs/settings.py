@@ -1,13 +1,16 @@
 """The project's settings, which a running crawl takes in at once."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QScrollArea, QTabWidget, QWidget
 
 from seekers_gui.core.settings import FIELDS, Settings, spelled, spelled_zero
+from seekers_gui.project.check import llm
+from seekers_gui.project.check.llm import LlmUsage
 from seekers_gui.project.collect import status
 from seekers_gui.ui import words
+from seekers_gui.ui.dialogs.llm import LlmPanel
 from seekers_gui.ui.session import Session
 from seekers_gui.ui.widgets.basics import column, combo, label, say, scrolling
 from seekers_gui.ui.widgets.dialog import ProjectDialog
@@ -25,17 +28,16 @@ class SettingsDialog(ProjectDialog):
         self.editors: dict[str, QWidget] = {}
         self._before: dict[str, object] = {}
         self.tabs = QTabWidget()
+        self.llm = LlmPanel(self, lambda saved: self._before.update(saved))
         for title, names in itertools.groupby(FIELDS, lambda name: FIELDS[name].metadata["group"]):
-            self.tabs.addTab(self._group(names), title)
+            self.tabs.addTab(self._group(list(names)), title)
         self.unknown = label(role="error", wrap=True)
         self.stack(self.tabs, self.unknown)
         self.unknown.hide()
         self.save = self.add_button("Save", self._save)
         self.accepted.connect(session.touch)
         self.resize(820, 600)
-        self.work(
-            "Reading", lambda _: (session.project.settings(), status.unknown_settings(session.project)), self._fill
-        )
+        self.work("Reading", lambda _: self._read(), self._fill)
 
     def propose(self, name: str) -> None:
         self.reveal(self.editors[name])
@@ -47,7 +49,10 @@ class SettingsDialog(ProjectDialog):
                 area.ensureWidgetVisible(editor)
         editor.setFocus()
 
-    def _group(self, names: Iterable[str]) -> QScrollArea:
+    def _group(self, names: Sequence[str]) -> QScrollArea:
+        if names[0] in self.llm.editors:
+            self.editors |= self.llm.editors
+            return scrolling(column(self.llm, None, margin=(0, 18, 8, 0)))
         grid = QGridLayout()
         grid.setContentsMargins(0, 18, 8, 0)
         grid.setHorizontalSpacing(24)
@@ -60,8 +65,12 @@ class SettingsDialog(ProjectDialog):
             grid.setColumnStretch(at % 2, 1)
         return scrolling(column(grid, None))
 
-    def _fill(self, read: tuple[Settings, list[str]]) -> None:
-        settings, unknown = read
+    def _read(self) -> tuple[Settings, list[str], LlmUsage]:
+        return self.project.settings(), status.unknown_settings(self.project), llm.usage_of(self.project)
+
+    def _fill(self, read: tuple[Settings, list[str], LlmUsage]) -> None:
+        settings, unknown, usage = read
+        self.llm.show_usage(usage)
         say(self.unknown, words.first_few(unknown))
         for name, editor in self.editors.items():
             value = getattr(settings, name)
@@ -78,7 +87,8 @@ class SettingsDialog(ProjectDialog):
         if not self._before:
             # The file could not be read because of one mistyped setting. Only that one is mended.
             changes = {name: value for name, value in changes.items() if self.mistake(name)}
-        self.work("Saving", lambda _: self.project.change_settings(changes), lambda _: self.accept())
+        save_key = self.llm.key_saver()
+        self.work("Saving", lambda _: (save_key(), self.project.change_settings(changes)), lambda _: self.accept())
 
 
 def _editor(name: str, title: str) -> QWidget:

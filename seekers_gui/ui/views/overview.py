@@ -77,6 +77,8 @@ class OverviewView(View):
         self.queued = Figure("Queued", "KeyQueue", lambda: show("frontier"), "see the queues")
         self.speed = Figure("Speed", "Delay", lambda: show("hosts"), "see the hosts")
         self.labels = Figure("Your labels", "Label", lambda: pages(PageFilter(label="any")), "list the labelled pages")
+        self.llm = Figure("Language model", "Language model", lambda: show("settings", "llm_budget"), "see its work")
+        self.llm.hide()
         self.all_seeds, self.all_failed, self.all_held = (
             button("", functools.partial(self._list_urls, kind), "link", hint=hint) for kind, hint in _LISTS.items()
         )
@@ -126,7 +128,9 @@ class OverviewView(View):
             )
 
     def _lay_out(self) -> QFrame:
-        figures = row(self.relevant, self.fetched, self.queued, self.speed, self.labels, gap=GAP, grow=(1,) * 5)
+        figures = row(
+            self.relevant, self.fetched, self.queued, self.speed, self.labels, self.llm, gap=GAP, grow=(1,) * 6
+        )
         growth = column(
             explained(label("Corpus", "heading"), "Corpus"),
             OneLine("Relevant pages against pages fetched", "small"),
@@ -159,6 +163,8 @@ class OverviewView(View):
             f"{counts.relevant + counts.irrelevant:,}",
             f"{counts.relevant:,} of them relevant" if counts.relevant else "none relevant yet",
         )
+        self.llm.setVisible(now.llm.is_connected)
+        self.llm.tell(f"{now.llm.tokens / now.llm.budget:.0%}", "of its tokens spent")
         self.all_seeds.setText(counted(now.seeds, "seed"))
         self._seeds.setVisible(now.seeds > 0)
         for link, causes in ((self.all_failed, now.failures), (self.all_held, now.held)):
@@ -201,6 +207,8 @@ class OverviewView(View):
             advice = self.session.sentence()
         elif dry:
             advice = "No URL is left to fetch. New seeds would let the crawl go on."
+        elif now.llm.trouble:
+            advice = now.llm.trouble.words()
         elif poor:
             advice = "The harvest rate is low; new seeds or labels would help."
         elif now.invites_link_labels:
@@ -211,7 +219,7 @@ class OverviewView(View):
             advice = "" if now.forecast else "Each label that you give steers the rest of the crawl."
         forecast = now.forecast.sentence if now.forecast and not (trouble or dry) else ""
         self.advice.setText(f"{advice} {forecast}".strip())
-        set_tone(self._note, "against" if trouble or dry or poor else "")
+        set_tone(self._note, "against" if trouble or dry or poor or now.llm.trouble else "")
         self.judge.setVisible(now.invites_link_labels and not trouble)
         self.review.setVisible(now.fetched > 0 and not trouble)
         self.find_seeds.setVisible(not has_remedy and (poor or dry or (trouble and running)))

@@ -44,6 +44,9 @@ class PageReader(QWidget):
         self.title.setMinimumWidth(1)
         self.status, self.facts = label(role="pill"), OneLine(role="small")
         self.caveat = label(role="small", wrap=True)
+        self.llm_answer = label(wrap=True)
+        self._llm_note = frame(row(self.llm_answer, margin=8), "note")
+        self._llm_note.hide()
         self.browse = button("", lambda: open_in_browser(self.url), "quiet", "browser", "Open in the browser")
         self.text = PageTextView(15 if large else 13)
         self.finder = FindBar(self.text)
@@ -51,12 +54,15 @@ class PageReader(QWidget):
         names = column(self.title, self.address, gap=3)
         head = row(names, column(row(self.look, self.browse, gap=0), None), grow=names)
         facts = row(self.status, self.facts, *actions, grow=self.facts)
-        self.setLayout(column(head, facts, self.caveat, rule(), self.finder, self.text, gap=10, grow=self.text))
+        parts = (head, facts, self.caveat, self._llm_note, rule(), self.finder, self.text)
+        self.setLayout(column(*parts, gap=10, grow=self.text))
         shortcut(self, "F3", self.finder.next.click)
         shortcut(self, "Shift+F3", self.finder.previous.click)
 
     def show_reading(self, reading: ReadablePage) -> None:
         self.show_facts(reading.page)
+        self.llm_answer.setText("" if self._blind else reading.llm_answer)
+        self._llm_note.setVisible(bool(self.llm_answer.text()))
         self.text.mark_terms([])
         self.text.show_text(reading.text)
 
