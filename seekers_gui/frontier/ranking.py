@@ -110,7 +110,7 @@ class Ranking:
         ids = ids[(self.knowledge.marks[ids] & (_NOT_TO_JUDGE | Mark.DEMOTED).value == 0) & ~np.isin(ids, skip)]
         if len(ids) > count:
             ids = ids[np.argpartition(-self.frontier.priorities_of(ids), count)[:count]]
-        return ids[np.argsort(-self.frontier.priorities_of(ids), kind="stable")]
+        return as_ids(ids[np.argsort(-self.frontier.priorities_of(ids), kind="stable")])
 
     def worth_judging(self, count: int) -> Ids:
         """The queued links whose labels would steer the crawl most."""

@@ -18,6 +18,7 @@ from seekers_gui.core.settings import FIELDS, public_values
 from seekers_gui.core.states import Outcome
 from seekers_gui.core.status import Message, Status
 from seekers_gui.corpus.datasheet.flow import flow_of
+from seekers_gui.corpus.datasheet.llm import llm_facts
 from seekers_gui.corpus.datasheet.methods import SCOPE, citation, methods_paragraph
 from seekers_gui.corpus.estimates import report_of, share_found
 from seekers_gui.corpus.sites import SiteTable
@@ -92,6 +93,7 @@ def facts_of(
         },
         "topic": _topic(db, circumstances),
         "model": _model(db, frame, circumstances) | {"unsure": unsure},
+        "language_model": llm_facts(db, circumstances),
         **_sites(db, circumstances),
         "settings": settings,
         "runs": _runs(db),

@@ -9,7 +9,7 @@ from seekers_gui.core.corpus.filters import REASONS
 from seekers_gui.corpus.datasheet.methods import Facts
 from seekers_gui.corpus.markup import tag
 
-_JUDGED = ("below-cutoff", "labelled-irrelevant", "rule")
+_JUDGED = ("below-cutoff", "labelled-irrelevant", "llm-irrelevant", "rule")
 _STAGES = {
     "found": "URLs found",
     "retrieved": "pages fetched",

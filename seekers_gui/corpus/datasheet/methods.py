@@ -9,6 +9,7 @@ from typing import Any
 from seekers_gui.core.corpus.audits import Agreement, Estimate
 from seekers_gui.core.sites import SiteOutcome
 from seekers_gui.core.wording import counted
+from seekers_gui.corpus.datasheet.llm import agreement_sentence, llm_sentences
 
 Facts = Mapping[str, Any]
 
@@ -148,6 +149,11 @@ def _selection(facts: Facts) -> Iterator[str]:
         f"We kept those that scored {model['cutoff']:.2f} or more"
         f"{', with our labels overruling the classifier' * any(model['labels'].values())}."
     )
+    if llm := facts["language_model"]:
+        prompts = llm["prompts"]
+        first, last = min(one["first_at"] for one in prompts), max(one["last_at"] for one in prompts)
+        dates = period({"first_fetch": first, "last_fetch": last})
+        yield from llm_sentences(llm, dates, _listed(one["version"] for one in prompts))
     if topic["criteria"]:
         yield "The datasheet gives our written inclusion criteria."
     if links := sum(model["link_verdicts"].values()):
@@ -181,6 +187,8 @@ def _corpus(facts: Facts) -> Iterator[str]:
 def _validation(facts: Facts) -> Iterator[str]:
     if audit := leading_audit(facts):
         yield from _audit(audit)
+        if facts["language_model"]:
+            yield agreement_sentence(audit)
         if (others := len(facts["audits"]) - 1) > 0:
             yield f"We drew {counted(others, 'other audit sample')}, which the datasheet lists."
     else:

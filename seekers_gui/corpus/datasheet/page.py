@@ -7,6 +7,7 @@ from importlib import resources
 from xml.etree.ElementTree import Element, tostring
 
 from seekers_gui.core.corpus.forecast import Forecast
+from seekers_gui.core.llm import THIS_COMPUTER
 from seekers_gui.core.settings import FIELDS, spelled, spelled_zero
 from seekers_gui.core.sites import MEANINGS, SiteOutcome
 from seekers_gui.core.wording import counted, ticks
@@ -27,6 +28,7 @@ def html_of(facts: Facts) -> str:
     sections = {
         "Methods": [tag("blockquote", facts["methods"])],
         "Purpose": _purpose(facts["topic"], facts["model"]),
+        **({"Prompts": _prompts(facts["language_model"])} if facts["language_model"] else {}),
         "Flow": _flow(facts),
         "Quality": quality(facts),
         "Sites": _seed_sites(facts),
@@ -115,6 +117,29 @@ def _purpose(topic: Facts, model: Facts) -> Iterator[Child]:
         for change in topic["changes"]
     )
     yield table(("Topic changed", "How", "Pages by then"), changes)
+
+
+def _prompts(llm: Facts) -> Iterator[Child]:
+    yield tag(
+        "p",
+        f"A language model accepted {counted(llm['pages_accepted'], 'page')} and rejected {llm['pages_rejected']:,}, "
+        f"judged {counted(llm['links'], 'link')}, and spent {counted(llm['tokens'], 'token')}. It got the address, "
+        "title and beginning of one page at a time, or a list of links with the words around them. The temperature was "
+        "0 and reasoning was off, where its server allowed that. The examples' first words are withheld here, and "
+        "examples and pages that have since been removed are left out.",
+    )
+    for prompt in llm["prompts"]:
+        yield tag("h3", f"Prompt {prompt['hash']}")
+        yield _terms(
+            ("Model", prompt["model"]),
+            ("Version, as the server gave it", prompt["version"]),
+            ("Server", prompt["server"].replace(THIS_COMPUTER, "on the researcher's computer")),
+            ("Asked", f"{_moment(prompt['first_at'])} to {_moment(prompt['last_at'])}"),
+            ("Answers", f"{counted(prompt['pages'], 'page')} and {counted(prompt['links'], 'link')}"),
+            ("Check beforehand", prompt["exam"]),
+            ("For a page", tag("p.written", prompt["for_pages"])),
+            ("For links", tag("p.written", prompt["for_links"])),
+        )
 
 
 def _terms(*pairs: tuple[str, Child]) -> Element:

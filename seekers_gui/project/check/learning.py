@@ -21,7 +21,7 @@ from seekers_gui.engine.learning.training import Trained
 from seekers_gui.net import hub
 from seekers_gui.project.project import OpenProject
 from seekers_gui.store import pages, state
-from seekers_gui.store.learning import evidence, examples, labels, models
+from seekers_gui.store.learning import evidence, examples, labels, llm, models
 from seekers_gui.store.learning.models import ModelVersion
 
 _CANDIDATES = 5000
@@ -50,9 +50,18 @@ def is_left_to_the_crawl(project: OpenProject) -> bool:
 
 
 def suggest(project: OpenProject, count: int, skip: Collection[int] = (), report: Report = no_report) -> list[Page]:
-    """The fetched, unlabelled pages whose labels would teach most."""
+    """The fetched, unlabelled pages whose labels would teach most.
+
+    First come those on which a language model and the classifier differ.
+    """
+    disputed = [page_id for page_id in llm.against_the_classifier(project.db) if page_id not in skip][:count]
+    if len(disputed) == count:
+        return pages.get_many(project.db, disputed)
+    return pages.get_many(project.db, disputed) + _uncertain(project, count - len(disputed), {*skip, *disputed}, report)
+
+
+def _uncertain(project: OpenProject, count: int, skipped: Collection[int], report: Report) -> list[Page]:
     db = project.db
-    skipped = set(skip)
     ids = [page_id for page_id in evidence.ids_to_ask(db) if page_id not in skipped]
     if not ids:
         return []
