@@ -59,12 +59,19 @@ class Flag(StrEnum):
     SOFT_404 = "soft-404"
     NOINDEX = "noindex"
     LISTING = "listing"
+    FORM = "form"
+    VARIANT = "variant"
+    """An old version of a page, a diff or a list of its changes, or an untranslated copy."""
     STAND_IN = STAND_IN
     """Its site gave it in a bad spell. The URL is queued again."""
 
 
 WALLS = (Flag.NEEDS_JAVASCRIPT, Flag.CONSENT_WALL, Flag.PAYWALL, Flag.CHALLENGE)
 """Behind these stands some other page, so that two of them being equal says nothing."""
+
+
+LOADED = "data-seekers-loaded"
+"""The attribute of a rendered page's root that says whether its scripts got `all` that they asked for, or a `part`."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +104,9 @@ class Document:
     has_empty_frame: bool = False
     """Whether it has scripts, and next to nothing where its content belongs. They may be about to fill that."""
     truncated: bool = False
-    """Whether the text or the comments were cut at a limit."""
+    """Whether the text or the comments were cut at a limit, or go on beyond what was loaded."""
+    more_button: str | None = None
+    """The label of the button behind which its list goes on. It is empty for scrolling, and None if nothing does."""
     comments: str = ""
     """What readers have written below the text."""
 

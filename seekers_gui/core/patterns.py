@@ -13,6 +13,7 @@ class Pattern(Enum):
     LONG_URLS = "{0}: very long URLs"
     MANY_PARAMETERS = "{0}: very many parameters"
     REPEATING_PATHS = "{0}: repeating paths"
+    VARIANTS = "{0}: old versions, diffs and source views"
     IDLE_PARAMETER = "{0}: the parameter {1}"
     MIRRORED_HOST = "{0} copies {1}"
     MIRRORED_FOLDER = "{0} copies another folder"

@@ -57,6 +57,7 @@ class Message(Enum):
     )
     NO_SEEDS = "There are no seeds to start from; add some."
     ALL_VISITED = "Every URL that was found has been visited; add seeds to go on."
+    PARTLY_LOADED = "{count:,} of the pages or lists could be loaded only in part, so they may lead to more."
     ALL_HELD = "No URL is left to fetch. {count:,} held back: {rule:hold}. {rule:remedy}"
     SEEDS_HELD = "No seed was fetched. {count:,} held back: {rule:hold}. {rule:remedy}"
     SEEDS_FAILED = "No seed could be fetched. {cause:cause}: {count:urls}. Check the addresses, or try them again."

@@ -19,6 +19,8 @@ EXCLUSIONS = {
     "stand-in": ("A site's passing notice", "its site gave a notice in its place, and it is to be fetched again"),
     "noindex": ("Asks not to be indexed", "it asks not to be indexed"),
     "listing": ("A list of other pages", "it is a list of other pages"),
+    "form": ("A form or a login", "it is a form or a login"),
+    "variant": ("A variant of another page", "it is an old version, a diff or an untranslated copy of another page"),
     "no-text": ("Has no text", "it has no text"),
     "language": ("In an unwanted language", "its language is not wanted"),
     "opt-out": ("Opts out of text mining", "it opts out of text mining"),

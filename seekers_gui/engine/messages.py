@@ -67,6 +67,8 @@ class Request:
     """The answer, if it is at hand already. No server is asked then."""
     load: Load | None = None
     """Fetches what the scripts ask for, in a request to render."""
+    more_button: str | None = None
+    """How the page's list goes on, as in a `Document`. The browser then loads that list to its end."""
 
 
 Answer = Response | Failure | RobotsFile | str

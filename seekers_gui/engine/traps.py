@@ -102,7 +102,8 @@ class TrapStage:
             warnings.withdraw(self._db, alarm)
             names.append(authority_of(alarm.samples[-1]))
 
-        refilter = self.observe_visits([*match.former_originals, known.id])
+        sent_here = fingerprints.redirected_to(self._db, known.id) if facts.page.document.flag is Flag.FORM else []
+        refilter = self.observe_visits([*match.former_originals, known.id, *sent_here])
         if (match.twin_id or facts.judgement.excluded) and self._note_whether_it_leads_on(facts):
             refilter += self.observe_visits([known.id])
         # The links of a stale page belong to its branch, which was not known when they were filtered.
@@ -113,7 +114,7 @@ class TrapStage:
         """Takes the URLs whose visit has ended, or has come to count differently."""
         names = []
         for visit in fingerprints.visits_to(self._db, url_ids):
-            lifted = self._detectors.waste.note(visit.url_id, visit.url, visit.parent_id, visit.gain, visit.leads_on)
+            lifted = self._note_gain(visit)
             for alarm in lifted:
                 self._alarms.pop(alarm.pattern, None)
                 warnings.withdraw(self._db, alarm)
@@ -210,10 +211,14 @@ class TrapStage:
     def _recall_gains(self, first_visit: int, last_visit: int) -> None:
         waste = self._detectors.waste
         for visit in fingerprints.past_visits(self._db, first_visit, last_visit):
-            waste.note(visit.url_id, visit.url, visit.parent_id, visit.gain, visit.leads_on)
+            self._note_gain(visit)
             self._note_folder(visit)
         if self._remembers_all:
             warnings.withdraw_all_but(self._db, WarningKind.WASTE, waste.patterns())
+
+    def _note_gain(self, visit: VisitGain) -> list[Alarm]:
+        waste = self._detectors.waste
+        return waste.note(visit.url_id, visit.url, visit.parent_id, visit.gain, visit.leads_on, visit.form_link)
 
     def _note_folder(self, visit: VisitGain) -> bool:
         is_page = visit.gain is Gain.PAGE or bool(visit.original_url)

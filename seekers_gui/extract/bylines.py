@@ -1,6 +1,5 @@
 """The date and the author that a page shows beside its headline."""
 
-import datetime
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from itertools import zip_longest
 import dateparser  # type: ignore[import-untyped]
 
 from seekers_gui.extract.content.lines import Line
-from seekers_gui.extract.metadata import iso_date
+from seekers_gui.extract.metadata import iso_date, publication_date
 
 _WRITTEN_DATE = re.compile(
     r"\b(?:19|20)\d\d\s?[-/.年년]\s?\d\d?\s?[-/.月월]\s?\d\d?(?!\d)日?"
@@ -95,7 +94,7 @@ def _dates(lines: list[Line], language: str, *, only_marked: bool = False) -> It
             continue
         is_sentence = line.text.endswith((".", "。", "!")) and len(before.split()) > 1
         if _PUBLISHED.search(before) or (not is_sentence and (line.stamp or not only_marked)):
-            date = (written_date(match[0], language) if match else "") or iso_date(line.stamp)
+            date = (written_date(match[0], language) if match else "") or publication_date(line.stamp)
             if date:
                 yield line, date
 
@@ -103,7 +102,7 @@ def _dates(lines: list[Line], language: str, *, only_marked: bool = False) -> It
 def written_date(written: str, language: str) -> str:
     """Turns a written date into an ISO date.
 
-    The result is empty if day and month could be either way round, or if the day is still to come.
+    The result is empty if day and month could be either way round, or if nothing can have been published on that day.
     """
     if not (match := _WRITTEN_DATE.search(written)):
         return ""
@@ -111,8 +110,7 @@ def written_date(written: str, language: str) -> str:
         date = _date_in_figures(int(match[1]), match[2], int(match[3]), match[4], language)
     else:
         date = iso_date("-".join(re.findall(r"\d+", match[0]))) or _date_in_words(match[0], language)
-    tomorrow = datetime.datetime.now(datetime.UTC) + datetime.timedelta(1)
-    return date if date <= tomorrow.isoformat() else ""
+    return publication_date(date)
 
 
 def _date_in_figures(first: int, separator: str, second: int, year: str, language: str) -> str:

@@ -1,6 +1,7 @@
 """Fingerprints by which equal and nearly equal texts are found."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,9 @@ _SLOTS = 128
 _BANDS = 6
 _ROWS = 5
 _RESEMBLANCE = 0.9
+_WORDS_OF_A_SENTENCE = 6
+# In scripts without spaces, each sign counts as a word.
+_WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\d\u2e80-\u9fff]+")
 _SPACE = b" \t\r\n"
 _SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 _NO_HASH = np.uint64(2**64 - 1)
@@ -52,6 +56,29 @@ def near_duplicates(sketch_a: bytes, sketch_b: bytes) -> bool:
         return False
     agreeing = np.count_nonzero(np.frombuffer(sketch_a, "<u2") == np.frombuffer(sketch_b, "<u2"))
     return bool(agreeing >= _RESEMBLANCE * _SLOTS)
+
+
+def band_of(name: str) -> int:
+    """Returns a key under which the index of bands can list the pages that go by one name."""
+    digest = hashlib.blake2b(name.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True)
+
+
+def differ_in_wording(text_a: str, text_b: str) -> bool:
+    """Tells whether each of two short texts has words that the other lacks. Numbers do not count."""
+    a, b = _words_of(text_a), _words_of(text_b)
+    return bool(a - b and b - a)
+
+
+def have_own_sentences(text_a: str, text_b: str) -> bool:
+    """Tells whether each text has a sentence's worth of words of its own in the lines that the other lacks."""
+    lines_a, lines_b = set(text_a.split("\n")), set(text_b.split("\n"))
+    a, b = _words_of(" ".join(lines_a - lines_b)), _words_of(" ".join(lines_b - lines_a))
+    return min(len(a - b), len(b - a)) >= _WORDS_OF_A_SENTENCE
+
+
+def _words_of(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))
 
 
 def _minima(letters: bytes) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Tells pages that are no document: walls, challenges, parked domains, spam and listings.
+"""Tells pages that are no document: walls, challenges, parked domains, spam, forms, diffs and listings.
 
 A false flag costs the user a real page, so a phrase alone never suffices: the page must also have little else to say.
 """
@@ -13,9 +13,12 @@ from importlib import resources
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from seekers_gui.core.documents import Flag
+from seekers_gui.core import variants
+from seekers_gui.core.documents import Document, Flag
 from seekers_gui.core.fetching import Response
+from seekers_gui.core.urls import host_of
 from seekers_gui.extract.directives import Tags
+from seekers_gui.extract.forms import is_form
 from seekers_gui.extract.linked_data import LinkedData
 from seekers_gui.extract.listings import presents_other_pages
 
@@ -26,6 +29,8 @@ _TEASER = 1500
 _CONSENT_TEXT = 4000
 _STUFFING_SAMPLE = 2000
 _FRAMES = 10
+# An article may link to its own permanent address.
+_LINKS_TO_CHANGES = 3
 
 _TITLE_PARTS = re.compile(r"\s[-–—|·•»/]+\s|[:|!.…？！。]")
 _CHALLENGE_CODE = re.compile(
@@ -51,6 +56,7 @@ _LISTING_URL = re.compile(
 _LISTING_CLASSES = frozenset({"archive", "search-results", "tag-template", "author-template", "ns-14"})
 _LATER_PAGE = re.compile(r"/page/\d+/?(?:\?|$)|[?&]paged=")
 _WORK = re.compile("Article|Posting|QAPage|Product|Recipe")
+_HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@")
 _WORD = re.compile(r"\w+")
 _SENTENCE_END = re.compile(r"[.!?:](?:\s|$)|[。！？।؟\n\t]")
 
@@ -73,6 +79,8 @@ class PageSigns:
 def flag_of(page: PageSigns, noindex: bool) -> Flag | None:
     if flag := _stand_in(page):
         return flag
+    if is_form(page.tree):
+        return Flag.FORM
     if _is_stuffed(page.text):
         return Flag.KEYWORD_STUFFED
     # Before LISTING, which a setting can let into the corpus.
@@ -84,6 +92,24 @@ def flag_of(page: PageSigns, noindex: bool) -> Flag | None:
 def has_empty_frame(page: PageSigns) -> bool:
     """Whether a page with scripts has next to nothing where its content belongs, whatever its template says."""
     return any(True for _ in _empty_frames(page))
+
+
+def shows_history(document: Document, url: str) -> bool:
+    """Tells whether a page is a diff, or a list of changes, as its address suggests.
+
+    An address that surely says so is fetched only if the user has asked for it, so its page is not meant.
+    """
+    if not (url and variants.may_show_history(url)) or variants.is_variant_on_sight(url):
+        return False
+    own = [link.url for link in document.links if host_of(link.url) == host_of(url)]
+    if any(map(variants.is_commit, own)) or _HUNK.search(document.text):
+        return True
+    return sum(map(variants.is_variant_on_sight, own)) >= _LINKS_TO_CHANGES
+
+
+def says(text: str, subject: str) -> bool:
+    """Tells whether a text has one of the phrases that the word list gives for a subject."""
+    return _says(_folded(text), subject)
 
 
 def is_announced_challenge(response: Response) -> bool:

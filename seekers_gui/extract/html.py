@@ -5,7 +5,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from seekers_gui.core.documents import Document, Link
+from seekers_gui.core.documents import LOADED, Document, Flag, Link
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.urls import resolve
 from seekers_gui.extract import metadata
@@ -14,6 +14,7 @@ from seekers_gui.extract.content.lines import Outline
 from seekers_gui.extract.content.main_text import kind_of, main_text_of
 from seekers_gui.extract.content.selection import Selection
 from seekers_gui.extract.content.source import Source, stated_text, visible_text
+from seekers_gui.extract.continuations import continuation_of
 from seekers_gui.extract.directives import Tags, directives_of
 from seekers_gui.extract.flags import PageSigns, flag_of, has_empty_frame
 from seekers_gui.extract.links import distinct, html_links, script_redirect, target_of
@@ -38,6 +39,8 @@ def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document
     directives = directives_of(response, tags)
     page = PageSigns(response, markup, tree, title, visible, source.noscript, linked_data, tags)
     flag = flag_of(page, directives.noindex)
+    loaded = tree.root.attrs.get(LOADED) if tree.root else None
+    more_button = None if loaded else continuation_of(tree, markup, is_listing=flag is Flag.LISTING)
     delay, onward = _refresh_of(next(iter(tags.get("refresh", ())), response.header("refresh")), base)
     onward = "" if onward == response.url else onward
     scripted = script_redirect(markup) if len(visible) < _SHORT_ARTICLE else []
@@ -60,6 +63,9 @@ def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document
         author=author,
         structure=structure_of(markup),
         has_empty_frame=has_empty_frame(page),
+        # That a list may go on by scrolling is a guess, which only a browser can bear out.
+        truncated=loaded == "part" or bool(more_button),
+        more_button=more_button,
         # Last, since it spoils the tree.
         links=distinct(
             Link(link.url, link.anchor, link.context, link.kind, True) if directives.nofollow else link

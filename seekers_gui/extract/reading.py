@@ -12,7 +12,7 @@ from seekers_gui.extract.archives import Archive
 from seekers_gui.extract.decoding import codec_of, decode, decode_text, encoding_of
 from seekers_gui.extract.directives import directives_of
 from seekers_gui.extract.failures import only_unreadable
-from seekers_gui.extract.flags import is_announced_challenge
+from seekers_gui.extract.flags import is_announced_challenge, shows_history
 from seekers_gui.extract.html import read_html
 from seekers_gui.extract.links import distinct, target_of, text_links
 from seekers_gui.extract.metadata import language_of
@@ -75,6 +75,8 @@ def _read(response: Response, kind: Format | None, max_bytes: int) -> Document:
     else:
         document = _with_headers(_read_other(response, kind, max_bytes), response)
     document = within_limit(document)
+    if not document.is_index and document.flag in (None, Flag.LISTING) and shows_history(document, response.url):
+        document = dataclasses.replace(document, flag=Flag.VARIANT)
     if not document.canonical and (match := _CANONICAL_HEADER.search(",".join(response.header_values("link")))):
         return dataclasses.replace(document, canonical=target_of(match[1], response.url) or "")
     return document

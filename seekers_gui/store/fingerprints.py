@@ -3,10 +3,13 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
 
 from seekers_gui.core.fetching import REFUSING_STATUSES
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.states import Gain
+from seekers_gui.core.urls import path_of
 from seekers_gui.store.annotations import resolution
 from seekers_gui.store.crawl import urls
 from seekers_gui.store.database import Database
@@ -26,8 +29,11 @@ _VISITS = f"""SELECT u.id, u.url,
             OR p.excluded IN ('', 'rule', 'no-text', 'needs-javascript', 'consent-wall', 'paywall', 'challenge')
             THEN 'page'
         ELSE iif(p.excluded = 'language', 'error', 'nothing')
-    END, coalesce(f.leads_on, 0), coalesce(o.url, '')
+    END, coalesce(f.leads_on, 0), coalesce(o.url, ''), coalesce(r.url, ''),
+    'form' IN (p.flag, rp.flag) OR r.cause = 'action',
+    (SELECT anchor FROM links WHERE source_id = u.parent_id AND target_id = coalesce(r.id, u.id))
     FROM visits v CROSS JOIN urls u ON u.id = v.url_id LEFT JOIN pages p ON p.id = u.id
+    LEFT JOIN urls r ON r.id = u.redirect_id LEFT JOIN pages rp ON rp.id = r.id
     LEFT JOIN urls o ON o.id = p.duplicate_of LEFT JOIN fingerprints f ON f.id = u.id WHERE u.state != 'erased'"""
 
 
@@ -66,6 +72,8 @@ class VisitGain:
     leads_on: bool
     original_url: str
     """Of the page that stands for it now, or empty."""
+    form_link: str | None
+    """The words of the link to it, if it has led to a form or a login."""
 
 
 def add(db: Database, page_id: int, exact: bytes | None, sketch: bytes | None, phrases: bytes) -> None:
@@ -113,6 +121,12 @@ def of_page(db: Database, page_id: int) -> list[PossibleOriginal]:
 def naming_as_canonical(db: Database, url_id: int) -> list[PossibleOriginal]:
     query = f"{_SELECT} WHERE p.canonical_id = ? AND f.exact NOT NULL LIMIT {_CANDIDATES}"
     return [PossibleOriginal(*row) for row in db.rows(query, (url_id,))]
+
+
+def redirected_to(db: Database, url_id: int) -> list[int]:
+    """The URL through which this one was found, if it redirects to it."""
+    query = "SELECT s.id FROM urls u JOIN urls s ON s.id = u.parent_id WHERE u.id = ? AND s.redirect_id = u.id"
+    return db.column(query, (url_id,))
 
 
 def linked_with(db: Database, url_id: int, targets: Sequence[str]) -> list[PossibleOriginal]:
@@ -181,13 +195,21 @@ def past_pages(db: Database, first_visit: int, last_visit: int) -> Iterator[Past
 def past_visits(db: Database, first_visit: int, last_visit: int) -> Iterator[VisitGain]:
     """Lists visits in the order of fetching, each with what it comes to now."""
     query = f"{_VISITS} AND v.id BETWEEN ? AND ? ORDER BY v.id"
-    return (_visit(*row) for row in db.execute(query, (first_visit, last_visit)))
+    return map(_visit, db.execute(query, (first_visit, last_visit)))
 
 
 def visits_to(db: Database, url_ids: Iterable[int]) -> list[VisitGain]:
     query = f"{_VISITS} AND v.url_id = ? ORDER BY v.id"
-    return [_visit(*row) for url_id in url_ids for row in db.rows(query, (url_id,))]
+    return [_visit(row) for url_id in url_ids for row in db.rows(query, (url_id,))]
 
 
-def _visit(url_id: int, url: str, parent_id: int | None, gain: str, leads_on: int, original_url: str) -> VisitGain:
-    return VisitGain(url_id, url, parent_id, Gain(gain), bool(leads_on), original_url)
+def _visit(row: tuple[Any, ...]) -> VisitGain:
+    url_id, url, parent_id, gain, leads_on, original_url, redirected_to, is_form, anchor = row
+    form_link = (anchor or "") if is_form or _is_to_return(url, redirected_to) else None
+    return VisitGain(url_id, url, parent_id, Gain(gain), bool(leads_on), original_url, form_link)
+
+
+def _is_to_return(url: str, redirected_to: str) -> bool:
+    """Tells whether a redirect's target is told the way back, as a login is. That target is often held unseen."""
+    path = unquote(path_of(url)).partition("?")[0]
+    return len(path) > 1 and path in unquote(unquote(redirected_to.partition("?")[2]))

@@ -137,6 +137,17 @@ def apply_exclusions(db: Database, settings: Settings) -> None:
     db.execute(f"UPDATE pages SET excluded = {excluded} WHERE excluded != {excluded}", _exclusion_rules(settings))
 
 
+def count_partly_loaded(db: Database) -> int:
+    """Counts the web pages that go on beyond what was loaded of them, such as a list behind "Load more"."""
+    query = "SELECT count(*) FROM pages JOIN versions v ON v.id = version_id WHERE truncated AND media_type = ?"
+    return int(db.value(query, ("text/html",)))
+
+
+def flag_page(db: Database, page_id: int, flag: Flag) -> None:
+    """Flags a page that has no flag yet."""
+    db.execute("UPDATE pages SET flag = ?1, excluded = ?1 WHERE id = ?2 AND flag = ''", (flag, page_id))
+
+
 def flag_group(db: Database, original_id: int, flag: Flag) -> None:
     """Flags a page and its duplicates."""
     db.execute(

@@ -103,3 +103,13 @@ def test_walls_are_no_evidence_of_duplicates(site, project_on):
     assert project.counts().duplicates == 0
     assert sum(page.excluded == "needs-javascript" for page in fetched(project).values()) == 30
     assert not steering.all_warnings(project)
+
+
+def test_notices_that_share_their_small_print_are_both_kept(site, project_on):
+    terms = prose("terms", 1500)
+    notices = [site.page(f"/{name}", f"{name} closed", f"{prose(name, 10)}\n\n{terms}") for name in ("Hide", "Path")]
+    copy = site.page("/copy", "Hide closed", f"{prose('Hide', 10)}\n\n{terms}\n\n{prose('footer', 10)}")
+    project = project_on(*notices, copy)
+    run(project)
+    groups = [page.duplicate_of or page.id for page in map(fetched(project).get, (*notices, copy))]
+    assert groups[0] == groups[2] != groups[1]

@@ -2,12 +2,14 @@
 
 import textwrap
 
+import pytest
+
 from seekers_gui.core.states import WarningState
 from seekers_gui.project.collect import steering
 from tests.engine.helpers import fetched, hub, leaves, page_paths
 from tests.support.projects import run
 from tests.support.prose import prose
-from tests.support.web import Reply
+from tests.support.web import Reply, redirect
 
 NOINDEX = '<meta name="robots" content="noindex">'
 NAMES = [first + second for first in ("barn", "snowy", "tawny") for second in "abcdefghij"]
@@ -74,3 +76,19 @@ def test_a_files_views_are_one_page_but_the_next_file_is_another(site, project_o
     run(project)
     stored = fetched(project)
     assert [stored[url].duplicate_of for url in (shown, raw, other)] == [None, stored[shown].id, None]
+
+
+@pytest.mark.parametrize("needs_login", [False, True])
+def test_links_that_lead_to_a_form_are_learnt_whatever_their_words(site, project_on, needs_login):
+    threads = []
+    for name in NAMES:
+        path = f"/keskustelu/{name}/vastaa"
+        threads.append(site.page(f"/keskustelu/{name}/", name, prose(name), [(path, "Vastaa")]))
+        form = f'<h1>{name}</h1><form><input type="text" value="Vs: {name}"><textarea></textarea></form>'
+        site.route(path, redirect(f"/ovi?paluu={path}") if needs_login else f"{form}<p>{prose(path)}</p>")
+    site.fallback = lambda request: '<h1>Ovi</h1><form><input type="password"></form>' * ("/ovi" in request.path)
+    project = project_on(hub(site, threads), connections=1)
+    run(project)
+    assert {url for url, page in fetched(project).items() if not page.excluded} == {site.url("/"), *threads}
+    assert len({path for path in site.paths if path.startswith("/keskustelu") and "vastaa" in path}) <= 5
+    assert run(project).visited == 0

@@ -6,6 +6,8 @@ from tests.extract.samples import PROSE, SENTENCE, page, read
 TEASERS = "".join(f'<article><h2><a href="/p{n}">Owl story {n}</a></h2><p>{SENTENCE}</p></article>' for n in range(6))
 LINKS = "<ul>" + "".join(f'<li><a href="/p{n}">Owl story number {n}</a>' for n in range(9)) + "</ul>"
 BANNER = "<div><p>We use cookies to improve this site.</p><button>Accept all</button></div>"
+LOGIN = '<form><input name="user"><input type="password"></form>'
+REPLY = '<form><input type="text" value="Vs: Barn owls"><textarea></textarea></form>'
 LOCKED = '<meta property="article:content_tier" content="locked">'
 
 STAND_INS = [
@@ -29,6 +31,9 @@ STAND_INS = [
     (Flag.PAYWALL, page(f'<article><p>{PROSE} Men så…</p></article><div id="paywall">Bli medlem</div>')),
     (Flag.PAYWALL, page(f"<article><p>{PROSE}</p><p>Already a subscriber? Log in.</p></article>")),
     (Flag.CONSENT_WALL, page("<p>Sivusto käyttää evästeitä. Annatko suostumuksesi?</p><button>Kyllä</button>")),
+    (Flag.FORM, page('<form><textarea name="message"></textarea>Show that you are not a robot.</form>')),
+    (Flag.FORM, page(f"<h1>Kirjaudu</h1>{LOGIN}")),
+    (Flag.FORM, page(f"<h1>Barn owls</h1>{REPLY}<h2>Aiemmat</h2><p>{PROSE * 3}</p>")),
     (Flag.PARKED, page(f"<h1>owls.example</h1><p>This domain is for sale!</p>{LINKS}")),
     (Flag.SOFT_404, page("<p>Try the search.</p>", title="Page not found | Birds")),
     (Flag.SOFT_404, page("<h1>Страница не найдена</h1>")),
@@ -44,7 +49,11 @@ REAL_PAGES = [
     page(f"<p>{PROSE * 4} A site may say: this domain is for sale, subscribe to read, or verify you are human."),
     page(f"<p>{PROSE * 4}", title="Page not found: a history"),
     page("<p>Meets on Mondays.", title="CS 101 - Sections 403, 404"),
-    page('<form><textarea name="message"></textarea>Show that you are not a robot.</form>'),
+    page(f"<p>{PROSE}</p>{REPLY}"),
+    page(f"{LOGIN}<p>{PROSE}</p>"),
+    page(f"<aside>{LOGIN}</aside><p>Meets on Mondays.</p>"),
+    page(f'<h1>Guestbook</h1><form><input type="text" value="Your name"><textarea></textarea></form><p>{PROSE}</p>'),
+    page(f"<form><p>{PROSE * 5}</p><textarea></textarea></form>"),
     page(f"<article><p>{PROSE * 3}</p></article>{TEASERS}"),
     page("<table>" + "<tr><td>Barn owl<td>seen<td>Norfolk" * 100),
     page(LINKS),
@@ -109,3 +118,29 @@ def test_placeholders_in_place_of_the_text_need_javascript():
 def test_a_file_without_an_address_may_have_linked_headlines():
     document = read(page(TEASERS.replace('href="/', 'href="https://birds.example/')), url="")
     assert (document.flag, len(document.links)) == (None, 6)
+
+
+def test_a_diff_or_a_log_is_known_by_its_address_and_its_content_together():
+    diff = page(f"<pre>@@ -1,2 +1,3 @@\n+{PROSE}</pre>")
+    log = page("".join(f'<p><a href="/commit/{digit * 40}">Mend the nest box</a>' for digit in "abc"))
+    for markup in (diff, log):
+        assert read(markup, url="https://birds.example/notes/log/owls").flag is Flag.VARIANT
+        assert read(markup, url="https://birds.example/blog/on-patches").flag is None
+    assert read(page(), url="https://birds.example/history/owls").flag is None
+
+
+@pytest.mark.parametrize(
+    ("body", "button"),
+    [
+        (f"{TEASERS}<button>Näytä lisää</button>", "Näytä lisää"),
+        (f'{LINKS}<div><a href="#" class="load-more">+ 12</a></div>', "+ 12"),
+        (f'{LINKS}<div class="infinite-scroll"></div>', ""),
+        (f"{TEASERS}<button>Subscribe</button>", None),
+        (f'{TEASERS}<button>Load more</button><a href="?page=2">2</a>', None),
+        (f"<article><p>{PROSE * 4}</p></article><div>{TEASERS}<button>Load more</button></div>", None),
+    ],
+    ids=range(6),
+)
+def test_a_pages_main_list_may_go_on_by_script(body, button):
+    document = read(page(f"{body}<script>start()</script>"))
+    assert (document.more_button, document.truncated) == (button, bool(button))

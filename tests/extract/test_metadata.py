@@ -53,3 +53,12 @@ def test_an_editors_placeholder_gives_way_to_the_heading(title):
 @pytest.mark.parametrize("title", ["Untitled works of Ann Reed", "New owls", "42", "Title IX", "New"])
 def test_a_title_that_resembles_a_placeholder_is_kept(title):
     assert not is_placeholder(title)
+
+
+@pytest.mark.parametrize(
+    ("byline", "date"),
+    [("Posted on 5 May 2022, 7:10", "2022-05-05"), ("Posted on 9 May 2022", "2022-05-04"), ("", "2022-05-04")],
+)
+def test_a_byline_gives_the_local_day_of_a_stamp_in_utc(byline, date):
+    head = '<meta property="article:published_time" content="2022-05-04T22:10:00Z">'
+    assert read(page(f"<article><h1>Barn owls</h1><p>{byline}</p><p>{PROSE}</p></article>", head)).published == date

@@ -39,6 +39,5 @@ class BrowserDownloader(LocalDownloader):
         assert request.reply
         assert request.load
         self._browser = self._browser or Chromium(self._programs)
-        return Download(
-            request.reply, rendering=await self._browser.render(request.reply, request.load, self._settings)
-        )
+        rendering = await self._browser.render(request.reply, request.load, self._settings, request.more_button)
+        return Download(request.reply, rendering=rendering)

@@ -2,19 +2,29 @@
 
 from dataclasses import dataclass
 
+from seekers_gui.core import variants
 from seekers_gui.core.documents import WALLS, Flag
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.urls import host_of, origin_of, path_of, site_of
 from seekers_gui.engine.workers.parsing import ParsedPage
-from seekers_gui.extract.fingerprints import Fingerprint, near_duplicates
+from seekers_gui.extract.fingerprints import (
+    Fingerprint,
+    band_of,
+    differ_in_wording,
+    have_own_sentences,
+    near_duplicates,
+)
 from seekers_gui.extract.fingerprints import fingerprint as fingerprint_of
 from seekers_gui.frontier.traps import shapes
 from seekers_gui.frontier.traps.novelty import mostly_shared
 from seekers_gui.store import captures, fingerprints, pages
+from seekers_gui.store.crawl import urls
 from seekers_gui.store.database import Database
 from seekers_gui.store.fingerprints import PossibleOriginal
 
 _NO_EVIDENCE = (*WALLS, Flag.PARKED, Flag.KEYWORD_STUFFED, Flag.SOFT_404)
+_SHARED_BY_VERSIONS = 0.4
+_SHARED_BY_COPIES = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,16 +55,20 @@ class Duplicates:
         db, fingerprint = self._db, usable_fingerprint(page)
         if fingerprint is None:
             return Match()
-        equals = self._equals(fingerprint)
+        equals = [one for one in self._equals(fingerprint) if not self._says_something_else(one, known, page)]
         if not equals or equals[0].exact != fingerprint.exact:
             fingerprints.index(db, known.id, fingerprint.bands)
         # Sites name their home page as every page's canonical by mistake, so the texts must bear it out.
         named = fingerprints.of_page(db, canonical_id) if canonical_id else []
         named += fingerprints.naming_as_canonical(db, known.id)
         twins = equals + [one for one in named + self._views(known, page) if mostly_shared(one.phrases, page.phrases)]
+        editions = self._other_editions(known, page)
+        twins += (one for one, _ in editions)
         changed = list(dict.fromkeys(one.original_id for one in twins))
         if twins:
             fingerprints.merge(db, known.id, changed)
+        for _, lesser_id in editions:
+            pages.flag_page(db, lesser_id, Flag.VARIANT)
         if self._is_error_page(known.url, page):
             self._flag_as_missing(known.id)
         if not twins:
@@ -87,6 +101,39 @@ class Duplicates:
         candidates = fingerprints.sharing_a_band(self._db, fingerprint.bands)
         equal = [candidate for candidate in candidates if near_duplicates(candidate.sketch, fingerprint.sketch)]
         return sorted(equal, key=lambda candidate: candidate.exact != fingerprint.exact)
+
+    def _says_something_else(self, other: PossibleOriginal, known: KnownUrl, page: ParsedPage) -> bool:
+        """Tells whether two nearly equal pages of a site have their own headlines and facts, as notices do that share
+        their small print."""
+        is_exact = page.fingerprint and other.exact == page.fingerprint.exact
+        stored = None if is_exact or host_of(other.url) != host_of(known.url) else pages.get(self._db, other.id)
+        if stored is None or not differ_in_wording(stored.headline, page.document.headline):
+            return False
+        return have_own_sentences(captures.text(self._db, stored.capture_id), captures.unpack_text(page.text))
+
+    def _other_editions(self, known: KnownUrl, page: ParsedPage) -> list[tuple[PossibleOriginal, int]]:
+        """Finds the same page in other versions and languages of a manual, where it says much the same.
+
+        Each comes with the id of the lesser of the two: the older one, or the one that was not translated.
+        """
+        db, own = self._db, variants.edition_of(known.url)
+        key = [band_of(own.page)]
+        others = fingerprints.sharing_a_band(db, key)
+        if own.page != known.url:
+            fingerprints.index(db, known.id, key)
+            plain = urls.find(db, own.page)
+            others += fingerprints.of_page(db, plain.id) if plain else []
+        own_rank = (own.language in ("", page.document.language), own.release)
+        found = []
+        for other in others:
+            edition = variants.edition_of(other.url)
+            share = _SHARED_BY_VERSIONS if edition.language == own.language else _SHARED_BY_COPIES
+            if not mostly_shared(other.phrases, page.phrases, share) or not (stored := pages.get(db, other.id)):
+                continue
+            rank = (edition.language in ("", stored.language), edition.release)
+            if rank != own_rank:
+                found.append((other, other.id if rank < own_rank else known.id))
+        return found
 
     def _views(self, known: KnownUrl, page: ParsedPage) -> list[PossibleOriginal]:
         """Markup and line numbers set a file's views apart, so one that is linked needs less text in common."""

@@ -42,7 +42,7 @@ class Renderer:
         self.notice = Status()
         self._db, self._mode, self._leases = db, settings.javascript, leases
         self._browser, self._parser, self._loader = browser, parser, loader
-        self._payoff = Payoff()
+        self._payoff, self._list_payoff = Payoff(), Payoff()
         self._remedy = Message.ALLOW_JAVASCRIPT() if self._mode == JavaScript.NEVER else Message.INSTALL_BROWSER()
 
     def unmet_need(self) -> Status:
@@ -80,13 +80,19 @@ class Renderer:
     def _is_worth_rendering(self, request: Request, page: ParsedPage) -> bool:
         if self._mode == JavaScript.ALWAYS or request.was_rendered:
             return True
-        may_gain = page.is_shell or page.document.has_empty_frame or "#" in request.url
+        document = page.document
+        may_gain = page.is_shell or document.has_empty_frame or document.more_button is not None or "#" in request.url
         return may_gain and self._payoff.is_worth_trying(request.url)
 
     async def _render(self, request: Request, plain: Download, page: ParsedPage) -> Download | Postponed:
         known, misses = request.known, list[Missed]()
-        download = await self._parser.parse(request, await self._ask_browser(request, plain, misses))
-        shown = download.parsed if download.rendering and isinstance(download.parsed, ParsedPage) else None
+        download, shown = await self._show(replace(request, more_button=page.document.more_button), plain, misses)
+        # A shell's list is seen only now.
+        if shown and shown.document.more_button is not None and not misses and self._may_go_on(request, shown):
+            longer, whole = await self._show(replace(request, more_button=shown.document.more_button), plain, misses)
+            if whole:
+                self._list_payoff.note(request.url, gained=len(whole.document.links) > len(shown.document.links))
+                download, shown = longer, whole
         if shown and download.rendering and download.rendering.moved_to and shown.characters < _LITTLE_TEXT:
             moved = replace(shown.document, refresh=download.rendering.moved_to)
             return replace(download, parsed=replace(shown, document=moved))
@@ -107,6 +113,20 @@ class Renderer:
         # A script that misses something may wipe a page that was whole.
         is_whole = not page.is_shell and 2 * shown.characters >= page.characters
         return download if gained or (is_whole and ("#" not in request.url or request.was_rendered)) else plain
+
+    def _may_go_on(self, request: Request, shown: ParsedPage) -> bool:
+        return bool(self._browser) and (
+            bool(shown.document.more_button) or self._list_payoff.is_worth_trying(request.url)
+        )
+
+    async def _show(
+        self, request: Request, plain: Download, misses: list[Missed]
+    ) -> tuple[Download, ParsedPage | None]:
+        """Returns the browser's download, and its page if it has rendered one."""
+        download = await self._parser.parse(request, await self._ask_browser(request, plain, misses))
+        if download.rendering and isinstance(download.parsed, ParsedPage):
+            return download, download.parsed
+        return download, None
 
     async def _ask_browser(self, request: Request, plain: Download, misses: list[Missed]) -> Download:
         async def load(resource: Resource) -> Response | None:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 
 from seekers_classifiers.records import LinkText, PageText
+from seekers_gui.core import variants
 from seekers_gui.core.documents import Document, Flag, Link, UnreadableError
 from seekers_gui.core.fetching import Response
+from seekers_gui.core.urls import host_of
 from seekers_gui.engine.learning.embedding import EmbeddingModel
 from seekers_gui.extract.fingerprints import Fingerprint, fingerprint
 from seekers_gui.frontier.traps.novelty import sample_phrases
@@ -55,7 +57,7 @@ def parse_page(
     from seekers_gui.extract.reading import read_document
 
     document = read_document(response.showing(rendered), max_bytes)
-    others = [link for link in document.links if link.url != response.url]
+    others = [link for link in _with_current_versions(document.links, response.url) if link.url != response.url]
     links = [link for link in others if not link.nofollow]
     most = int(min(most_listed_links, _INDEX_LINKS_RANKED)) if document.is_index else _PAGE_LINKS_RANKED
     links, surplus = links[:most], links[most:]
@@ -85,6 +87,16 @@ def read_stored(response: Response, max_bytes: int) -> Document:
     if not response.body:
         raise UnreadableError("its response was dropped to make room")
     return replace(read_document(response, max_bytes), links=())
+
+
+def _with_current_versions(links: tuple[Link, ...], source: str) -> list[Link]:
+    """Adds the current version of each old one, which is held. A wiki links to its own current pages anyway."""
+    found = {link.url: link for link in links}
+    for link in links:
+        current = variants.current_version(link.url)
+        if current not in found and (variants.is_file_at_a_commit(link.url) or host_of(link.url) != host_of(source)):
+            found[current] = link._replace(url=current)
+    return list(found.values())
 
 
 def _views(url: str, media_type: str, targets: list[str]) -> list[str] | None:

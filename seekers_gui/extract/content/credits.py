@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from seekers_gui.extract import bylines
 from seekers_gui.extract.content.selection import Kind, Selection
 from seekers_gui.extract.content.source import Source
-from seekers_gui.extract.metadata import author_of, iso_date, joined_names, published_date
+from seekers_gui.extract.metadata import author_of, joined_names, local_day, publication_date, published_date
 
 with warnings.catch_warnings(action="ignore"):  # Its downloader, which is never used, misses SOCKS support.
     import htmldate
@@ -32,12 +32,12 @@ def credits_of(source: Source, selection: Selection, url: str, headline: str, la
     is_thread = selection.kind is Kind.THREAD
     byline = bylines.byline_of(own, selection.text, headline)
     stated_dates = [*source.linked_data.stated("datePublished"), *_microdata(source.tree, "datePublished", foreign)]
-    published = (
-        published_date(source.tags, source.linked_data, url)
-        or next(filter(None, (iso_date(one) or bylines.written_date(one, language) for one in stated_dates)), "")
-        or bylines.shown_date(byline, own, language, is_thread=is_thread)
-        or _date_in_head(source.tree)
-    )
+    in_words = (publication_date(one) or bylines.written_date(one, language) for one in stated_dates)
+    stamped = published_date(source.tags, source.linked_data, url) or next(filter(None, in_words), "")
+    if stamped:
+        published = local_day(stamped, bylines.shown_date(byline, [], language, is_thread=is_thread))
+    else:
+        published = bylines.shown_date(byline, own, language, is_thread=is_thread) or _date_in_head(source.tree)
     stated = author_of(source.tags, source.linked_data) or joined_names(_microdata(source.tree, "author", foreign)[:1])
     # A forum's author tag names the forum.
     if stated and (not is_thread or source.linked_data.authors()):
@@ -53,7 +53,7 @@ def _date_in_head(tree: LexborHTMLParser) -> str:
     tags = (node.html or "" for node in tree.css("head > meta"))
     head = "".join(tag for tag in tags if not _REVISION_TAG.search(tag))
     page = f"<html><head>{head}</head><body><p></p><p></p></body></html>"
-    return htmldate.find_date(page, extensive_search=False, original_date=True) or ""
+    return publication_date(htmldate.find_date(page, extensive_search=False, original_date=True) or "")
 
 
 def _microdata(tree: LexborHTMLParser, name: str, foreign: set[int]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from seekers_gui.core import variants
 from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import Alarm, KnownUrl
 from seekers_gui.core.urls import host_of, site_of
@@ -83,11 +84,17 @@ class Detectors:
         twin = self._mirrors.twin(known.url)
         alarms = [twin[1]] if twin and self._is_known(twin[0]) else []
         alarms += filter(None, [shapes.trap_on_sight(known.url)])
+        if self._is_variant(known.url):
+            alarms.append(shapes.variant_alarm(known.url))
         alarms += self._repetition.alarms_for(known)
         alarms += (alarm for url, alarm in self.folders.twins(known.url) if self._is_needless(url, known))
         if known.kind == LinkKind.PAGE:
             alarms += self.waste.alarms_for(known.url, self._decided)
         return None if any(alarm.pattern in self.released for alarm in alarms) else next(iter(alarms), None)
+
+    def _is_variant(self, url: str) -> bool:
+        plain = variants.without_revision_number(url)
+        return variants.is_variant_on_sight(url) or (plain != url and self._is_known(plain))
 
     def patterns(self) -> set[str]:
         """The patterns of all alarms that the pages seen so far have set off."""

@@ -54,6 +54,8 @@ def templates(url: str) -> tuple[str, ...]:
             if len(values) > 1 and _WORD.fullmatch(word)
         )
         narrow = [f"{path}?{one}" for one in (*chosen, query)]
+        if len(folders) > 1 and _WORD.fullmatch(last) and not _SCRIPT.search(last):
+            narrow.append(f"/{'*/' * len(folders)}{last}?{query}")
         broad = [f"{path}?{ANY}" if _SCRIPT.search(last) else f"/{ANY}?{query}", *broad]
     else:
         namespace, ending = _NAME.findall(last)[0]
@@ -124,6 +126,11 @@ def trap_on_sight(url: str) -> Alarm | None:
     if url.count("/") > 5 and (part := _repeated_part(path_of(url).partition("?")[0])):
         return _alarm(WarningKind.REPEATING_PATH, url, Pattern.REPEATING_PATHS, f"A path has “{part}” again and again.")
     return None
+
+
+def variant_alarm(url: str) -> Alarm:
+    evidence = "Its URLs name an old version of a page, a change to it, or its source."
+    return _alarm(WarningKind.REPEATED_CONTENT, url, Pattern.VARIANTS, evidence)
 
 
 def _repeated_part(path: str) -> str:

@@ -16,6 +16,7 @@ from seekers_gui.frontier.traps import shapes
 _POOR_STREAK = 2
 _PATIENCE = 8
 _BROAD_PATIENCE = 12
+_REPEATED_FORM = 4
 _SAMPLES = 5
 
 
@@ -25,6 +26,8 @@ class _Visit:
     parent: "_Visit | None"
     gain: Gain = Gain.UNKNOWN
     leads_on: bool = False
+    form_link: str | None = None
+    """The words of the link to it, if it has led to a form or a login."""
     good_links: int = 0
     """How many of the URLs that were found on it have given a page, or have led to one."""
 
@@ -38,6 +41,8 @@ class _Visit:
 
     @property
     def led(self) -> bool:
+        if self.form_link is not None:
+            return False
         return self.gain in (Gain.NOTHING, Gain.ERROR) and (self.leads_on or self.good_links > 0)
 
 
@@ -56,11 +61,16 @@ class _Tally:
         patience = (_BROAD_PATIENCE if broad else _PATIENCE) * (1 + self.pages) + self.signposts // 2
         # Good templates have dead links too. So an error counts half, unless the template also gives useless pages.
         weights = {Gain.NOTHING: 1, Gain.ERROR: 1 if self.misses >= _POOR_STREAK + self.pages else 0.5}
-        wasted = 0.0
+        wasted, form_links = 0.0, set[str]()
         for visit in reversed(self.visits):
             if visit.gain is Gain.PAGE or visit.led or wasted >= patience:
                 break
             wasted += weights.get(visit.gain, 0)
+            # The same words on each link, such as "Reply", tell an action from articles that are for members.
+            if visit.form_link in form_links:
+                wasted += _REPEATED_FORM
+            elif visit.form_link:
+                form_links.add(visit.form_link)
         self.is_poor = wasted >= _POOR_STREAK * (1 + self.pages) + self.signposts // 4
         # Where copies keep coming between its pages, these are mostly old versions and variants.
         self.is_poor |= self.misses >= 2 * _POOR_STREAK + self.pages / 2 + self.signposts
@@ -77,7 +87,9 @@ class Waste:
         self._tallies = defaultdict[str, _Tally](_Tally)
         self._poor_by_host = Counter[str]()
 
-    def note(self, url_id: int, url: str, parent_id: int | None, gain: Gain, leads_on: bool) -> list[Alarm]:
+    def note(
+        self, url_id: int, url: str, parent_id: int | None, gain: Gain, leads_on: bool, form_link: str | None = None
+    ) -> list[Alarm]:
         """Takes a visit, or a new gain for an earlier one. Returns the alarms that this lifts."""
         if url_id not in self._visits:
             self._visits[url_id] = _Visit(url, self._visits.get(parent_id))
@@ -87,12 +99,12 @@ class Waste:
         lifted = []
         while True:
             was_productive = visit.productive
-            lifted += self._revise(visit, gain, leads_on, good_links)
+            lifted += self._revise(visit, gain, leads_on, form_link, good_links)
             good_links = visit.productive - was_productive
             if not good_links or visit.parent is None:
                 return lifted
             visit = visit.parent
-            gain, leads_on = visit.gain, visit.leads_on
+            gain, leads_on, form_link = visit.gain, visit.leads_on, visit.form_link
 
     def poor_templates(self, url: str) -> int:
         """How many of its templates have lately given nothing."""
@@ -117,9 +129,10 @@ class Waste:
     def _tallies_of(self, url: str) -> list[_Tally]:
         return [self._tallies[name] for name in shapes.templates(url) if name in self._tallies]
 
-    def _revise(self, visit: _Visit, gain: Gain, leads_on: bool, good_links: int) -> list[Alarm]:
+    def _revise(self, visit: _Visit, gain: Gain, leads_on: bool, form_link: str | None, good_links: int) -> list[Alarm]:
         was_page, led, missed = visit.gain is Gain.PAGE, visit.led, visit.missed
         visit.gain, visit.leads_on, visit.good_links = gain, leads_on, visit.good_links + good_links
+        visit.form_link = form_link
         if good_links and visit.led == led:
             return []
         lifted = []
@@ -141,8 +154,8 @@ class Waste:
         tally = self._tallies[name]
         samples = tuple(visit.url for visit in tally.visits[-_SAMPLES:])
         evidence = (
-            f"{len(tally.visits) - tally.pages} of its {len(tally.visits)} URLs gave an excluded page, an error or a "
-            "copy, and the latest led to no new page."
+            f"{len(tally.visits) - tally.pages} of its {len(tally.visits)} URLs gave an excluded page, a form, an "
+            "error or a copy, and the latest led to no new page."
         )
         return Alarm(
             WarningKind.WASTE, Pattern.WASTE.of(name), site_of(host_of(samples[0])), evidence, shapes.HELD, samples

@@ -50,7 +50,9 @@ class Chromium:
         self._room = asyncio.Semaphore(TABS)
         self._idle: list[Tab] = []
 
-    async def render(self, shell: Response, load: Load, settings: Settings) -> Rendering | None:
+    async def render(
+        self, shell: Response, load: Load, settings: Settings, more_button: str | None = None
+    ) -> Rendering | None:
         """Returns None where the page has broken a limit, or its tab. Raises BrowserError if no browser works."""
         key = origin_of(shell.url), user_agent(settings.contact)
         async with self._room:
@@ -58,14 +60,14 @@ class Chromium:
                 self._idle.remove(used)
                 # The tab's last page may be to blame, so this one then gets a new tab.
                 with contextlib.suppress(Error, UnreadableError):
-                    return await self._show(used, PageLoad(shell, load, settings.max_body_bytes))
+                    return await self._show(used, PageLoad(shell, load, settings.max_body_bytes, more_button))
             for _ in range(_TRIES):
                 browser = await self._running()
                 if self._idle and len(browser.contexts) >= TABS:
                     await self._idle.pop(0).close()
                 try:
                     tab = await Tab.open(browser, *key)
-                    return await self._show(tab, PageLoad(shell, load, settings.max_body_bytes))
+                    return await self._show(tab, PageLoad(shell, load, settings.max_body_bytes, more_button))
                 except (Error, UnreadableError) as error:
                     _log.warning("%s was not rendered: %s", shell.url, str(error).partition("\n")[0])
                 # A browser may be updated, or get a new policy, while it runs. Then the page is not to blame.

@@ -8,7 +8,7 @@ from typing import Any
 
 from playwright.async_api import Error, Page, Request, Route
 
-from seekers_gui.core.documents import UnreadableError
+from seekers_gui.core.documents import LOADED, UnreadableError
 from seekers_gui.core.fetching import Load, Rendering, Resource, Response
 from seekers_gui.core.inflate import inflate
 from seekers_gui.core.urls import is_web_url, normalize, origin_of, without_route
@@ -19,9 +19,13 @@ SETTLE_SECONDS = 2.0
 """After this long without a request, a page that is still empty or still changing is taken as it is."""
 MOST_SCRIPTS = 200
 MOST_DATA = 30
+"""For the page as it opens, and again for each further part of a list."""
+MOST_PARTS = 100
+"""How often a list is asked to go on."""
 
 _LOOK_SECONDS = 0.04
 _LOOKS_TO_TRUST = 2
+_REFUSALS = (401, 403, 429)
 _SOME_TEXT = 200
 _ALLOWS = "access-control-allow-origin"
 # No pop-ups, downloads, forms, dialogs or other programs.
@@ -30,6 +34,7 @@ _POLICY = "sandbox allow-scripts allow-same-origin"
 _NOT_SENT = re.compile(
     r"user-agent|cookie|referer|host|connection|accept-encoding|range|(?:if|sec|proxy|content)-.*|.*method.*"
 )
+_PREFETCH = re.compile(r"^[\w-]*prefetch:|^(?:sec-)?purpose: prefetch")
 _NOT_SHOWN = re.compile(r"set-cookie|refresh|link|content-(?:encoding|length|disposition)|transfer-encoding")
 
 # What a page still waits for is known best within it: short timers, and requests that have not reached us yet.
@@ -56,9 +61,27 @@ _TRACK_WAITS = """longest => {
     };
 }"""
 _LOOK = "[+document.body?.innerText.length || 0, document.readyState != 'complete' || window.seekersWaits?.size > 0]"
+# Notes the page's links, since some lists drop the entries that have been scrolled past, and counts them.
+_NOTE_LINKS = """() => {
+    const links = window.seekersLinks ??= new Map();
+    for (const link of document.querySelectorAll("a[href]")) links.set(link.href, link.textContent);
+    return links.size;
+}"""
+# Presses the last button with this label, or scrolls to the end if there is no label. It says whether it could.
+_GO_ON = """label => {
+    const has = node => node.textContent.trim().split(/\\s+/).join(" ") == label && !node.disabled;
+    const button = label && [...document.querySelectorAll("button, [role=button], a")].findLast(has);
+    if (label) return button?.click(), !!button;
+    scrollTo(0, 0);
+    return new Promise(done => setTimeout(() => {
+        scrollTo(0, document.documentElement.scrollHeight);
+        dispatchEvent(new Event("scroll"));
+        setTimeout(() => done(true), 50);
+    }, 50));
+}"""
 # The copy has web components' shadow trees in their places, and is made where no component's code runs.
 # Its links are absolute, since a router may have changed the address that they are relative to.
-_DOCUMENT = """most => {
+_DOCUMENT = """([most, mark, loaded]) => {
     const inert = document.implementation.createHTMLDocument(""), placed = new Set();
     const copy = (node, parent) => {
         if (placed.has(node) || node.localName == "noscript") return;
@@ -72,6 +95,11 @@ _DOCUMENT = """most => {
         for (const child of children) copy(child, twin);
     };
     copy(document.documentElement, inert.body);
+    const root = inert.body.firstChild, shown = new Set([...document.links].map(link => link.href));
+    for (const [href, textContent] of window.seekersLinks ?? []) {
+        if (!shown.has(href)) root.append(Object.assign(inert.createElement("a"), { href, textContent }), " ");
+    }
+    if (loaded) root.setAttribute(mark, loaded);
     const markup = `<!doctype html>${inert.body.innerHTML}`;
     return markup.length <= most ? markup : "";
 }"""
@@ -85,7 +113,11 @@ def waits_tracker() -> str:
 class PageLoad:
     """The rendering of one page, within its limits."""
 
-    def __init__(self, shell: Response, load: Load, max_bytes: int) -> None:
+    def __init__(self, shell: Response, load: Load, max_bytes: int, more_button: str | None = None) -> None:
+        """`more_button` is as for a `Document`. Unless it is None, the page's list is loaded to its end."""
+        self._more_button = more_button
+        self._seconds = 0.0
+        self._is_over_a_limit = self._has_missed_data = False
         self._shell, self._load, self._max_bytes = shell, load, max_bytes
         self._is_opened = self._is_done = False
         self._moved_to = ""
@@ -95,11 +127,11 @@ class PageLoad:
 
     async def render(self, page: Page) -> Rendering:
         """Raises UnreadableError where the page breaks a limit, and Playwright's Error."""
-        reading, seconds = asyncio.create_task(self._read(page)), 0.0
+        reading = asyncio.create_task(self._read(page))
         try:
             while not (await asyncio.wait([reading], timeout=_LOOK_SECONDS))[0]:
-                seconds += 0 if self._answering else _LOOK_SECONDS
-                if seconds > SCRIPT_SECONDS:
+                self._seconds += 0 if self._answering else _LOOK_SECONDS
+                if self._seconds > SCRIPT_SECONDS:
                     raise UnreadableError(f"its scripts ran for more than {SCRIPT_SECONDS:g} seconds")
             document = str(reading.result()).encode(errors="replace")
         finally:
@@ -131,7 +163,35 @@ class PageLoad:
             await page.evaluate("history.replaceState(null, '', `${location.origin}/seekers-leaves`)")
         await page.goto(self._shell.url, wait_until="commit", timeout=0)
         await self._settle(page)
-        return await page.evaluate(_DOCUMENT, self._max_bytes)
+        loaded = ""
+        if self._more_button is not None:
+            loaded = "all" if await self._load_list(page, self._more_button) else "part"
+        if self._is_over_a_limit:
+            loaded = "part"
+        return await page.evaluate(_DOCUMENT, [self._max_bytes, LOADED, loaded])
+
+    async def _load_list(self, page: Page, button: str) -> bool:
+        """Has a list go on while that brings new links. Returns whether its end was reached."""
+        links = await page.evaluate(_NOTE_LINKS)
+        tries_in_vain = 0
+        for _ in range(MOST_PARTS):
+            if await page.evaluate("document.documentElement.outerHTML.length") > self._max_bytes / 2:
+                return False
+            self._seconds, self._asked[False], self._has_missed_data = 0, 0, False
+            answered = self._answered
+            if not await page.evaluate(_GO_ON, button):
+                return True
+            await self._settle(page)
+            before, links = links, await page.evaluate(_NOTE_LINKS)
+            tries_in_vain = 0 if links > before else tries_in_vain + 1
+            if tries_in_vain and self._has_missed_data:
+                return False
+            if tries_in_vain and self._answered > answered:
+                return True
+            # An app may not have been ready for the first try.
+            if tries_in_vain > 1:
+                return not (button and await page.evaluate(_GO_ON, button))
+        return False
 
     async def _settle(self, page: Page) -> None:
         """Time is counted in looks that the page has answered, so that a busy computer cuts no page short."""
@@ -163,15 +223,19 @@ class PageLoad:
         """Gives a request's URL, or an empty text if it is refused."""
         is_script = request.resource_type == "script"
         # Until the page is opened, requests are those of the tab's last page.
-        if (
-            not self._is_opened
-            or request.method != "GET"
-            or not (is_script or request.resource_type in ("xhr", "fetch"))
-        ):
+        if not self._is_opened or self._is_done or not (is_script or request.resource_type in ("xhr", "fetch")):
+            return ""
+        # An app fetches the pages behind its links in advance, which the crawl does in its own order.
+        if any(_PREFETCH.search(f"{name}: {value}") for name, value in request.headers.items()):
+            return ""
+        if request.method != "GET":
+            self._has_missed_data |= origin_of(_web_url(request.url) or self._shell.url) == origin_of(self._shell.url)
             return ""
         self._asked[is_script] += 1
-        is_allowed = self._asked[is_script] <= (MOST_SCRIPTS if is_script else MOST_DATA) and not self._is_done
-        return _web_url(request.url) if is_allowed else ""
+        if self._asked[is_script] > (MOST_SCRIPTS if is_script else MOST_DATA):
+            self._is_over_a_limit = True
+            return ""
+        return _web_url(request.url)
 
     async def _serve(self, route: Route, url: str) -> None:
         headers = tuple(header for header in route.request.headers.items() if not _NOT_SENT.fullmatch(header[0]))
@@ -185,6 +249,8 @@ class PageLoad:
 
     async def _relay(self, route: Route, resource: Resource) -> None:
         reply = await self._load(resource)
+        if origin_of(resource.url) == origin_of(self._shell.url) and (reply is None or reply.status in _REFUSALS):
+            self._has_missed_data = True
         # Without the header, Playwright would let any page read any other site's replies.
         readers = (reply and reply.header(_ALLOWS)) or "none"
         # The browser does not see our redirects, so it would take another site's data for the page's own.

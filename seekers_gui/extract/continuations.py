@@ -1,0 +1,89 @@
+"""Tells a list that only a script can go on with, behind a button or as the reader scrolls."""
+
+import re
+from collections import Counter
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from seekers_gui.extract.flags import says
+from seekers_gui.extract.links import LATER_PART
+
+_BUTTONS = ":is(button, [role=button], a:not([href]), a[href='#'], a[href^='javascript:']):not(nav *, [disabled])"
+_NAMED_MORE = re.compile(r"(?:load|show|view|see)[-_]?more|more[-_]?(?:button|btn|posts|results)", re.IGNORECASE)
+_SCROLLING = re.compile(r"infinite[-_ ]?(?:scroll|load|list)|endless[-_]|sentinel|IntersectionObserver", re.IGNORECASE)
+_SCROLL_HANDLER = re.compile(r"""["']scroll["']|onscroll""")
+_WAITING = "[class*=spinner i], [class*=loading i], [class*=loader i], [role=progressbar], [aria-busy=true]"
+_APP = re.compile(r"/_next/|/_nuxt/|/_app/immutable/|data-reactroot|data-server-rendered|ng-version")
+_FURNITURE = "nav, aside, body > header, body > footer"
+_LONGEST_LABEL = 50
+_LEAST_ENTRIES = 4
+_MOST_BUTTONS = 300
+_STEPS_UP = 4
+
+
+def continuation_of(tree: LexborHTMLParser, markup: str, *, is_listing: bool) -> str | None:
+    """Returns the label of the button that loads more entries, or an empty text if scrolling may do that.
+
+    The result is None if nothing suggests more, or if a plain link leads to it.
+    """
+    if tree.body is None or "<script" not in markup.lower():
+        return None
+    for button in reversed(tree.css(_BUTTONS)[-_MOST_BUTTONS:]):
+        label = " ".join(button.text().split())
+        is_named = _NAMED_MORE.search(f"{button.attrs.get('class')} {button.attrs.get('id')}")
+        if 0 < len(label) <= _LONGEST_LABEL and (is_named or says(label, "more")) and _ends_a_list(button, tree.body):
+            return None if _links_to_more(tree) else label
+    may_scroll = _SCROLLING.search(markup) or (is_listing and _is_driven_by_scripts(tree, markup))
+    if may_scroll and not _links_to_more(tree) and (is_listing or _has_a_main_list(tree.body)):
+        return ""
+    return None
+
+
+def _is_driven_by_scripts(tree: LexborHTMLParser, markup: str) -> bool:
+    return bool(_APP.search(markup) or _SCROLL_HANDLER.search(markup) or tree.css_first(_WAITING))
+
+
+def _links_to_more(tree: LexborHTMLParser) -> bool:
+    if tree.css_first(":is(a, link)[rel~=next i][href]"):
+        return True
+    return any(LATER_PART.search(link.attrs.get("href") or "") for link in tree.css("a[href]"))
+
+
+def _ends_a_list(button: LexborNode, body: LexborNode) -> bool:
+    """Tells whether the page's main list stands just before a button, and not a box of teasers below an article."""
+    node: LexborNode | None = button
+    for _ in range(_STEPS_UP):
+        if node is None or node.parent is None:
+            return False
+        before = node.prev
+        while before and not before.is_element_node:
+            before = before.prev
+        holders = [node.parent, *([before, *before.iter()] if before else [])]
+        if any(_is_main_list(holder, body) for holder in holders[:_LEAST_ENTRIES]):
+            return True
+        node = node.parent
+    return False
+
+
+def _has_a_main_list(body: LexborNode) -> bool:
+    holders = body.css(":has(> :nth-child(4) a[href], > a[href]:nth-child(4)):not(p, nav, nav *)")
+    return any(_is_main_list(holder, body) for holder in holders[:_MOST_BUTTONS])
+
+
+def _is_main_list(holder: LexborNode, body: LexborNode) -> bool:
+    """Tells whether an element's children are alike entries, each with a link, that have half of the page's text."""
+    children = [child for child in holder.iter() if child.tag != "p"]
+    if len(children) < _LEAST_ENTRIES:
+        return False
+    (tag, count), *_ = Counter(child.tag for child in children).most_common(1)
+    entries = [child for child in children if child.tag == tag and child.css_first("a[href]")]
+    if len(entries) < max(_LEAST_ENTRIES, 0.8 * count):
+        return False
+    sizes = [_size(entry) for entry in entries]
+    own_text = _size(body) - sum(map(_size, body.css(_FURNITURE)))
+    # The parts of a page's layout are no entries: one of them has most of the text.
+    return 2 * sum(sizes) > own_text and 2 * max(sizes) < sum(sizes)
+
+
+def _size(node: LexborNode) -> int:
+    return len(node.text(strip=True))
