@@ -41,6 +41,7 @@ _NEGATION = re.compile(
 _ASKING = """page pages article articles document documents text texts site sites website websites web want wanted find
     looking need interested anything everything including related relating regarding concerning topic topics subject
     kind kinds type types especially individual particular specific various describe describes describing
+    frame frames framed discuss discusses discussed portray portrays portrayed affect affects explain explains
     information seiten artikel texte dokumente informationen suche thema textes cherche sujet páginas artículos
     textos documentos busco tema pagine articoli testi documenti artigos pagina artikelen teksten strony artykuły
     статьи страницы"""
@@ -217,16 +218,27 @@ def _distinctness(term: str, share: float, general: GeneralLanguage) -> float:
     return distinctness * (_PHRASE_BONUS if " " in term else 1)
 
 
+def asked_part(description: str) -> str:
+    """A description in lower case, without its addresses and without what it says is not wanted."""
+    return _NEGATION.sub(".", fold(_ADDRESS.sub(" ", description)))
+
+
+def is_asked_for(word: str, general: GeneralLanguage) -> bool:
+    """Whether a word of a description can name a subject."""
+    return word not in _ASKING_WORDS and may_be_term(word, general)
+
+
 def _described(description: str, general: GeneralLanguage) -> list[str]:
     """What a description asks for, in its order. An everyday word goes with its neighbour, as in “heat pump”."""
 
-    def is_content(word: str) -> bool:
-        return word not in _ASKING_WORDS and may_be_term(word, general)
-
-    asked = _NEGATION.sub(".", fold(_ADDRESS.sub(" ", description)))
+    asked = asked_part(description)
     terms = [word for word in _unspaced_words(asked) if general.is_listed(word) or _KATAKANA.fullmatch(word)]
     for clause in _BREAK.split(asked):
-        runs = [list(run) for content, run in itertools.groupby(split_words(clause), is_content) if content]
+        runs = [
+            list(run)
+            for content, run in itertools.groupby(split_words(clause), lambda word: is_asked_for(word, general))
+            if content
+        ]
         for run in runs:
             rare = [word for word in run if general.frequency(word) < _EVERYDAY]
             if len(run) == 2 and rare != run and min(map(general.frequency, run)) > _RARE:

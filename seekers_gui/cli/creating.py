@@ -188,6 +188,8 @@ def _change(project: OpenProject, options: Options) -> None:
     new = topic.with_drawn_terms(dataclasses.replace(new, keywords=keywords, excluded_terms=excluded), drawn)
     if options.draw_again:
         new = dataclasses.replace(new, rejected_terms=(), renews_terms=True)
+        given = [entry for entry in topic.examples_of(project) if not entry.from_label]
+        new = dataclasses.replace(new, drawn_terms=topic.draw_with_labels(project, new, given))
     added = [
         TopicExample(example, relevant)
         for relevant, sources in ((True, options.examples), (False, options.counter_examples))

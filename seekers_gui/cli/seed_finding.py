@@ -1,6 +1,5 @@
 """The verb that finds places to start from."""
 
-import dataclasses
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +11,7 @@ from seekers_gui.core.paths import user_path
 from seekers_gui.core.wording import counted
 
 if TYPE_CHECKING:
-    from seekers_gui.project.collect.seeds import FoundSeeds
+    from seekers_gui.project.collect.seeds import FoundSeeds, SeedCandidate
 
 _MOST_PASTED_BYTES = 10_000_000
 
@@ -25,76 +24,114 @@ def register(verbs: Verbs) -> None:
         "find pages to start from, ranked by the topic",
         "Without a source it sends nothing: it lists what the examples cite, and queries for your browser.",
     )
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument(
+    parser.add_argument(
+        "--search",
+        nargs="*",
+        metavar="SERVICE",
+        help="search Wikipedia, Wikidata, OpenAlex, Mwmbl and GDELT, or only these; NAME=ADDRESS asks a mirror",
+    )
+    parser.add_argument(
         "--wikipedia",
         nargs="?",
         const="",
         metavar="LANGUAGE",
         help="search Wikipedia, in the topic's language or this",
     )
-    source.add_argument("--searxng", metavar="ADDRESS", help="search at this SearXNG server")
-    source.add_argument(
+    parser.add_argument("--searxng", metavar="ADDRESS", help="search at this SearXNG server")
+    parser.add_argument(
         "--results",
         type=user_path,
         metavar="FILE",
         help="take the links from saved search results; - is standard input",
     )
-    parser.add_argument("--query", default="", help="search for this in place of the topic's terms")
-    parser.add_argument("--yes", action="store_true", help="send the topic's terms without asking")
+    meaning = "search for this in place of the proposed queries; give it again for more"
+    parser.add_argument("--query", action="append", default=[], help=meaning)
+    parser.add_argument("--yes", action="store_true", help="send the proposed queries without asking")
     parser.add_argument("-n", type=count, default=20, metavar="K", help="how many to list (default 20)")
     parser.add_argument("--add", action="store_true", help="make the listed pages seeds")
     add_json(parser)
 
 
 def _find_seeds(project: OpenProject, options: Options) -> None:
-    from seekers_gui.project.collect import seeds, steering
+    from seekers_gui.project.collect import queries, seeds
 
-    found = _found(project, options)
+    services, typed = _chosen_services(options), queries.tidy(options.query)
+    if services and options.results:
+        raise UserError("Give --results alone, and search with a second command.")
+    proposed = []
+    if services:
+        found = _search(project, services, typed, asks=not (typed or options.yes))
+    else:
+        results = _read(options.results) if options.results else None
+        with progress_bar() as report:
+            found = seeds.cited(project, report) if results is None else seeds.pasted(project, results, report)
+        if results is None:
+            proposed = typed or queries.proposed(project)
     warn(found.problems)
     best = found.candidates[: options.n]
-    has_source = any(source is not None for source in (options.wikipedia, options.searxng, options.results))
-    proposed = []
-    if not has_source and options.query.strip():
-        proposed = [options.query.strip()]
-    elif not has_source:
-        proposed = list(dict.fromkeys([*seeds.topic_queries(project), *seeds.corpus_queries(project)]))
     if options.json:
-        show_json({"seeds": [dataclasses.asdict(one) for one in best], "queries": proposed})
+        show_json({"seeds": [_as_json(one) for one in best], "queries": proposed})
     else:
-        if best:
-            rows = [(f"{one.score:.2f}", one.url, (one.title or one.snippet)[:50], one.source) for one in best]
-            show_table(("score", "URL", "about", "source"), rows)
-        else:
-            say("No new address was found." if has_source else "The examples cite no new address.")
-        if proposed:
-            show()
-            links = [(one, next(iter(seeds.browser_links(one).values()))) for one in proposed]
-            show_table(("query", "in your browser"), links)
-            say("Save a page of results and pass it to --results, or search from here with --wikipedia or --searxng.")
+        _show(best, proposed)
     if options.add:
-        say(f"Added {counted(steering.add_seeds(project, [one.url for one in best]), 'seed')}.")
+        say(f"Added {counted(seeds.take(project, best)[0], 'seed')}.")
     elif best:
         say("Add these with --add, or some of them with `seekers frontier PROJECT --add URL`.")
 
 
-def _found(project: OpenProject, options: Options) -> "FoundSeeds":
-    from seekers_gui.project.collect import seeds
+def _chosen_services(options: Options) -> dict[str, str]:
+    """The services to ask, each with the address that was given for it."""
+    from seekers_gui.project.collect.searches import KEYLESS
 
-    if options.wikipedia is not None:
-        search = seeds.plan_wikipedia(project, options.query, options.wikipedia)
-    elif options.searxng is not None:
-        search = seeds.plan_searxng(project, options.searxng, options.query)
-    else:
-        results = _read(options.results) if options.results else None
-        with progress_bar() as report:
-            return seeds.cited(project, report) if results is None else seeds.pasted(project, results, report)
-    # The topic's terms may come from unpublished documents, so they leave the computer only once they were seen.
-    say(f"The query for {search.host} is: {search.query}")
-    if not (options.yes or options.query.strip() or ask("Send it? [y/N]") in ("y", "yes")):
-        raise UserError("Nothing was sent; add --yes to send this query, or --query to send another.")
+    named = KEYLESS if options.search == [] else options.search or ()
+    chosen = {name.lower(): address for name, _, address in (one.partition("=") for one in named)}
+    given = {"wikipedia": options.wikipedia, "searxng": options.searxng}
+    return chosen | {name: address for name, address in given.items() if address is not None}
+
+
+def _search(project: OpenProject, services: dict[str, str], typed: list[str], *, asks: bool) -> "FoundSeeds":
+    from seekers_gui.project.collect import searches
+
+    key = searches.marginalia_key() if "marginalia" in services else ""
+    search = searches.plan_search(project, typed or _proposed(project), services, key)
+    # The queries may come from unpublished documents, so they leave the computer only once they were seen.
+    for host, sent in search.queries_by_host():
+        say(f"For {host}: {'; '.join(sent)}")
+    say(f"With them go {search.also_sent}.")
+    if asks and ask("Send them? [y/N]") not in ("y", "yes"):
+        raise UserError("Nothing was searched; add --yes to send these queries, or --query to send others.")
     with progress_bar() as report:
-        return seeds.run_search(project, search, report)
+        return searches.run_search(project, search, report)
+
+
+def _proposed(project: OpenProject) -> list[str]:
+    from seekers_gui.project.collect import queries
+
+    if project.settings().has_llm:
+        try:
+            return queries.written_by_llm(project)
+        except UserError as error:
+            warn([f"The queries were made without the language model. {error.message}"])
+    return queries.proposed(project)
+
+
+def _as_json(candidate: "SeedCandidate") -> dict[str, object]:
+    fields = {name: getattr(candidate, name) for name in ("url", "title", "snippet", "source", "score")}
+    return fields | {"query": candidate.origin.query}
+
+
+def _show(best: list["SeedCandidate"], proposed: list[str]) -> None:
+    from seekers_gui.project.collect.queries import browser_links
+
+    if best:
+        rows = [(f"{one.score:.2f}", one.url, (one.title or one.snippet)[:50], one.source) for one in best]
+        show_table(("score", "URL", "about", "source"), rows)
+    else:
+        say("The examples cite no new address." if proposed else "No new address was found.")
+    if proposed:
+        show()
+        show_table(("query", "in your browser"), [(one, next(iter(browser_links(one).values()))) for one in proposed])
+        say("Search from here with --search, or save a page of results and pass it to --results.")
 
 
 def _read(path: Path) -> bytes:

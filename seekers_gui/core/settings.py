@@ -179,7 +179,7 @@ class Settings:
 
     strategy: str = _topic("learned", "Strategy", "How URLs are ordered.", choices=STRATEGIES)
     preferred_domains: tuple[str, ...] = _topic(
-        (), "Preferred domains", "Domains that the location strategy puts first.", effect=SettingEffect.RELOAD
+        (), "Preferred domains", "Domains or country domains whose links come first.", effect=SettingEffect.RELOAD
     )
     cutoff_shift: float = _topic(
         0.0,

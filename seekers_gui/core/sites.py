@@ -18,6 +18,14 @@ class SeedRow:
     """The other columns, by their titles."""
 
 
+class SeedOrigin(NamedTuple):
+    """How a seed was found."""
+
+    how: str = "given by the researchers"
+    """Words that complete “The seed was”."""
+    query: str = ""
+
+
 class Seed(NamedTuple):
     """A URL that the crawl starts from, and where it redirects."""
 

@@ -8,7 +8,6 @@ from seekers_gui.engine.chores import TaskChore, Turn, Work
 from seekers_gui.engine.learning.learner import Learner
 from seekers_gui.engine.learning.terms import prepare_for_labels
 from seekers_gui.engine.workers.pool import Pool
-from seekers_gui.store.folder import Folder
 
 # A shorter crawl is over before anyone labels.
 _BEFORE_LABELS = 10.0
@@ -23,7 +22,7 @@ def reading_openings(learner: Learner, pool: Pool, may_read: Callable[[], bool])
     return TaskChore(next_work)
 
 
-def preparing_for_labels(folder: Folder, budget: Budget) -> TaskChore:
+def preparing_for_labels(budget: Budget) -> TaskChore:
     """Loads, once, what the first label would otherwise wait for."""
     is_prepared = False
 
@@ -32,7 +31,7 @@ def preparing_for_labels(folder: Folder, budget: Budget) -> TaskChore:
         if is_prepared or not turn.waits_for_hosts or budget.seconds <= _BEFORE_LABELS:
             return None
         is_prepared = True
-        return asyncio.to_thread(prepare_for_labels, folder)
+        return asyncio.to_thread(prepare_for_labels)
 
     return TaskChore(next_work)
 

@@ -102,7 +102,7 @@ class CrawlLoop:
             self._teacher,
             *chores,
             reading_openings(self._learner, pool, self._may_read_between_fetches),
-            preparing_for_labels(run.folder, run.budget),
+            preparing_for_labels(run.budget),
             IdleIndexer(self._db, lambda: self._learner.pages),
         ]
         self._must_reload = False

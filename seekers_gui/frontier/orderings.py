@@ -93,7 +93,7 @@ Ordering = Callable[[Knowledge, Ids], Scores]
 
 
 def _learned(seen: Knowledge, ids: Ids) -> Scores:
-    return np.asarray(seen.link_model.scores(ids), float) * seen.preference(ids)
+    return np.asarray(seen.link_model.scores(ids) * seen.preference(ids), float)
 
 
 def _first_come(seen: Knowledge, ids: Ids) -> Scores:

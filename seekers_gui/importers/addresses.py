@@ -27,11 +27,12 @@ _DOI_ESCAPES = str.maketrans({"<": "%3C", ">": "%3E", "#": "%23"})
 _DOI_PREFIX = re.compile(r"doi:?\s*", re.IGNORECASE)
 # Redirectors of search engines and mail services, and the parameter that holds the real address.
 _REDIRECTORS = (
-    (re.compile(r"://(?:\w+\.)?google\.[a-z.]+/(?:url|scholar_url)\?"), ("q", "url")),
+    (re.compile(r"://(?:\w+\.)?google\.[a-z.]+/(?:url|goto|scholar_url)\?"), ("q", "url")),
     (re.compile(r"://(?:\w+\.)?duckduckgo\.com/l/\?"), ("uddg",)),
     (re.compile(r"://(?:\w+\.)?bing\.com/ck/a\?"), ("u",)),
     (re.compile(r"://[\w.]+\.safelinks\.protection\.outlook\.com/"), ("url",)),
 )
+_GOOGLE_CODE = re.compile(r"://(?:\w+\.)?google\.[a-z.]+/goto\?")
 _SEARCH_SITE = re.compile(
     r"(?:google|yandex)\.[a-z.]+|(?:googleusercontent|gstatic|bing|duckduckgo|startpage|qwant|baidu)\.com|ecosia\.org"
 )
@@ -77,6 +78,11 @@ def without_redirector(url: str) -> str:
                 if target := target_of(_from_base64(value[2:]) if value.startswith("a1") else value):
                     return target
     return url
+
+
+def is_hidden_by_google(url: str) -> bool:
+    """Whether this is one of Google's redirects that hold a code in place of the address."""
+    return bool(_GOOGLE_CODE.search(url)) and without_redirector(url) == url
 
 
 def is_search_engine(url: str) -> bool:

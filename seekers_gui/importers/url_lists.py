@@ -15,6 +15,7 @@ from seekers_gui.core.documents import Example, LinkKind, UnreadableError
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.sites import SeedRow
+from seekers_gui.core.wording import counted
 from seekers_gui.extract import limits
 from seekers_gui.extract.content.markup import parse
 from seekers_gui.extract.decoding import decode, decode_text, encoding_of
@@ -24,7 +25,14 @@ from seekers_gui.extract.reading import read_document
 from seekers_gui.extract.sniffing import Format, sniff
 from seekers_gui.extract.text import one_line, with_plain_line_ends
 from seekers_gui.importers import files
-from seekers_gui.importers.addresses import dois_in, is_search_engine, typed_url, with_escaped_dois, without_redirector
+from seekers_gui.importers.addresses import (
+    dois_in,
+    is_hidden_by_google,
+    is_search_engine,
+    typed_url,
+    with_escaped_dois,
+    without_redirector,
+)
 from seekers_gui.importers.label_files import URL_HEADERS
 from seekers_gui.importers.references import read_references
 from seekers_gui.importers.tables import TABLE_SUFFIXES, TableRow, find_header, is_workbook, sheets_in
@@ -88,7 +96,8 @@ def urls_in_text(text: str) -> UrlList:
             urls = _linked_in(text)
         except UnreadableError as error:
             return UrlList([], [files.problem("The pasted text", error, "paste a smaller part")])
-        return _listed([_Entry(1, "", [url for url in urls if not is_search_engine(url)])], source)
+        results = [url for url in urls if is_hidden_by_google(url) or not is_search_engine(url)]
+        return _listed([_Entry(1, "", results)], source)
     if "\t" in text[:2000] and _TABLE_HEADER.search(text[:2000]):  # Copied from a spreadsheet.
         with suppress(UnreadableError):
             return _listed(_csv_entries(text.encode(errors="replace")), source)
@@ -165,6 +174,13 @@ def _listed(entries: Iterable[_Entry], source: str) -> UrlList:
         problems.append(
             f"{'Lines' if doubtful[1:] else 'Line'} {lines}{more} of {source}: the address was taken to end at the "
             f"separator, as in {one_line(doubtful[0].written, 80)!r}; if it goes on, put quotation marks around it."
+        )
+    if hidden := set(filter(is_hidden_by_google, urls)):
+        urls = {url: None for url in urls if url not in hidden}
+        rows = [replace(row, url="") if row.url in hidden else row for row in rows]
+        problems.append(
+            f"Google hides the addresses of {counted(len(hidden), 'result')} in {source} behind /goto?url=, so they "
+            "cannot be read; use another search engine, or open the results and copy their addresses."
         )
     if not urls and not problems:
         problems.append(f"There is no web address in {source}; write one a line, like https://example.org/page.")
@@ -304,7 +320,7 @@ def _linked_in(markup: str) -> list[str]:
 
 def _absolute(reference: str) -> str:
     """Search engines link to their redirectors by relative references."""
-    if reference.startswith("/url?"):
+    if reference.startswith(("/url?", "/goto?")):
         return f"https://www.google.com{reference}"
     return f"https:{reference}" if reference.startswith("//") else reference
 

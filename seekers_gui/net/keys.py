@@ -1,4 +1,4 @@
-"""The keys to language models' servers. They live in the system's keyring or the environment, never in a file."""
+"""The keys to models and search services. They live in the system's keyring or the environment, never in a file."""
 
 import contextlib
 import os
@@ -13,13 +13,19 @@ _SERVICE = "Seekers"
 
 def key_for(server: str) -> str:
     """Returns the key for this server, or nothing. A provider's own variable is only ever used for that provider."""
-    # Each system's keyring raises errors of its own when it is missing or locked.
-    with contextlib.suppress(Exception):
-        if stored := keyring.get_password(_SERVICE, server_url(server) or server):
-            return stored
+    if stored := stored_key(server):
+        return stored
     provider = provider_at(server)
     of_provider = os.environ.get(provider.key_variable, "") if provider else ""
     return (of_provider or os.environ.get(KEY_VARIABLE, "")).strip()
+
+
+def stored_key(server: str) -> str:
+    """Returns the keyring's key for this server, or nothing."""
+    # Each system's keyring raises errors of its own when it is missing or locked.
+    with contextlib.suppress(Exception):
+        return keyring.get_password(_SERVICE, server_url(server) or server) or ""
+    return ""
 
 
 def store_key(server: str, key: str) -> None:

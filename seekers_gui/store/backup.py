@@ -21,7 +21,7 @@ IN_PART = {"urls", "versions", "hosts", "warnings"}
 _RULED_THEMES = "SELECT json_extract(standing, '$.theme') FROM rules WHERE NOT undone"
 _WHOLE_TABLES = (
     *("rules", "examples", "topic_changes", "audits", "samples", "sample_pages", "known_pages"),
-    *("seed_rows", "extra_budgets", "subscriptions", "erased", "llm_prompts"),
+    *("seed_rows", "seed_origins", "extra_budgets", "subscriptions", "erased", "llm_prompts"),
 )
 _WORK_ROWS = {
     **dict.fromkeys(_WHOLE_TABLES, "1"),

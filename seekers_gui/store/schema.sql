@@ -124,6 +124,14 @@ CREATE TABLE seed_rows (
 );
 CREATE INDEX seed_rows_by_url ON seed_rows (url_id, cells);
 
+-- How each seed was found. The seeds of formats 1 and 2 have no row.
+CREATE TABLE seed_origins (
+    url_id INTEGER PRIMARY KEY,
+    how TEXT NOT NULL,
+    query TEXT NOT NULL,
+    added_at REAL NOT NULL
+);
+
 -- The pages that a site, or a survey's folder, may have beyond the settings' budget.
 CREATE TABLE extra_budgets (site TEXT PRIMARY KEY, pages INTEGER NOT NULL) WITHOUT ROWID;
 

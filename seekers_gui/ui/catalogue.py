@@ -37,9 +37,7 @@ VIEWS: tuple[CatalogueEntry, ...] = (
 DIALOGS: tuple[CatalogueEntry, ...] = (
     CatalogueEntry("topic", "&Edit the topic…", "dialogs.topic:TopicDialog", "Topic", "Ctrl+T"),
     CatalogueEntry("start", "&Start…", "dialogs.start:StartDialog", "Crawl", "Ctrl+R"),
-    CatalogueEntry("seeds", "S&eeds…", "dialogs.urls:UrlsDialog", "Crawl"),
-    CatalogueEntry("add-seeds", "&Add seeds…", "dialogs.seeds:AddSeedsDialog", "Crawl", "Ctrl+L"),
-    CatalogueEntry("find-seeds", "&Find seeds…", "dialogs.find_seeds:FindSeedsDialog", "Crawl", "Ctrl+Shift+F"),
+    CatalogueEntry("seeds", "S&eeds…", "dialogs.seeds:SeedsDialog", "Crawl", "Ctrl+L"),
     CatalogueEntry("why", "&What became of a URL…", "dialogs.why:WhyDialog", "Crawl"),
     CatalogueEntry("retry", "Try URLs a&gain…", "dialogs.retry:RetryDialog", "Crawl"),
     CatalogueEntry("forecast", "When to st&op…", "dialogs.forecast:ForecastDialog", "Crawl"),
@@ -68,9 +66,7 @@ GROUP_STARTS = frozenset({"seeds", "why", "forecast", "settings", "snapshots", "
 HELP = {
     "topic": "paper.md#say-what-you-are-looking-for",
     "start": "paper.md#start-the-crawl",
-    "seeds": "window.md#overview",
-    "add-seeds": "paper.md#choose-where-to-start",
-    "find-seeds": "paper.md#if-you-have-no-seeds",
+    "seeds": "paper.md#find-seeds",
     "why": "troubleshooting.md#a-page-is-missing",
     "retry": "troubleshooting.md#the-crawl",
     "forecast": "paper.md#decide-when-to-stop",

@@ -16,7 +16,7 @@ class Remedy(NamedTuple):
 
 
 _SITES = Remedy("See the sites", "sites")
-_SEEDS = Remedy("Find seeds…", "find-seeds")
+_SEEDS = Remedy("Find seeds…", "seeds")
 _BY_MESSAGE = {
     Message.SURVEY_DONE: _SITES,
     Message.SEEDS_FAILED: Remedy("Try again…", "retry"),

@@ -5,15 +5,23 @@ import sys
 import pytest
 
 from seekers_gui.cli.main import main
+from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.documents import Example
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.records import Topic
 from seekers_gui.core.settings import Settings
-from seekers_gui.project.collect import seeds
+from seekers_gui.core.sites import SeedOrigin
+from seekers_gui.project.collect import coverage, queries, searches, seeds, topic
 from seekers_gui.project.collect.creating import Draft, create_project
 from seekers_gui.project.collect.steering import add_seeds
+from seekers_gui.project.project import OpenProject
+from seekers_gui.project.publish import datasheets
+from seekers_gui.store import pages
 from seekers_gui.store.crawl import urls
 from tests.support import search_services as services
+from tests.support.llm import completion
+from tests.support.prose import about_owls
+from tests.support.web import Reply
 
 OWLS = (
     "The barn owl is a bird that hunts voles at night. Owls have soft feathers, and they find their prey by ear. "
@@ -77,42 +85,148 @@ def test_pasted_results_are_ranked(project, results):
 
 
 def test_a_search_is_planned_without_sending_anything(project):
-    search = seeds.plan_wikipedia(project)
-    assert (search.host, search.query, search.typed_by_user) == ("en.wikipedia.org", '"barn owl"', False)
-    assert seeds.plan_wikipedia(project, edition="DE").host == "de.wikipedia.org"
-    with pytest.raises(UserError, match="language code"):
-        seeds.plan_wikipedia(project, edition="German")
-    with pytest.raises(UserError, match="not a web address"):
-        seeds.plan_searxng(project, "my server")
+    search = searches.plan_search(project, queries.proposed(project), dict.fromkeys(searches.KEYLESS, ""))
+    assert {host: len(sent) for host, sent in search.queries_by_host()} == {
+        "en.wikipedia.org": 6,
+        "www.wikidata.org": 2,
+        "api.openalex.org": 4,
+        "api.mwmbl.org": 6,
+        "api.gdeltproject.org": 3,
+    }
+    assert not any(service.is_own for service in search.services)
+    assert searches.plan_search(project, ["owl"], {"wikipedia": "DE"}).services[0].host == "de.wikipedia.org"
+    keyed = searches.plan_search(project, ["owl"], {"mwmbl": "", "marginalia": ""}, "secret")
+    assert [service.key for service in keyed.services] == ["", "secret"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "chosen", "message"),
+    [
+        (["owl"], {"wikipedia": "German"}, "language code"),
+        (["owl"], {"searxng": "my server"}, "not a web address"),
+        (["owl"], {"marginalia": ""}, "your own key"),
+        (["owl"], {"google": ""}, "no service 'google'"),
+        (["owl"], {}, "Choose a service"),
+        ([" "], {"mwmbl": ""}, "type a query"),
+        (list("abcdefg"), {"mwmbl": ""}, "up to 6 queries"),
+    ],
+)
+def test_a_bad_plan_names_its_mistake(project, typed, chosen, message):
+    with pytest.raises(UserError, match=message):
+        searches.plan_search(project, typed, chosen)
+
+
+def found_by(project, **chosen):
+    return searches.run_search(project, searches.plan_search(project, ["barn owl"], chosen))
 
 
 def test_an_articles_links_share_in_its_rank(project, site):
     articles = {"Bank": ("Loans and interest.", ["https://x.test/1"]), "Barn owl": (OWLS, ["https://x.test/2"])}
-    search = seeds.plan_wikipedia(project, edition=services.mediawiki(site, articles))
-    found = seeds.run_search(project, search)
+    found = found_by(project, wikipedia=services.mediawiki(site, articles))
     assert urls_of(found)[:2] == [site.url("/wiki/Barn_owl"), "https://x.test/2"]
     assert found.candidates[1].source == "cited in Barn owl"
 
 
+def test_results_are_merged_spread_and_only_the_fitting_ones_recommended(project, site):
+    owls = [(f"https://big.test/{number}", *RESULTS[1][1:]) for number in range(3)]
+    others = [(url, *RESULTS[1][1:]) for url in ("https://small.test/", "http://10.0.0.1/")]
+    found = found_by(
+        project,
+        mwmbl=services.mwmbl(site, [RESULTS[0], *owls, *others]),
+        openalex=services.openalex(site, owls[2:]),
+        gdelt=site.route("/doc", Reply(status=429)),
+    )
+    order = urls_of(found)
+    assert order[0] == "https://big.test/2", "two services named it"
+    assert order.index("https://small.test/") < order.index("https://big.test/1")
+    assert found.candidates[0].score > 0.5 > 0.1 > found.candidates[-1].score
+    assert sorted(urls_of(found)) == sorted(url for url, _, _ in [RESULTS[0], *owls, *others])
+    assert set(urls_of(found)) - set(found.recommended) == {"https://a.test/1", "http://10.0.0.1/"}
+    assert ["limits how often" in problem for problem in found.problems] == [True]
+
+
+def test_a_wanted_countrys_site_comes_first(project, site):
+    endpoint = services.mwmbl(site, [(url, *RESULTS[1][1:]) for url in ("https://a.test/", "https://a.xx/")])
+    assert urls_of(found_by(project, mwmbl=endpoint))[0] == "https://a.test/"
+    project.change_settings({"preferred_domains": ".xx"})
+    assert urls_of(found_by(project, mwmbl=endpoint))[0] == "https://a.xx/"
+
+
+def test_a_result_becomes_an_example_under_the_crawls_own_rules(project, site):
+    page = site.page("/nests", "Nest boxes", f"{OWLS} {'Fit a nestbox. ' * 9}")
+    found, terms = found_by(project, mwmbl=services.mwmbl(site, [(page, "Owls", "")])), topic.topic_of(project).terms
+    _, refused = seeds.take(project, [], found.candidates)
+    assert (refused.items, len(refused.problems), "/nests" in site.paths) == ([], 1, False)
+    project.change_settings({"allow_private": True})
+    assert seeds.take(project, found.candidates, found.candidates)[0] == 1
+    assert topic.examples_of(project)[-1].example.title == "Nest boxes"
+    assert topic.topic_of(project).terms == terms
+
+
+def test_googles_hidden_addresses_are_named(project):
+    saved = '<a href="/goto?url=CAESaAHr">Owls</a> <a href="https://www.google.com/goto?url=CAESb">More owls</a>'
+    found = seeds.pasted(project, saved)
+    assert not found.candidates
+    assert ["Google hides the addresses of 2 results" in problem for problem in found.problems] == [True]
+    assert urls_of(seeds.pasted(project, '<a href="/goto?url=https%3A%2F%2Fb.test%2F2">Owls</a>')) == [
+        "https://b.test/2"
+    ]
+
+
 def test_queries_are_short_and_safe_in_a_link(project):
-    proposed = seeds.topic_queries(project)
+    proposed = queries.proposed(project)
     assert proposed[0] == '"barn owl"'
-    assert len(set(proposed)) == 5
+    assert len(set(proposed)) == 6
     assert all(len(query.split()) == 3 for query in proposed[1:])
-    assert seeds.corpus_queries(project) == []
-    assert seeds.browser_links('"a b" & ü')["DuckDuckGo"].endswith("?q=%22a+b%22+%26+%C3%BC")
+    assert queries.browser_links('"a b" & ü')["DuckDuckGo"].endswith("?q=%22a+b%22+%26+%C3%BC")
+
+
+def test_a_language_model_writes_the_queries_and_its_failure_costs_nothing(project, site, llm, capsys):
+    project.change_settings(llm.settings)
+    command = ["find-seeds", str(project.path), "--yes", "--search", f"mwmbl={services.mwmbl(site, RESULTS)}"]
+    llm.intercept = lambda _: (200, completion(json.dumps({"queries": ["tyto\talba", "", "x" * 200]})))
+    assert main(command) == 0
+    assert [services.asked(request)["q"] for request in site.requests] == ["tyto alba"]
+    llm.intercept = lambda _: (400, {})
+    assert main(command) == 0
+    assert services.asked(site.requests[1])["q"] == "barn owl"
+    assert "without the language model" in capsys.readouterr().err
+
+
+def test_the_crawl_keeps_to_the_languages_and_years_of_a_new_project(tmp_path, site):
+    def dated(day, text=OWLS, language="en"):
+        head = f'<html lang="{language}"><title>Owls of {day}</title>'
+        date = f'<meta property="article:published_time" content="{day}">' if day else ""
+        return site.route(f"/{len(site.routes)}", Reply(f"{head}{date}<p>{text} {about_owls(day + language)}"))
+
+    german = "Die Schleiereule ist ein Vogel, der in der Nacht jagt, und sie findet ihre Beute mit den Ohren. " * 30
+    inside, outside = [dated("2015-01-01"), dated("2020-12-31"), dated("")], [dated("2014-12-31"), dated("2021-01-01")]
+    outside.append(dated("2018-01-01", german, "de"))
+    path, wanted = (
+        tmp_path / "p",
+        ["--languages", "eng", "--countries", "GB", "--from-year", "2015", "--to-year", "2020"],
+    )
+    assert main(["new", str(path), "--description", "Owls", "--seeds", *inside, *outside, *wanted]) == 0
+    with OpenProject(path) as made:
+        made.change_settings({"use_embeddings": False, "delay": 0, "proxy": "none", "cutoff_shift": -1})
+        assert coverage.coverage_of(made) == coverage.Coverage(("en",), (".uk",), 2015, 2020)
+        assert main(["crawl", str(path), "--allow-private"]) == 0
+        assert made.counts().fetched == 6
+        assert {page.url for page in pages.each(made.db, PageFilter(corpus=True))} == set(inside)
 
 
 def test_new_queries_come_from_the_corpus(tmp_path, site):
-    pages = [
+    served = [
         site.page(f"/owl{number}", "Barn owls", f"{OWLS} {'Fit a nestbox. ' * 3} {remark} Subscribe today.")
         for number, remark in enumerate(["It was in a tall oak by the river.", "Two young flew from it in July."])
     ]
-    pages.append(site.page("/bank", "Loans", "Interest on loans and mortgages is rising again. Subscribe today."))
-    draft = Draft([Example("b.txt", "Owls", OWLS)], topic=Topic(("barn owl",)), seeds=pages, settings=SETTINGS)
+    served.append(site.page("/bank", "Loans", "Interest on loans and mortgages is rising again. Subscribe today."))
+    draft = Draft([Example("b.txt", "Owls", OWLS)], topic=Topic(("barn owl",)), seeds=served, settings=SETTINGS)
     with create_project(tmp_path / "crawled", draft) as crawled:
         assert main(["crawl", str(crawled.path), "--max-pages", "3", "--allow-private"]) == 0
-        proposed = seeds.corpus_queries(crawled)
+        proposed = queries.proposed(crawled)
+        add_seeds(crawled, ["https://b.test/"], origins={"https://b.test/": SeedOrigin("found", proposed[0])})
+        assert proposed[0] not in queries.proposed(crawled)
     assert proposed[0] == '"barn owl" nestbox'
     assert not any("subscribe" in query for query in proposed)
 
@@ -121,7 +235,7 @@ def test_the_verb_sends_the_topic_only_when_told_to(project, site, capsys, monke
     services.searxng(site, RESULTS)
     command = ["find-seeds", str(project.path), "--searxng", site.origin]
     assert main(command) == 2
-    assert 'search.localhost is: "barn owl"' in capsys.readouterr().err
+    assert 'For search.localhost: "barn owl"; ' in capsys.readouterr().err
     assert not site.requests
 
     monkeypatch.setattr(sys, "stdin", io.StringIO("y\n"))
@@ -131,6 +245,11 @@ def test_the_verb_sends_the_topic_only_when_told_to(project, site, capsys, monke
     assert [seed.url for seed in urls.seeds(project.db)] == ["https://seeded.test/", "https://b.test/2"]
     sent = services.asked(site.requests[0])
     assert (sent["q"], sent["language"]) == ('"barn owl"', "en")
+    facts = datasheets.datasheet_of(project)
+    assert [(one["how"], one["query"], one["seeds"]) for one in facts["seed_origins"]] == [
+        ("given by the researchers", "", ["https://seeded.test/"]),
+        ("found by SearXNG", '"barn owl"', ["https://b.test/2"]),
+    ]
 
 
 def test_the_verb_offline(project, tmp_path, capsys):

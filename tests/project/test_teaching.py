@@ -13,7 +13,7 @@ from seekers_gui.core.records import Topic, TopicExample
 from seekers_gui.net import hub
 from seekers_gui.project.check import labelling, learning
 from seekers_gui.project.check.teaching import teaching_of
-from seekers_gui.project.collect import seeds, topic
+from seekers_gui.project.collect import queries, topic
 from seekers_gui.project.collect.creating import Draft, create_project
 from seekers_gui.project.project import OpenProject
 from seekers_gui.store import pages
@@ -81,7 +81,7 @@ def test_nothing_is_advised_where_nothing_is_left_to_label():
     assert Teaching(corpus=5).invitation == Teaching(corpus=5).advice == ""
 
 
-def test_labels_renew_the_terms_but_not_over_the_users_edits(crawled):
+def test_terms_are_drawn_again_only_when_asked_and_not_over_the_users_edits(crawled):
     learning.catch_up(crawled)
     first = topic.topic_of(crawled)
     gone, *kept = first.drawn_terms
@@ -90,13 +90,16 @@ def test_labels_renew_the_terms_but_not_over_the_users_edits(crawled):
     others = sorted(pages.each(crawled.db, PageFilter(relevant=False)), key=lambda page: -page.characters)
     labelling.label_pages(crawled, {page.id: True for page in others[:20]})
     learning.catch_up(crawled)
+    topic.change_topic(crawled, criteria="Only wild bees.")
+    assert topic.topic_of(crawled).terms == ("zqx", *kept)
+    assert main(["topic", str(crawled.path), "--description", "Wild bees"]) == 0
     renewed = topic.topic_of(crawled).terms
     assert set(renewed) - {"zqx", *first.terms}
     assert "zqx" in renewed
     assert gone not in renewed
     labelling.undo_labels(crawled)
-    learning.catch_up(crawled)
-    assert topic.topic_of(crawled).terms == ("zqx", *kept)
+    assert main(["topic", str(crawled.path), "--draw-again"]) == 0
+    assert gone in topic.topic_of(crawled).terms
 
 
 def test_changes_are_logged_and_undone_in_turn(tmp_path):
@@ -141,8 +144,7 @@ def test_what_makes_no_topic_is_refused(tmp_path, typed, cause):
 )
 def test_without_examples_the_users_words_choose_language_model_and_query(tmp_path, typed, language, query):
     with create_project(tmp_path / "p", Draft(topic=typed)) as project:
-        search = seeds.plan_wikipedia(project)
-        assert (search.language, search.query) == (language, query)
+        assert (queries.topic_language(project), queries.proposed(project)[0]) == (language, query)
         assert (topic.topic_of(project).embedding_model == hub.DEFAULT_MODEL) == (language == "en")
 
 

@@ -6,8 +6,6 @@ from seekers_gui.core.settings import FIELDS
 from seekers_gui.project.check import reading
 from seekers_gui.project.collect import topic
 from seekers_gui.project.project import OpenProject
-from seekers_gui.ui.dialogs import find_seeds
-from seekers_gui.ui.dialogs.start import StartDialog
 from tests.support import search_services
 from tests.support.projects import OWLS, new_project
 
@@ -25,7 +23,7 @@ def owls(window, tmp_path):
 def test_an_added_ending_does_not_lead_to_a_file_that_is_there(bench, choose, settled, tmp_path):
     (tmp_path / "list.xlsx").write_text("my work")
     choose(tmp_path / "list")
-    bench.open_dialog("seeds").save.click()
+    bench.open_dialog("seeds").urls.save.click()
     settled()
     assert (tmp_path / "list.xlsx").read_text() == "my work"
     assert (tmp_path / "list 2.xlsx").read_bytes().startswith(b"PK")
@@ -191,34 +189,34 @@ def test_seeds_are_found_and_nothing_is_sent_before_it_is_shown(owls, web, until
     site, project = web.site(), owls.session.project
     results = [(site.url("/cars"), "Cars", CARS), (site.url("/owls"), "Owls", OWLS[0])]
     search_services.searxng(site, results)
-    dialog = owls.open_dialog("find-seeds")
-    until(lambda: "owl" in dialog.query.currentText() and not dialog.working)
+    dialog = owls.open_dialog("seeds")
+    found = dialog.found
+    until(lambda: "owl" in found.queries.toPlainText() and found.search.isEnabled())
+    assert "en.wikipedia.org" in found.sending.text()
 
-    assert dialog.sources.currentIndex() == find_seeds.WIKIPEDIA, "the examples cite nothing"
-    dialog.sources.setCurrentIndex(find_seeds.BROWSER)
-    dialog.query.setEditText("barn owl")
-    dialog.engines[0].click()
+    found.queries.setPlainText("barn owl")
+    found.engines[0].click()
     assert browsed[0].endswith("q=barn+owl")
     QApplication.clipboard().setText(f"Owls at night {site.url('/night')}")
-    dialog.paste.click()
-    until(lambda: [one.url for one in dialog.table.rows] == [site.url("/night")])
+    found.paste.click()
+    until(lambda: [one.url for one in found.table.rows] == [site.url("/night")])
 
-    dialog.edition.setText("no such thing")
-    dialog.sources.setCurrentIndex(find_seeds.WIKIPEDIA)
-    until(lambda: dialog.mistake("edition"))
-    assert not dialog.search.isEnabled()
+    found.own["wikipedia"].setText("no such thing")
+    until(lambda: dialog.mistake("wikipedia"))
+    assert found.own["wikipedia"].isVisible()
+    assert not found.search.isEnabled()
 
-    dialog.sources.setCurrentIndex(find_seeds.SEARXNG)
-    dialog.address.setText(site.origin)
-    until(dialog.search.isEnabled)
-    assert "“barn owl” to 127.0.0.1" in dialog.sending.text()
+    for box in found.services.values():
+        box.setChecked(False)
+    found.own["searxng"].setText(site.origin)
+    until(found.search.isEnabled)
+    assert found.sending.text().endswith("your contact to 127.0.0.1.")
     assert site.paths == []
-    dialog.search.click()
-    until(lambda: dialog.table.rows)
-    dialog.table.clearSelection()
-    dialog.table.selectRow(0)
+    found.search.click()
+    until(lambda: len(found.table.rows) == 2)
+    assert dialog.add.text() == "Add 1 seed"
     dialog.add.click()
-    until(lambda: owls.findChild(StartDialog))
+    until(lambda: reading.known_url(project, results[1][0]))
     assert [bool(reading.known_url(project, url)) for url, _, _ in results] == [False, True]
 
 

@@ -126,7 +126,8 @@ def test_frontier_pins_drops_and_adds(live, crawled, web, until):
 
     site = web.site("added")
     seed = site.page("/", "Wild bees", "Solitary bees nest in the sand.")
-    dialog = live.open_dialog("add-seeds")
+    dialog = live.open_dialog("seeds")
+    dialog.propose("add")
     dialog.seeds.editor.setPlainText(seed)
     dialog.add.click()
     until(lambda: seed in [row.url for row in view.key_queue.table.rows])

@@ -15,6 +15,7 @@ from seekers_gui.core.corpus.forecast import obstacle_to_forecast
 from seekers_gui.core.privacy import shareable_status, source_without_folder
 from seekers_gui.core.records import TopicExample
 from seekers_gui.core.settings import FIELDS, public_values
+from seekers_gui.core.sites import Seed, SeedOrigin
 from seekers_gui.core.states import Outcome
 from seekers_gui.core.status import Message, Status
 from seekers_gui.corpus.datasheet.flow import flow_of
@@ -24,7 +25,7 @@ from seekers_gui.corpus.estimates import report_of, share_found
 from seekers_gui.corpus.sites import SiteTable
 from seekers_gui.store import history, rules
 from seekers_gui.store.corpus import audits, coding, exports, figures, snapshots
-from seekers_gui.store.crawl import sites
+from seekers_gui.store.crawl import seed_origins, sites
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import examples, models, topic_changes
 
@@ -37,6 +38,7 @@ _UNWATCHED_SECONDS = 36 * 3600
 _GROWTH_POINTS = 200
 _SCORE_BINS = 20
 _DEAD = ("http-404", "http-410", "dns")
+_UNRECORDED = SeedOrigin("added in a way that was not recorded")
 _PERSONAL = [name for name, field in FIELDS.items() if field.metadata.get("personal")]
 # The crawl's own sentences speak to the user, and a datasheet to a reader.
 _ENDINGS = {
@@ -186,6 +188,7 @@ def _sites(db: Database, circumstances: Facts) -> Facts:
             for site in every
             if site.seeds
         ],
+        "seed_origins": _seed_origins(db, seeds),
         "other_sites": {
             "sites": len(others),
             "fetched": sum(site.fetched for site in others),
@@ -194,6 +197,17 @@ def _sites(db: Database, circumstances: Facts) -> Facts:
         "rows_without_address": circumstances.get("rows_without_address", 0),
         "extra_budgets": circumstances.get("extra_budgets", []),
     }
+
+
+def _seed_origins(db: Database, seeds: list[Seed]) -> Rows:
+    """The seeds, grouped by how and on which day they were found."""
+    origins = seed_origins.every(db)
+    groups: dict[tuple[str, str, str | None], list[str]] = {}
+    for seed in seeds:
+        origin, added_at = origins.get(seed.id, (_UNRECORDED, None))
+        day = None if added_at is None else iso_time(added_at)[:10]
+        groups.setdefault((origin.how, origin.query, day), []).append(seed.url)
+    return [{"how": how, "query": query, "day": day, "seeds": urls} for (how, query, day), urls in groups.items()]
 
 
 def _rules(db: Database) -> Rows:

@@ -84,6 +84,7 @@ def _collection(facts: Facts) -> Iterator[str]:
         f"We collected web pages {period(corpus)} with the focused crawler Seekers "
         f"{_listed(run['seekers_version'] for run in runs)}, starting from {seeds} on {counted(len(sites), 'site')}."
     )
+    yield from _seed_origins(facts["seed_origins"])
     if description := facts["topic"]["description"]:
         yield f"We described the topic as “{' '.join(description.split()).removesuffix('.')}”."
     delay = min(given["delay"] for given in (*runs, facts["settings"]))
@@ -92,6 +93,19 @@ def _collection(facts: Facts) -> Iterator[str]:
         f"The crawler obeyed robots.txt{pause} and ordered links by its {_listed(run['strategy'] for run in runs)} "
         f"strategy. It visited {counted(corpus['visited'], 'URL')} and retrieved {counted(corpus['fetched'], 'page')}."
     )
+
+
+def _seed_origins(origins: list[Facts]) -> Iterator[str]:
+    """Says how the seeds were found, unless all came the same way and without a search."""
+    counts: Counter[str] = Counter()
+    for origin in origins:
+        counts[origin["how"]] += len(origin["seeds"])
+    queries = [f"“{origin['query']}”" for origin in origins if origin["query"]]
+    if len(counts) > 1 or queries:
+        ways = (f"{count:,} {'was' if count == 1 else 'were'} {how}" for how, count in counts.most_common())
+        yield f"Of the seeds, {_listed(ways)}."
+    if queries:
+        yield f"The searches that gave seeds were for {_listed(queries)}."
 
 
 def _scope(facts: Facts) -> Iterator[str]:

@@ -176,6 +176,16 @@ def _seed_sites(facts: Facts) -> Iterator[Child]:
     if len(rows) > 1:
         rows.append((tag("strong", "In all"), "", facts["corpus"]["fetched"], facts["corpus"]["pages"]))
     yield table(("Site and seeds", "Outcome", "Fetched", "In the corpus"), rows)
+    origins = (
+        (
+            tag("div", origin["how"][:1].upper() + origin["how"][1:], *(tag("small", url) for url in origin["seeds"])),
+            origin["query"],
+            origin["day"] or "",
+            len(origin["seeds"]),
+        )
+        for origin in facts["seed_origins"]
+    )
+    yield table(("How the seeds were found", "Query", "Day", "Seeds"), origins)
 
 
 def _pill(outcome: SiteOutcome) -> Element:

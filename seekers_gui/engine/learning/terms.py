@@ -1,6 +1,5 @@
-"""Keeps the topic's drawn terms in line with its description, examples and labels."""
+"""Draws the topic's terms from its description, examples and labels."""
 
-import dataclasses
 import importlib
 from collections.abc import Iterable
 
@@ -9,10 +8,9 @@ from seekers_classifiers.terms import term_matcher, topic_terms
 from seekers_gui.core.records import Topic, TopicExample
 from seekers_gui.store import captures, pages
 from seekers_gui.store.database import Database
-from seekers_gui.store.folder import Folder
-from seekers_gui.store.learning import examples, labels
+from seekers_gui.store.learning import labels
 
-# Of each side. A label waits for the drawing, so it reads only the latest pages, and their beginnings.
+# Of each side. The user waits for the drawing, so it reads only the latest pages, and their beginnings.
 _LABELLED_PAGES = 20
 _CHARACTERS = 4000
 
@@ -39,19 +37,6 @@ def labelled_texts(db: Database) -> list[tuple[PageText, bool]]:
     ]
 
 
-def prepare_for_labels(folder: Folder) -> None:
-    """Loads what would keep the first label waiting for two seconds: scikit-learn, and the texts behind the terms."""
+def prepare_for_labels() -> None:
+    """Loads scikit-learn, which would keep the first label waiting."""
     importlib.import_module("sklearn.linear_model")
-    draw_terms(folder.config.topic(), examples.every(folder.db), labelled_texts(folder.db))
-
-
-def renew_terms(folder: Folder) -> None:
-    """Draws the terms anew from what the store holds, so undoing a label also brings the earlier terms back."""
-    db, topic = folder.db, folder.config.topic()
-    if not topic.renews_terms:
-        return
-    drawn = draw_terms(topic, examples.every(db), labelled_texts(db))
-    if drawn != topic.drawn_terms:
-        with folder.config_lock():
-            if folder.config.topic() == topic:
-                folder.config.write_topic(dataclasses.replace(topic, drawn_terms=drawn))

@@ -18,7 +18,6 @@ from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.events import Report
 from seekers_gui.core.records import Page, TopicExample
 from seekers_gui.engine.learning.embedding import EmbeddingModel
-from seekers_gui.engine.learning.terms import renew_terms
 from seekers_gui.store import captures, pages, state
 from seekers_gui.store.crawl import links
 from seekers_gui.store.database import Database
@@ -97,10 +96,9 @@ def fit(folder: Folder, embedding: EmbeddingModel) -> Fitted:
     db = folder.db
     revision = state.training_revision(db)
     previous = models.latest(db)
-    if previous is None or previous.training_revision != revision:
-        renew_terms(folder)
-        if earlier := _model_before_undone_labels(db, revision, embedding.featuriser.space):
-            return Fitted(_load(db, earlier), revision, earlier.labels)
+    is_new_revision = previous is None or previous.training_revision != revision
+    if is_new_revision and (earlier := _model_before_undone_labels(db, revision, embedding.featuriser.space)):
+        return Fitted(_load(db, earlier), revision, earlier.labels)
     training = training_set(folder, embedding.featuriser)
     taught = replace(training, labelled=[*_labelled_by_llm(db), *training.labelled])
     return Fitted(train_page_model(embedding.featuriser, taught), revision, len(training.labelled))

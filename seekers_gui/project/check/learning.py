@@ -11,6 +11,7 @@ from seekers_classifiers import active
 from seekers_classifiers.page_model import similarity
 from seekers_classifiers.page_training import cross_validate
 from seekers_classifiers.records import PageText, Quality
+from seekers_classifiers.search_results import rate_results
 from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
@@ -104,10 +105,17 @@ def explain(project: OpenProject, page: Page) -> ScoreExplanation:
     return ScoreExplanation(explanation.terms, nearest)
 
 
-def score_texts(project: OpenProject, texts: Sequence[PageText], report: Report = no_report) -> list[float]:
-    """Scores texts as if they were pages."""
-    embedding, trained = _current(project, report)
-    return trained.model.score([embedding.featuriser.page(text) for text in texts]).tolist() if texts else []
+def rate_search_results(
+    project: OpenProject, results: Sequence[PageText], standings: Sequence[float], report: Report = no_report
+) -> list[float]:
+    """How well each result fits the topic and the labels, from 0 to 1."""
+    featuriser = _current(project, report)[0].featuriser
+    return rate_results(featuriser, training.training_set(project.folder, featuriser), results, standings)
+
+
+def prepare_embedding_model(project: OpenProject, report: Report) -> None:
+    """Downloads the project's embedding model if it is wanted and missing. If that fails, words alone are used."""
+    find_embedding_model(project.settings(), project.folder.config.topic(), report, download=True)
 
 
 def quality(project: OpenProject) -> Quality | None:

@@ -33,7 +33,7 @@ def prepare_for_labels(project: OpenProject) -> None:
     from seekers_gui.engine.learning import terms
 
     if not project.is_crawling():
-        terms.prepare_for_labels(project.folder)
+        terms.prepare_for_labels()
 
 
 def _last_effect(db: Database, learnt: Sequence[TeachingStep]) -> Effect | None:

@@ -43,7 +43,7 @@ def gather_examples(sources: Sequence[str], settings: Settings) -> Gathered[Exam
     reading = example_files.read_examples(user_path(source) for source in sources if "://" not in source)
     gathered = Gathered(list(reading.examples), list(reading.problems))
     if addresses:
-        _fetch_examples([_url(address) for address in addresses], settings, gathered)
+        _fetch_typed_examples([_url(address) for address in addresses], settings, gathered)
     gathered.problems += [
         f"{example.source} was read only in part: it is too long, or has damaged pages; split it to use the rest."
         for example in gathered.items
@@ -92,19 +92,28 @@ def _url(text: str) -> str:
     return url
 
 
-def _fetch_examples(urls: list[str], settings: Settings, gathered: Gathered[Example]) -> None:
+def fetched_examples(urls: Sequence[str], settings: Settings) -> Gathered[Example]:
+    """Fetches pages and reads them as examples. Private addresses are refused unless the settings allow them."""
     from seekers_gui.net.batch import fetch_pages
+
+    gathered = Gathered[Example]()
+    for url, reply in zip(urls, fetch_pages(urls, settings), strict=True):
+        if isinstance(reply, Failure):
+            gathered.problems.append(f"{url} was not fetched ({reply.detail}); save the page and add the file.")
+            continue
+        try:
+            gathered.items.append(example_files.example_from_response(reply))
+        except UserError as error:
+            gathered.problems.append(str(error))
+    return gathered
+
+
+def _fetch_typed_examples(urls: list[str], settings: Settings, gathered: Gathered[Example]) -> None:
     from seekers_gui.net.guard import names_private_host
 
     for private in (False, True):
         # The user typed these. One that plainly names their own network may go there; no other may be led there.
         group = [url for url in urls if names_private_host(url) == private]
-        allowed = settings.changed({"allow_private": private or settings.allow_private})
-        for url, reply in zip(group, fetch_pages(group, allowed), strict=True):
-            if isinstance(reply, Failure):
-                gathered.problems.append(f"{url} was not fetched ({reply.detail}); save the page and add the file.")
-                continue
-            try:
-                gathered.items.append(example_files.example_from_response(reply))
-            except UserError as error:
-                gathered.problems.append(str(error))
+        fetched = fetched_examples(group, settings.changed({"allow_private": private or settings.allow_private}))
+        gathered.items += fetched.items
+        gathered.problems += fetched.problems

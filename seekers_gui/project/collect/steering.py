@@ -1,26 +1,35 @@
 """Decisions about URLs, hosts and warnings. They hold whether or not a crawl runs."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from seekers_gui.core.corpus.filters import typed_site, typed_time
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Command
 from seekers_gui.core.records import StoredWarning
-from seekers_gui.core.sites import SeedRow
+from seekers_gui.core.sites import SeedOrigin, SeedRow
 from seekers_gui.core.states import HostMode, UrlState, WarningKind, WarningState
 from seekers_gui.project.check.reading import known_url
 from seekers_gui.project.project import OpenProject
-from seekers_gui.store.crawl import doubts, hosts, retrying, sites, urls, warnings
+from seekers_gui.store.crawl import doubts, hosts, retrying, seed_origins, sites, urls, warnings
 
 _WAITING = (UrlState.QUEUED, UrlState.HELD, UrlState.DROPPED)
 ABOUT_A_SITE = (WarningKind.DOMINANT_SITE, WarningKind.REFUSING_SITE, WarningKind.PUBLISHER)
 
 
-def add_seeds(project: OpenProject, seeds: Sequence[str], rows: Sequence[SeedRow] = ()) -> int:
-    """Takes normalized URLs, as `inputs` gives them. Returns how many have not been fetched before."""
+def add_seeds(
+    project: OpenProject,
+    seeds: Sequence[str],
+    rows: Sequence[SeedRow] = (),
+    origins: Mapping[str, SeedOrigin] | None = None,
+) -> int:
+    """Adds normalized URLs, as `inputs` gives them, and returns how many have not been fetched before.
+
+    A seed without an entry in `origins` is recorded as the user's own.
+    """
     with project.db.transaction(durable=True):
         ids = urls.add_seeds(project.db, seeds)
+        seed_origins.add(project.db, dict.fromkeys(seeds, SeedOrigin()) | dict(origins or {}))
         sites.add_rows(project.db, rows)
         sites.note_seeds(project.db, seeds)
     project.tell_crawl(Command.URLS, ids)

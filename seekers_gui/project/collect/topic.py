@@ -100,33 +100,46 @@ def says_enough(topic: Topic, entries: Iterable[TopicExample]) -> bool:
 
 
 def change_topic(
-    project: OpenProject, added: Sequence[TopicExample] = (), removed: Collection[int] = (), **values: Any
+    project: OpenProject,
+    added: Sequence[TopicExample] = (),
+    removed: Collection[int] = (),
+    *,
+    keeps_terms: bool = False,
+    **values: Any,
 ) -> bool:
     """One step that can be undone: examples to add, ids of those to remove, and new values for fields of `Topic`.
 
-    Returns whether anything changed. It reaches the scores with `learning.catch_up`.
+    The terms are drawn again if the change touches what they are drawn from, unless `keeps_terms` says that the user
+    will not see them. Returns whether anything changed. It reaches the scores with `learning.catch_up`.
     """
+    old = topic_of(project)
     with project.folder.config_lock(), project.db.transaction(durable=True):
         if unknown := set(removed) - {entry.id for entry in examples_of(project)}:
             raise UserError(f"There is no example {min(unknown)}.", "examples", hint="`seekers examples` lists them")
         changed = _apply(project, values, examples.add(project.db, added), list(removed))
-    _renew_terms(project)
+    if not keeps_terms:
+        _renew_terms(project, old, has_other_examples=bool(added or removed))
     return changed
 
 
 def undo_change(project: OpenProject) -> TopicChange | None:
     """Takes back the last change, and returns it."""
+    old = topic_of(project)
     with project.folder.config_lock(), project.db.transaction(durable=True):
         if last := topic_changes.last_standing(project.db):
             _apply(project, last.before, last.removed_examples, last.added_examples, undoes=last.id)
-    _renew_terms(project)
+    _renew_terms(project, old, has_other_examples=bool(last and (last.added_examples or last.removed_examples)))
     return last
 
 
-def _renew_terms(project: OpenProject) -> None:
-    from seekers_gui.engine.learning.terms import renew_terms
-
-    renew_terms(project.folder)
+def _renew_terms(project: OpenProject, old: Topic, *, has_other_examples: bool) -> None:
+    """Draws the terms again if the topic has changed since `old` in a way that bears on them."""
+    new = topic_of(project)
+    has_other_words = (old.description, old.excluded_terms) != (new.description, new.excluded_terms)
+    frees_terms = not {*old.rejected_terms, *old.keywords} <= {*new.rejected_terms, *new.keywords}
+    if new.renews_terms and (has_other_examples or has_other_words or frees_terms):
+        given = [entry for entry in examples_of(project) if not entry.from_label]
+        change_topic(project, keeps_terms=True, drawn_terms=draw_with_labels(project, new, given))
 
 
 def _apply(
@@ -142,7 +155,11 @@ def _apply(
     elif old.renews_terms != new.renews_terms:
         before["drawn_terms"] = old.drawn_terms
     if not (before or added or removed or undoes):
-        return False
+        if new != old:
+            # Terms that were only drawn again stay out of the log, where an erasure could not reach them.
+            state.advance_training_revision(db)
+            project.folder.config.write_topic(new)
+        return new != old
     topic_changes.add(db, before, {name: getattr(new, name) for name in before}, added, removed, undoes)
     if before.keys() - {"criteria"} or added or removed:
         state.advance_training_revision(db)

@@ -1,6 +1,7 @@
 """Erasing a page or a site from everything in the project, as a data subject may ask."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from filelock import Timeout
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.urls import host_of, site_of
-from seekers_gui.project.collect.topic import draw_with_labels, says_enough, topic_of
+from seekers_gui.project.collect.topic import draw_terms, draw_with_labels, says_enough, topic_of
 from seekers_gui.project.project import OpenProject
 from seekers_gui.store import backup, erased
 from seekers_gui.store.corpus import erasing, snapshots
@@ -58,7 +59,7 @@ def erase(project: OpenProject, typed: str, *, site: bool, report: Report = no_r
     if project.is_crawling():
         raise UserError("Nothing can be erased while the crawl runs; stop it first.")
     report("Erasing", 0, 0)
-    with _no_training(project), project.db.transaction(durable=True):
+    with _no_training(project), project.folder.config_lock(), project.db.transaction(durable=True):
         erasure, reach, example_ids = _plan(project, typed, site)
         if reach.urls:
             # First, since after the commit nothing says what to look for.
@@ -67,9 +68,12 @@ def erase(project: OpenProject, typed: str, *, site: bool, report: Report = no_r
             has_taught = bool(example_ids) or labels.ever_given(project.db, reach.urls)
             erasing.erase(project.db, reach, example_ids)
             if has_taught and (topic := topic_of(project)).renews_terms:
-                # A term may be a name that was drawn from it. The topic's own terms are renewed with the model.
+                # A term may be a name that was drawn from it.
                 given = [entry for entry in examples.every(project.db) if not entry.from_label]
-                snapshots.keep_drawn_terms(project.db, draw_with_labels(project, topic, given))
+                kept = [*draw_terms(topic, given), *draw_with_labels(project, topic, given)]
+                snapshots.keep_drawn_terms(project.db, kept)
+                drawn = tuple(term for term in topic.drawn_terms if term in kept)
+                project.folder.config.write_topic(dataclasses.replace(topic, drawn_terms=drawn))
     try:
         catch_up(project, report)
     finally:

@@ -41,6 +41,7 @@ _DELETIONS = (
     f"old_versions WHERE page_id IN {IDS}",
     f"checks WHERE url_id IN {IDS}",
     f"seed_rows WHERE url_id IN {IDS}",
+    f"seed_origins WHERE url_id IN {IDS}",
     f"rates WHERE id IN {IDS}",
     f"sitemap_dates WHERE id IN {IDS}",
     f"subscriptions WHERE target IN (SELECT url FROM urls WHERE id IN {IDS})",

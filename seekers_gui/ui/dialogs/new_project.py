@@ -42,7 +42,7 @@ _STEPS = (
     ("Start", "Where should the pages come from?", "You can add seeds at any time, whichever you choose."),
     ("Crawl", "Ready to crawl", "The crawl obeys robots.txt, and asks each server once a second at most."),
 )
-_HELP = tuple(catalogue.HELP[dialog] for dialog in ("topic", "add-seeds", "start"))
+_HELP = (catalogue.HELP["topic"], "paper.md#choose-where-to-start", catalogue.HELP["start"])
 _LONGEST_SUGGESTED_NAME = 40
 _UNFIT_FOR_A_NAME = set('<>:"/\\|?*')
 

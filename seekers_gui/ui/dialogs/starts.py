@@ -108,7 +108,7 @@ class QuestionStart(Start):
         return typed_coverage(languages, countries, self.first_year.text(), self.last_year.text())
 
     def begin(self, session: Session, parent: QWidget | None, options: RunOptions) -> None:
-        session.show("find-seeds")
+        session.show("seeds")
 
 
 class SeedsStart(Start):

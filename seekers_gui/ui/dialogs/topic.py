@@ -276,4 +276,4 @@ class TopicDialog(ProjectDialog):
         project, entries = self.project, self.board.entries
         values = dataclasses.asdict(self.board.typed()) | {"criteria": self.criteria.toPlainText()}
         added, removed = [entry for entry in entries if not entry.id], self._stored - {entry.id for entry in entries}
-        self.work("Saving", lambda _: topic.change_topic(project, added, removed, **values), close)
+        self.work("Saving", lambda _: topic.change_topic(project, added, removed, keeps_terms=False, **values), close)

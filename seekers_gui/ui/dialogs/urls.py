@@ -13,7 +13,7 @@ from seekers_gui.project.collect import steering
 from seekers_gui.ui import words
 from seekers_gui.ui.jobs import Reader
 from seekers_gui.ui.session import Session
-from seekers_gui.ui.widgets.basics import OneLine, button, frame, open_in_browser, row, search_box
+from seekers_gui.ui.widgets.basics import OneLine, button, column, frame, open_in_browser, row, search_box
 from seekers_gui.ui.widgets.dialog import ProjectDialog, choose_table
 from seekers_gui.ui.widgets.feedback import OrEmpty
 from seekers_gui.ui.widgets.table import Table, TableColumn
@@ -39,14 +39,23 @@ _COLUMNS: tuple[TableColumn[ListedUrl], ...] = (
 
 
 class UrlsDialog(ProjectDialog):
-    """The dialog that lists the seeds, or the URLs that failed or are held."""
+    """The dialog that lists the URLs that failed or are held."""
 
-    def __init__(self, session: Session, parent: QWidget, choice: UrlChoice | None = None) -> None:
-        self._choice = choice = choice or UrlChoice("seeds")
+    def __init__(self, session: Session, parent: QWidget, choice: UrlChoice) -> None:
         super().__init__(
             session, parent, _TITLES[choice.kind], choice.cause and cause_in_words(choice.cause), 820, "Close"
         )
-        self._reader = Reader(self.jobs, self)
+        self.urls = UrlTable(self, choice)
+        self.body.addWidget(self.urls)
+
+
+class UrlTable(QWidget):
+    """A list of URLs with what became of each, which can be searched, queued again and exported."""
+
+    def __init__(self, dialog: ProjectDialog, choice: UrlChoice) -> None:
+        super().__init__()
+        self._dialog, self._session, self._project, self._choice = dialog, dialog.session, dialog.project, choice
+        self._reader = Reader(dialog.jobs, self)
         self.search, self.count = search_box("Find an address"), OneLine(role="muted")
         self.search.setFixedWidth(240)
         self.table = Table(_TITLES[choice.kind], _COLUMNS, lambda one: one.url)
@@ -59,13 +68,13 @@ class UrlsDialog(ProjectDialog):
         self._list = OrEmpty(self.table, "search", "No such URL", "")
         self._list.setMinimumHeight(380)
         head = frame(row(self.search, 6, self.count, self.again, self.save, grow=self.count))
-        self.stack(head, self._list, grow=self._list)
+        self.setLayout(column(head, self._list, gap=14, grow=self._list))
         self.search.textChanged.connect(self._load)
         self._load()
 
     def _load(self) -> None:
         choice = self._choice = dataclasses.replace(self._choice, containing=self.search.text().strip())
-        self._reader.ask(lambda: sets.list_urls(self.project, choice, _SHOWN), self._show, self.complain)
+        self._reader.ask(lambda: sets.list_urls(self._project, choice, _SHOWN), self._show, self._dialog.complain)
 
     def _show(self, found: UrlListing) -> None:
         self.table.set_rows(found.rows)
@@ -75,18 +84,18 @@ class UrlsDialog(ProjectDialog):
 
     def _queue(self) -> None:
         def done(count: int) -> None:
-            self.session.touch()
-            self.session.tell(f"Queued {counted(count, 'URL')}.")
+            self._session.touch()
+            self._session.tell(f"Queued {counted(count, 'URL')}.")
             self._load()
 
         ids = [one.id for one in self.table.selected()]
-        self.work("Queueing", lambda _: steering.queue_again(self.project, ids), done)
+        self._dialog.work("Queueing", lambda _: steering.queue_again(self._project, ids), done)
 
     def _export(self) -> None:
         choice = self._choice
-        if path := choose_table(self, "Export the whole list", self.project, choice.kind):
-            self.work(
+        if path := choose_table(self, "Export the whole list", self._project, choice.kind):
+            self._dialog.work(
                 "Exporting",
-                lambda _: sets.export_urls(self.project, choice, path),
-                lambda count: self.session.tell(f"Exported {counted(count, 'URL')}."),
+                lambda _: sets.export_urls(self._project, choice, path),
+                lambda count: self._session.tell(f"Exported {counted(count, 'URL')}."),
             )

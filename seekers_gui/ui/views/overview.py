@@ -64,7 +64,7 @@ class OverviewView(View):
         super().__init__(session)
         self.advice = label(wrap=True)
         self.review = button("Review pages", lambda: session.show("review"), "link")
-        self.find_seeds = button("Find seeds…", lambda: session.show("find-seeds"), "link")
+        self.find_seeds = button("Find seeds…", lambda: session.show("seeds"), "link")
         self.judge = button("Judge links", session.judge_links, "link")
         remedies = self.judge, self.review, self.find_seeds
         self._note = frame(row(4, self.advice, *remedies, margin=10, grow=self.advice), "note")
@@ -89,7 +89,7 @@ class OverviewView(View):
         self.failures = BarList("Errors", "No errors.", "against_soft")
         self.held = BarList("Held back", "No URL is held back.", "hover")
         self._start = button("Start crawl…", lambda: session.show("start"), "primary", "play")
-        self._find = button("Find seeds…", lambda: session.show("find-seeds"))
+        self._find = button("Find seeds…", lambda: session.show("seeds"))
         self._seeds = button("Seeds…", lambda: self._list_urls("seeds"))
         self.set_content(OrEmpty(self._lay_out(), "overview", "", "", self._start, self._find, self._seeds))
         self._shown: Overview | None = None
@@ -114,7 +114,10 @@ class OverviewView(View):
         self.harvest.chosen.connect(self._list_stretch)
 
     def _list_urls(self, kind: UrlKind, cause: str = "") -> None:
-        UrlsDialog(self.session, self, UrlChoice(kind, cause)).open()
+        if kind == "seeds":
+            self.session.show("seeds", "list")
+        else:
+            UrlsDialog(self.session, self, UrlChoice(kind, cause)).open()
 
     def _list_cause(self, kind: UrlKind, at: int) -> None:
         if now := self._shown:

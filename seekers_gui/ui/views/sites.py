@@ -81,7 +81,7 @@ class SitesView(View):
         self._card = self._lay_out_card()
         whole = frame(column(head, self.table, self._card, gap=10, margin=MARGIN, grow=self.table))
         advice = "Each site that you give as a seed, or that the crawl finds, gets a row that says what came of it."
-        add = button("Add seeds…", lambda: session.show("add-seeds"), "primary")
+        add = button("Add seeds…", lambda: session.show("seeds", "add"), "primary")
         self.set_content(OrEmpty(whole, "sites", "No sites yet", advice, add))
         shortcut(self, "Ctrl+F", self.search.setFocus)
         self.setFocusProxy(self.table)

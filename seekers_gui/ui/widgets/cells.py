@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter
 
-from seekers_gui.ui.theme import colour
+from seekers_gui.ui.theme import colour, icon
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -54,6 +54,15 @@ def draw_bar(painter: QPainter, area: QRect, text: str, share: float, tone: str)
         fill_round(painter, track, "border", 2)
         track.setWidth(track.width() * max(0.0, min(1.0, share)))
         fill_round(painter, track, tone or "faint", 2)
+
+
+def draw_tick(painter: QPainter, area: QRect, *, is_ticked: bool) -> None:
+    box = QRect(area.left() + 4, area.center().y() - 8, 17, 17)
+    fill_round(painter, QRectF(box), "accent" if is_ticked else "outline", 4)
+    if is_ticked:
+        icon("yes", "on_accent").paint(painter, box.adjusted(1, 1, -1, -1))
+    else:
+        fill_round(painter, QRectF(box.adjusted(1, 1, -1, -1)), "surface", 3)
 
 
 def draw_text(painter: QPainter, area: QRect, text: str, ink: str, side: Qt.AlignmentFlag = LEFT) -> None:

@@ -64,6 +64,8 @@ class TableColumn(Generic[T]):
     """The fewest pixels that a column without a width gets."""
     term: str = ""
     """The glossary's entry that explains the title."""
+    tick: Callable[[T, bool], object] | None = None
+    """Makes it a column of check boxes, and is called when the user changes one. A box with any text is ticked."""
 
 
 def count_column(title: str, count: Callable[[T], int], width: int, term: str = "") -> TableColumn[T]:
@@ -76,6 +78,13 @@ def pill_column(title: str, pill: Callable[[T], tuple[str, str]], width: int, or
     A text that is in the glossary explains itself on hover.
     """
     return TableColumn(title, lambda record: pill(record)[0], width, tone=lambda record: pill(record)[1], order=order)
+
+
+def tick_column(
+    title: str, is_ticked: Callable[[T], bool], tick: Callable[[T, bool], object], width: int
+) -> TableColumn[T]:
+    """Makes a column of check boxes, which a click or the space bar changes."""
+    return TableColumn(title, lambda record: title if is_ticked(record) else "", width, tick=tick)
 
 
 class _Model(QAbstractTableModel, Generic[T]):
@@ -145,7 +154,9 @@ class _Painter(QStyledItemDelegate, Generic[T]):
         painter.fillRect(whole.left(), whole.bottom(), whole.width(), 1, colour("border"))
         area, text = whole.adjusted(10, 0, -10, -1), shown.text(record)
         tone = shown.tone(record) if shown.tone else "accent"
-        if shown.bar:
+        if shown.tick:
+            cells.draw_tick(painter, area, is_ticked=bool(text))
+        elif shown.bar:
             cells.draw_bar(painter, area, text, shown.bar(record), tone)
         elif shown.tone:
             cells.draw_pill(painter, area, text, tone, selected=selected)
@@ -186,6 +197,7 @@ class Table(QTableView, Generic[T]):
         header.setSectionsClickable(any(shown.order for shown in columns))
         header.sortIndicatorChanged.connect(lambda: self.set_rows(self.rows))
         self.selectionModel().selectionChanged.connect(self._selection_changed)
+        self.clicked.connect(lambda index: self._toggle([self.rows[index.row()]], index.column()))
 
     @property
     def rows(self) -> list[T]:
@@ -220,6 +232,9 @@ class Table(QTableView, Generic[T]):
 
     def select_first(self, count: int) -> None:
         self._select([self._key(record) for record in self.rows[:count]], None)
+
+    def is_for_ticks(self, column: int) -> bool:
+        return self._model.columns[column].tick is not None
 
     def act_on_selection(self, *commands: QPushButton) -> None:
         """Enables these buttons while rows are selected, and makes the context menu of them."""
@@ -273,10 +288,23 @@ class Table(QTableView, Generic[T]):
             menu.popup(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        ticking = [at for at, shown in enumerate(self._model.columns) if shown.tick]
         if event.matches(QKeySequence.StandardKey.Copy):
             QApplication.clipboard().setText("\n".join(map(self._as_line, self.selected())))
+        elif event.key() == Qt.Key.Key_Space and ticking and self.selected():
+            current = self.currentIndex().column()
+            self._toggle(self.selected(), current if current in ticking else ticking[0])
         else:
             super().keyPressEvent(event)
+
+    def _toggle(self, records: Sequence[T], column: int) -> None:
+        """Gives these records the opposite of the first one's tick, if the column has check boxes."""
+        shown = self._model.columns[column]
+        if shown.tick:
+            is_on = not shown.text(records[0])
+            for record in records:
+                shown.tick(record, is_on)
+            self.viewport().update()
 
     def _as_line(self, record: T) -> str:
         texts = (text(record) for shown in self._visible_columns() for text in (shown.text, shown.below) if text)
