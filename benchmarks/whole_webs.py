@@ -1,4 +1,4 @@
-"""Crawls a recorded web to its end, and reports the pages that it lost to false alarms and the speed.
+"""Crawls a recorded web to its end, and reports the pages and requests that false alarms cost, and the speed.
 
 Run: python benchmarks/whole_webs.py wiki|webkb [FLAGS FOR `seekers crawl`]
 """
@@ -36,7 +36,9 @@ def main(web, *flags):
         seekers("crawl", project, "--max-pages", 2 * len(reachable), "--delay", 0, "--allow-private", *flags)
         seconds = time.monotonic() - started
         status = json.loads(seekers("status", project, "--json"))
-        print(f"{len(server.served)} of {len(reachable)} reachable pages, {len(server.served) / seconds:.0f} a second")
+        pages = len(set(server.served))
+        print(f"{pages} of {len(reachable)} reachable pages, {pages / seconds:.0f} a second")
+        print(f"{len(server.served) - pages} more requests for pages that had been served already")
         print({name: status[name] for name in ("duplicates", "held_by_cause", "failed_by_cause")})
         print(seekers("warnings", project))
         if not status["queued"]:

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from collections import Counter
 
 import pytest
 
@@ -44,6 +45,13 @@ def _impatient(monkeypatch):
     monkeypatch.setattr(network, "_LISTENING_SECONDS", 0.05)
     monkeypatch.setattr(network, "_CHECK_SECONDS", 0.2)
     monkeypatch.setattr(politeness, "BACK_OFF", (0.02, 0.02, 0.02, 0.02, 100))
+
+
+@pytest.fixture(autouse=True)
+def _no_internal_error(caplog):
+    """The engine goes on after one, and the page stays as it was, just as in a spell that was seen through."""
+    yield
+    assert [record.message for record in caplog.get_records("call") if record.levelname == "ERROR"] == []
 
 
 class Magazine:
@@ -337,3 +345,153 @@ def test_a_refresh_records_a_new_opt_out(site, project_on, by):
     stored = fetched(project)[url]
     assert (stored.opt_outs, stored.excluded) == ("content-signal:ai-train=no" if "." in by else "noai", "opt-out")
     assert (fate(project, url), len(history.versions_of(project, stored.id))) == (("fetched", ""), 1)
+
+
+def test_a_sitemap_that_first_gave_a_notice_leaves_no_page_behind(magazine, project_on):
+    site, hidden = magazine.site, magazine.site.page("/hidden", "Owls", magazine.article("hidden"))
+    site.route("/robots.txt", f"Sitemap: {site.url('/map')}")
+    sitemap = Reply(f"<urlset><url><loc>{hidden}</loc></url></urlset>", headers={"Content-Type": "application/xml"})
+    answers = iter([SPELLS["long"](None)])
+    url = site.route("/map", lambda _: next(answers, sitemap))
+    project = project_on(magazine.seed)
+    run(project)
+    assert hidden in fetched(project)
+    assert url not in fetched(project)
+    label_pages(project, {fetched(project)[hidden].id: True})
+    run(project)
+
+
+@pytest.mark.parametrize("kind", ["long", "moved", "own-address", "home"])
+def test_a_spell_that_hits_every_third_article_costs_no_page(magazine, project_on, kind):
+    spells = SPELLS | {
+        "own-address": lambda request: redirect(f"/down{request.path}", 302),
+        "home": lambda _: redirect("/", 302),
+    }
+    for path in magazine.texts:
+        magazine.site.route(f"/down{path}", SPELLS["notice"])
+    magazine.spell = lambda request: spells[kind](request) if request.path.endswith(("-2", "-5", "-8")) else None
+    project = project_on(magazine.seed)
+    run(project)
+    magazine.spell = None
+    let_time_pass(project, 2 * second_looks.FIRST_LOOK_SECONDS)
+    run(project)
+    assert magazine.whole_in(project) == magazine.urls
+
+
+@pytest.mark.parametrize("spares", [(), ("/robots.txt",)], ids=["all", "but-robots"])
+def test_a_long_notice_in_place_of_a_seed_gets_a_second_look(magazine, project_on, spares):
+    links = [] if spares else ["/status", "/contact"]
+    magazine.spell, magazine.spares = lambda _: html("Soon", prose("announcement", 400), links), spares
+    project = project_on(magazine.seed)
+    run(project)
+    magazine.spell = None
+    run(project)
+    assert magazine.whole_in(project) == magazine.urls
+
+
+def test_a_look_that_gets_no_answer_confirms_nothing(magazine, project_on):
+    magazine.spell = SPELLS["notice"]
+    project = project_on(magazine.seed)
+    run(project)
+    let_time_pass(project, 2 * DAY)
+    magazine.spell = lambda _: Reply("Busy", status=503)
+    run(project)
+    assert steering.retriable(project) == {"doubtful": 1}
+
+
+def watching(magazine, project_on, texts):
+    magazine.texts, magazine.urls = texts, [magazine.site.url(path) for path in texts]
+    project = project_on(magazine.seed)
+    run(project)
+    label_pages(project, {page.id: True for page in fetched(project).values()})
+    return project
+
+
+def test_a_notice_in_a_long_template_is_no_edit(magazine, project_on):
+    template = prose("about us", 550)
+    texts = {f"/owl-{number}": f"{prose(number, 200)}\n\n{template}" for number in range(4)}
+    project = watching(magazine, project_on, texts)
+    magazine.spell = lambda _: html("Owls", f"{NOTICE}\n\n{template}")
+    refresh(project)
+    assert checks.findings_since(project.db, 0).keys() <= {Finding.UNCHANGED, Finding.FAILED}
+
+
+@pytest.mark.parametrize("kind", ["long", "waiting-room", "home"])
+def test_a_refresh_keeps_a_broken_section_and_goes_on_with_the_rest(magazine, project_on, kind):
+    paths = [f"/{section}/owl-{number}" for section in ("barn", "tawny") for number in range(3)]
+    project = watching(magazine, project_on, {path: magazine.article(path) for path in paths})
+    spell = SPELLS.get(kind, lambda _: redirect("/", 302))
+    magazine.site.route("/queue", SPELLS["long"])
+    magazine.spell = lambda request: spell(request) if request.path.startswith("/barn/") else None
+    magazine.texts["/tawny/owl-1"] = magazine.article("rewritten")
+    refresh(project)
+    assert magazine.whole_in(project) == magazine.urls
+    assert not any(page.gone_at for page in fetched(project).values())
+
+
+def test_an_answer_that_comes_and_goes_marks_nothing_as_gone(magazine, watched):
+    asked = Counter()
+
+    def spell(request):
+        """The first page that is hit is well when it is asked again. The next one that is hit stays missing."""
+        asked[request.path] += request.path in magazine.texts
+        hit = [path for path, count in asked.items() if count]
+        is_missing = (hit[:1] == [request.path] and asked[request.path] == 1) or hit[9:] == [request.path]
+        return SPELLS["404"](request) if is_missing else None
+
+    watched.change_settings({"delay": 0.02})
+    magazine.spell = spell
+    refresh(watched)
+    assert not any(page.gone_at for page in fetched(watched).values())
+
+
+@pytest.mark.parametrize("address", ["/read?id={}", "/read/{}"])
+def test_a_site_that_gives_all_its_pages_new_addresses_is_followed(magazine, watched, address):
+    moves = {path: address.format(number) for number, path in enumerate(magazine.texts)}
+    for path in moves:
+        magazine.texts[path] += "\n\nThis article on owls has moved to a new address, and gained this sentence."
+    pages = {target: html("Owls", magazine.texts[path]) for path, target in moves.items()}
+    magazine.spell = lambda one: redirect(moves[one.path], 301) if one.path in moves else pages.get(one.path)
+    refresh(watched)
+    assert magazine.whole_in(watched) == magazine.urls
+
+
+def test_a_lone_home_page_is_not_replaced_by_what_its_site_now_gives_for_any_path(site, project_on):
+    url = site.page("/", "Owls", prose("owls", 400))
+    project = project_on(url)
+    run(project)
+    history.watch(project, "page", url)
+    site.fallback = SPELLS["long"]
+    site.route("/", SPELLS["long"])
+    refresh(project)
+    assert fetched(project)[url].title == "Owls"
+    let_time_pass(project, DAY)
+    refresh(project)
+    assert fetched(project)[url].title == "Our new platform"
+
+
+def test_a_host_with_many_short_pages_is_not_asked_for_each_again(site, project_on):
+    magazine = Magazine(site, 30)
+    for path in list(magazine.texts)[10:]:
+        magazine.texts[path] = prose(path, 30)
+    run(project_on(magazine.seed))
+    assert len(page_paths(site)) <= 31 + 2
+
+
+@pytest.mark.parametrize("file", ["/robots.txt", "/.well-known/tdmrep.json"])
+def test_pages_get_the_opt_outs_of_a_file_that_is_read_after_them(site, project_on, file):
+    site.route(file, SPELLS["notice"] if file == "/robots.txt" else SPELLS["500"])
+    reserved = site.page("/kept/owl", "Owls", about_owls(1))
+    waived = site.route("/kept/free", html("Owls", about_owls(2), head='<meta name="tdm-reservation" content="0">'))
+    project = project_on(reserved, waived, honour_opt_outs=True)
+    run(project)
+    if file == "/robots.txt":
+        site.route(file, "User-agent: *\nContent-Signal: ai-train=no")
+        expected = ["content-signal:ai-train=no"] * 2
+    else:
+        site.route(file, '[{"location": "/kept/", "tdm-reservation": 1}]')
+        expected = ["tdm-reservation", ""]
+    steering.add_seeds(project, [site.page("/later", "Owls", about_owls(3))])
+    run(project)
+    assert [fetched(project)[url].opt_outs for url in (reserved, waived)] == expected
+    assert fetched(project)[reserved].excluded == "opt-out"

@@ -107,6 +107,7 @@ class Discovery:
 
     def _store_index(self, known: KnownUrl, page: ParsedPage) -> Stored:
         urls.set_state(self._db, known.id, UrlState.FETCHED)
+        retracting.discard(self._db, known.id)
         captures.add(self._db, known.id, page.response)
         self._end_visit(known, Outcome.INDEX, page.response)
         links = self._writer.add_links(known, page)

@@ -1,5 +1,6 @@
 """Each origin's robots.txt and TDMRep file, parsed, for as long as they may be trusted."""
 
+import codecs
 import math
 from collections import OrderedDict
 from collections.abc import Callable
@@ -42,6 +43,7 @@ class RobotsCache:
         self._fresh_until: dict[str, float] = {}
         """Overrules the age of the stored file."""
         self._to_recheck: set[str] = set()
+        self._read_late: set[str] = set()
 
     def get(self, origin: str) -> SiteRules | None:
         """An origin's rules, however old they are."""
@@ -96,6 +98,8 @@ class RobotsCache:
         before, now = self.get(origin), self._clock()
         if not is_stand_in(file.body):
             self._fresh_until.pop(origin, None)
+            if before and before.is_stand_in:
+                self._read_late.add(origin)
         else:
             if origin not in self._fresh_until:
                 self._to_recheck.add(origin)
@@ -111,7 +115,14 @@ class RobotsCache:
         self._tdmrep_due.pop(origin, None)
         rules = self.get(origin)
         if rules and not (rules.stored.tdmrep and body.lstrip().startswith(b"<")):
+            if not _is_tdmrep(rules.stored.tdmrep) and body and _is_tdmrep(body):
+                self._read_late.add(origin)
             self._put(origin, replace(rules.stored, tdmrep=body))
+
+    def take_read_late(self) -> set[str]:
+        """The origins with a file that has just been read for the first time, maybe after some of their pages."""
+        origins, self._read_late = self._read_late, set()
+        return origins
 
     def postpone_tdmrep(self, origin: str) -> None:
         self._tdmrep_due[origin] = self._clock() + _RETRY_SECONDS
@@ -124,6 +135,11 @@ class RobotsCache:
     def _put(self, origin: str, stored: StoredRobots) -> None:
         self._unsaved[origin] = stored
         self._parsed.pop(origin, None)
+
+
+def _is_tdmrep(body: bytes | None) -> bool:
+    """Whether it is the file's list of rules, and not a page, an error or nothing."""
+    return body is not None and body.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"[")
 
 
 def _parsed(stored: StoredRobots) -> SiteRules:

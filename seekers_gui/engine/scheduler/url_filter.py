@@ -11,6 +11,7 @@ from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import Hold, HostMode, WarningKind
 from seekers_gui.core.urls import authority_of, host_of, is_web_url, origin_of, without_route
 from seekers_gui.engine.messages import Purpose, Request, Stored
+from seekers_gui.engine.scheduler.late_opt_outs import add_late_opt_outs
 from seekers_gui.engine.scheduler.robots_cache import RobotsCache
 from seekers_gui.engine.scheduler.site_budgets import SiteBudgets
 from seekers_gui.engine.traps import TrapStage
@@ -59,6 +60,8 @@ class UrlFilter:
         self._indexes.update(one.known.host for one in batch if one.has_arrived and one.known.kind != LinkKind.PAGE)
         if any(one.redirect_id and one.known.depth == 0 for one in batch):
             self.configure(self._settings)
+        for origin in self._robots.take_read_late():
+            add_late_opt_outs(self._db, origin, self.opt_outs, self._settings)
 
     def reconsider(self, url_ids: Sequence[int]) -> Sequence[str]:
         """Takes URLs that the user has added or queued again. Returns the hosts on which a hold may have ended."""

@@ -8,17 +8,25 @@ import math
 import statistics
 from collections.abc import Callable
 from dataclasses import replace
+from urllib.parse import unquote
 
-from seekers_gui.core.documents import Flag
+from seekers_gui.core.documents import Flag, LinkKind
 from seekers_gui.core.doubts import AnswerKind, Doubt, Gist
 from seekers_gui.core.fetching import Failure, Response
 from seekers_gui.core.records import KnownUrl
+from seekers_gui.core.urls import path_of
 from seekers_gui.engine.messages import SCRIPTS_FAILED, Doubted, Download, Failed, Postponed, Refuted, Request
 from seekers_gui.engine.scheduler.leases import HostLeases
 from seekers_gui.engine.scheduler.pacing import is_passing
 from seekers_gui.engine.verify import gists
 from seekers_gui.engine.verify.gists import KnownAnswer
-from seekers_gui.engine.verify.inquiry import Conclusion, Inquiry, InquiryResult, stored_witnesses
+from seekers_gui.engine.verify.inquiry import (
+    Conclusion,
+    Inquiry,
+    InquiryResult,
+    gives_a_page_for_robots_txt,
+    stored_witnesses,
+)
 from seekers_gui.engine.verify.recent import HostAnswers, RecentAnswers
 from seekers_gui.engine.verify.second_looks import FIRST_LOOK_SECONDS, alike_doubts
 from seekers_gui.engine.verify.verifier import Verified, is_refusal, trouble_in_spell
@@ -35,7 +43,6 @@ _SITES_BEHIND_A_LOGIN = 3
 _DEAD_LINKS = ("http-404", "http-410")
 
 _BARE_TEXT = 400
-_FEW_LINKS = 3
 _ENOUGH_GOOD_PAGES = 8
 # A notice is at most this share of its host's usual text.
 _LONE_NOTICE_SHARE = 0.25
@@ -84,8 +91,15 @@ class FirstVisitVerifier:
         false_alarms = len(host.beliefs)
         if host.streak >= (_DEAD_LINKS_IN_A_ROW if gist.key in _DEAD_LINKS else _IN_A_ROW) + false_alarms:
             return True
-        if not _may_be_a_notice(gist) or len(host.alike(gist)) < _NOTICES + false_alarms:
+        # An overloaded site, or one with a broken section, gives good pages in between.
+        sharers, enough = host.alike(gist), _NOTICES + false_alarms
+        if len(sharers) < enough or not _may_be_a_notice(gist):
             return False
+        # One page under several addresses mostly keeps its name, or is the home page.
+        if len({gists.name_of(one.url) for one in sharers if not gists.is_home(one.url)}) >= enough:
+            return True
+        if not gists.is_short(gist):
+            return gist.kind == AnswerKind.REDIRECT
         return gist.characters <= _SHARED_NOTICE_SHARE * self._usual_length(known, gist, host)
 
     async def _inquire(self, request: Request, download: Download, answer: KnownAnswer, host: HostAnswers) -> Verified:
@@ -95,7 +109,8 @@ class FirstVisitVerifier:
             async with host.inquiry:
                 # One inquiry speaks for all the alike answers that have come meanwhile.
                 if host.is_stand_in(gist) and host.stand_in_found_at >= arrived_at:
-                    return Verified(Postponed(known, trouble_in_spell(gist).detail, known.attempts))
+                    postponed = Postponed(known, trouble_in_spell(gist).detail, known.attempts)
+                    return Verified(postponed, (self._doubt_redirects(request, [answer]),))
                 if host.belief_in(gist) is not belief_before:
                     return self._accept(request, download, answer, host)
                 again = replace(request, was_rendered=answer.was_rendered)
@@ -115,6 +130,9 @@ class FirstVisitVerifier:
         sites = 0 if gist.key == Flag.PARKED else self._recent.sites_in_a_row(gist)
         if conclusion in (Conclusion.UNKNOWN, Conclusion.UNHEARD) and sites >= _SITES_BEHIND_A_LOGIN:
             conclusion = Conclusion.SPELL
+        if conclusion is Conclusion.UNKNOWN and report.download and host.is_stand_in(gist):
+            # The site is well again, and this URL is a dead link.
+            conclusion = Conclusion.PASSED
         if conclusion not in (Conclusion.SPELL, Conclusion.PASSED):
             host.believe(gist, is_confirmed=conclusion is Conclusion.STANDING)
             return self._accept(request, download, answer, host, sharers)
@@ -122,7 +140,10 @@ class FirstVisitVerifier:
         host.stand_in, host.stand_in_found_at = gist, self._clock()
         refuted = {one.url_id for one in sharers} | {one.url_id for one in alike_doubts(self._db, known.host, gist)}
         host.forget([*refuted, known.id])
-        observations = (Refuted(known, tuple(sorted(refuted - {known.id}))),)
+        observations = (
+            Refuted(known, tuple(sorted(refuted - {known.id}))),
+            self._doubt_redirects(request, [answer, *sharers]),
+        )
         if conclusion is Conclusion.PASSED and report.download:
             better = answer._replace(gist=gists.gist_of(report.download))
             self._recent.add(known.host, better)
@@ -148,7 +169,6 @@ class FirstVisitVerifier:
         """Lets an answer through, with the doubts that remain."""
         self._leases.note_page(request, download)
         gist = answer.gist
-        sources = self._redirected_to.pop(answer.url, [])
         if target := gists.target_of(download):
             self._redirected_to[target] = [*self._redirected_to.get(target, [])[-_IN_A_ROW:], answer]
             if len(self._redirected_to) > _REMEMBERED_REDIRECTS:
@@ -159,7 +179,7 @@ class FirstVisitVerifier:
             # The spell may have spared the witness, or there was none.
             doubtful, look_soon = sharers or [answer], belief.is_confirmed
         elif self._is_odd(request, download, gist, host):
-            doubtful, look_soon = [answer, *sources], not _has_had_its_attempts(download)
+            doubtful, look_soon = [answer], not _has_had_its_attempts(download)
             if gists.is_page(gist):
                 look_soon = bool(self._good_pages(request.known, gist, host))
         else:
@@ -168,7 +188,15 @@ class FirstVisitVerifier:
             return Verified(download)
         if doubts.count_visits(self._db, answer.url_id) >= _MOST_VISITS:
             return Verified(download)
-        return Verified(download, (self._doubted(request, doubtful, look_in_this_run=look_soon),))
+        doubted = self._doubted(request, doubtful, look_in_this_run=look_soon)
+        return Verified(download, (doubted, self._doubt_redirects(request, doubtful, look_in_this_run=look_soon)))
+
+    def _doubt_redirects(
+        self, request: Request, targets: list[KnownAnswer], *, look_in_this_run: bool = True
+    ) -> Doubted:
+        """A redirect is in doubt along with the answer that it has led to."""
+        sources = [source for target in targets for source in self._redirected_to.pop(target.url, [])]
+        return self._doubted(request, sources, look_in_this_run=look_in_this_run)
 
     def _is_odd(self, request: Request, download: Download, gist: Gist, host: HostAnswers) -> bool:
         """Whether an answer deserves a second look although no other URL shares it."""
@@ -178,15 +206,30 @@ class FirstVisitVerifier:
             return is_server_error or gist.key in (gists.EMPTY, SCRIPTS_FAILED.cause) or _has_had_its_attempts(download)
         if gist.kind == AnswerKind.SHELL or gist.key == Flag.CHALLENGE:
             return True
-        if not (isinstance(page, ParsedPage) and gists.is_short(gist)) or gist.key not in ("", Flag.NOINDEX):
+        if target := gists.target_of(download):
+            is_turned_away = gist.kind == AnswerKind.REDIRECT and _turns_away(request.url, target)
+            return is_turned_away or doubts.is_in_doubt(self._db, target)
+        if not isinstance(page, ParsedPage) or gist.kind != AnswerKind.TEXT or gist.key not in ("", Flag.NOINDEX):
             return False
-        is_bare, has_few_links = gist.characters <= _BARE_TEXT, len(page.document.links) <= _FEW_LINKS
-        if not (is_bare or has_few_links):
+        is_bare, has_few_links = gist.characters <= _BARE_TEXT, gists.has_few_links(download)
+        if page.document.media_type == "text/html" and not download.rendering:
+            if _should_be_a_file(request.known):
+                return True
+            if has_few_links and self._is_all_that_its_site_gives(request.known, page, gist, host):
+                return True
+        if not (gists.is_short(gist) and (is_bare or has_few_links)):
             return False
         usual = self._usual_length(request.known, gist, host)
         if usual == math.inf:
-            return is_bare and has_few_links
-        return gist.characters <= _LONE_NOTICE_SHARE * usual
+            return is_bare and has_few_links and host.doubt_short_page(gist)
+        return gist.characters <= _LONE_NOTICE_SHARE * usual and host.doubt_short_page(gist)
+
+    def _is_all_that_its_site_gives(self, known: KnownUrl, page: ParsedPage, gist: Gist, host: HostAnswers) -> bool:
+        """Whether a site's first page is a home page without a link, or came after a page in place of robots.txt."""
+        if host.good_pages or self._good_pages(known, gist, host):
+            return False
+        is_dead_end = gists.is_home(known.url) and not page.document.links
+        return is_dead_end or gives_a_page_for_robots_txt(self._db, known.url)
 
     def _usual_length(self, known: KnownUrl, gist: Gist, host: HostAnswers) -> float:
         """The length of a host's good pages in characters, or infinity if it has none yet."""
@@ -225,10 +268,18 @@ def _has_had_its_attempts(download: Download) -> bool:
 
 
 def _may_be_a_notice(gist: Gist) -> bool:
-    """Whether two of it are suspect even with other answers between them, as on a site that is overloaded."""
-    if gist.kind == AnswerKind.TEXT:
-        return gists.is_short(gist) and gist.key not in (Flag.LISTING, Flag.SOFT_404)
-    return gist.kind == AnswerKind.REDIRECT
+    """Whether two of it can be suspect even with other answers between them."""
+    return gist.kind != AnswerKind.ERROR and gist.key not in (Flag.LISTING, Flag.SOFT_404)
+
+
+def _should_be_a_file(known: KnownUrl) -> bool:
+    return known.kind in (LinkKind.SITEMAP, LinkKind.FEED) or path_of(known.url).lower().endswith(".pdf")
+
+
+def _turns_away(url: str, target: str) -> bool:
+    """Whether a redirect leads to the home page, or is told where to send the visitor back to."""
+    path, query = path_of(url), target.partition("?")[2]
+    return gists.leads_home(url, target) or (path != "/" and unquote(path) in unquote(query))
 
 
 def _is_client_error(gist: Gist) -> bool:

@@ -1,6 +1,7 @@
 """Sums an answer up as a gist, and compares gists. No wording of any notice is known here."""
 
 import hashlib
+import re
 from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -22,6 +23,8 @@ EMPTY = "empty"
 
 _PERMANENT = (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT)
 _NO_PAGE = (Flag.CHALLENGE, Flag.NEEDS_JAVASCRIPT, Flag.SOFT_404, Flag.PARKED, Flag.STAND_IN)
+_HOME = re.compile(r"/(?:(?:index|default|home)(?:\.\w+|/)?)?", re.IGNORECASE)
+_FEW_LINKS = 3
 _SHRUNKEN_SHARE = 1 / 3
 _ECHO_CHARACTERS = 200
 _OTHER_LENGTH = 0.1
@@ -108,6 +111,10 @@ def is_page(gist: Gist) -> bool:
     return gist.kind == AnswerKind.OWN
 
 
+def has_few_links(download: Download) -> bool:
+    return not isinstance(download.parsed, ParsedPage) or len(download.parsed.document.links) <= _FEW_LINKS
+
+
 def has_shrunk(before: Gist, now: Gist) -> bool:
     return is_short(now) and now.characters < _SHRUNKEN_SHARE * before.characters
 
@@ -124,8 +131,24 @@ def refutes(now: Gist, before: Gist, *, site_is_well: bool) -> bool:
         return False
     if site_is_well or not (is_short(now) and is_page(before)):
         return True
+    if not is_short(before):
+        return not has_shrunk(before, now)
     # Of two short texts, either may be the notice.
     return now.characters > 2 * before.characters
+
+
+def name_of(url: str) -> str:
+    """The last part of a URL's path, without an ending. A page's other addresses mostly keep it."""
+    return path_of(url).partition("?")[0].rstrip("/").rpartition("/")[2].partition(".")[0]
+
+
+def is_home(url: str) -> bool:
+    return bool(_HOME.fullmatch(path_of(url)))
+
+
+def leads_home(url: str, target: str) -> bool:
+    """Whether a redirect sends the visitor of another page to a home page."""
+    return path_of(target) == "/" and not is_home(url)
 
 
 def _digest(address: str) -> str:

@@ -21,7 +21,9 @@ from seekers_gui.engine.verify import gists
 from seekers_gui.engine.verify.gists import KnownAnswer
 from seekers_gui.engine.workers.parsing import ParsedPage
 from seekers_gui.extract.fingerprints import Fingerprint
-from seekers_gui.store.crawl import doubts
+from seekers_gui.frontier.traps.novelty import mostly_shared
+from seekers_gui.net.robots import is_stand_in
+from seekers_gui.store.crawl import doubts, hosts
 from seekers_gui.store.database import Database
 
 _WITNESSES = 2
@@ -79,13 +81,11 @@ class Inquiry:
         """Concludes STANDING where the site is well."""
         conclusion = Conclusion.UNKNOWN
         for witness in _chosen(witnesses, known, gist):
-            request = Request(Purpose.CHECK, witness.url, known, any_type=True, was_rendered=witness.was_rendered)
-            download = await self._fetch(request)
-            if isinstance(download, Missed):
+            now = await self._hear(known, gist, witness)
+            if isinstance(now, Missed):
                 return conclusion if conclusion is Conclusion.SPELL else Conclusion.UNHEARD
-            if download is None:
+            if now is None:
                 continue
-            now = gists.gist_of(download)
             if gists.are_alike(now, gist) or (gists.is_short(gist) and gists.has_shrunk(witness.gist, now)):
                 conclusion = Conclusion.SPELL
                 # A witness may truly be gone as well. It will hardly have turned into the same text.
@@ -100,7 +100,9 @@ class Inquiry:
         if not isinstance(download, Download):
             return InquiryResult(Conclusion.UNHEARD)
         now = gists.gist_of(download)
-        if gists.refutes(now, gist, site_is_well=site_is_well):
+        # With no witness, a page that leads on is itself a sign that the site is well.
+        leads_on = not (gists.has_few_links(download) or gists.has_shrunk(gist, now))
+        if gists.refutes(now, gist, site_is_well=site_is_well or leads_on):
             return InquiryResult(Conclusion.PASSED, download)
         is_confirmed = site_is_well and gists.are_alike(now, gist)
         return InquiryResult(Conclusion.STANDING if is_confirmed else Conclusion.UNKNOWN, download)
@@ -114,6 +116,22 @@ class Inquiry:
         gist, fingerprint = gists.gist_of(download), download.parsed.fingerprint
         return ErrorPage(gist, fingerprint) if gist.kind == AnswerKind.TEXT and fingerprint else None
 
+    async def _hear(self, known: KnownUrl, suspect: Gist, witness: KnownAnswer) -> Gist | Missed | None:
+        """What a witness gives now. If it redirects to its own text or to the suspect one, that is what it gives."""
+        request = Request(Purpose.CHECK, witness.url, known, any_type=True, was_rendered=witness.was_rendered)
+        download = await self._fetch(request)
+        if not isinstance(download, Download):
+            return download
+        now, target = gists.gist_of(download), gists.target_of(download)
+        # Only a query can tell the target from that of an alike redirect.
+        if not target or (gists.are_alike(now, suspect) and "?" not in target):
+            return now
+        followed = await self._fetch(replace(request, url=target))
+        if not isinstance(followed, Download):
+            return now
+        there = gists.gist_of(followed)
+        return there if gists.are_alike(there, suspect) or mostly_shared(there.sample, witness.gist.sample) else now
+
     async def _fetch(self, request: Request) -> Download | Missed | None:
         download = await self._side_requests.ask(request)
         if not isinstance(download, Download):
@@ -125,6 +143,12 @@ class Inquiry:
 def stored_witnesses(db: Database, host: str) -> list[KnownAnswer]:
     """The newest stored pages of a host that nothing speaks against."""
     return [gists.known_answer(page) for page in doubts.good_pages(db, host)]
+
+
+def gives_a_page_for_robots_txt(db: Database, url: str) -> bool:
+    """Whether a URL's site does so. It then has one page for every path, always or for now."""
+    robots = hosts.robots(db, origin_of(url))
+    return robots is not None and is_stand_in(robots.body)
 
 
 def _chosen(witnesses: Sequence[KnownAnswer], known: KnownUrl, gist: Gist) -> list[KnownAnswer]:

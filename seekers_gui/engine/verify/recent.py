@@ -8,10 +8,13 @@ from seekers_gui.core.doubts import Gist
 from seekers_gui.core.urls import host_of, site_of
 from seekers_gui.engine.verify import gists
 from seekers_gui.engine.verify.gists import KnownAnswer
+from seekers_gui.frontier.traps.novelty import mostly_shared
 
 _HOSTS = 2000
 _ANSWERS = 16
 _BELIEFS = 16
+_FIRST_SHORT_PAGES = 2
+_ANSWERS_A_SHORT_PAGE = 200
 
 
 @dataclass(slots=True)
@@ -38,6 +41,12 @@ class HostAnswers:
     stand_in: Gist | None = None
     """What it gave in its last bad spell."""
     stand_in_found_at: float = 0.0
+    has_moved_pages: bool = False
+    """Whether an inquiry has borne out a redirect to a page's new address."""
+    count: int = 0
+    """How many answers it has given in all."""
+    short_pages: list[Gist] = field(default_factory=list)
+    """The different texts that were doubted only for being short."""
     inquiry: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def add(self, answer: KnownAnswer) -> None:
@@ -45,6 +54,16 @@ class HostAnswers:
         is_repeated = self.answers and gists.are_alike(self.answers[-1].gist, answer.gist)
         self.streak = self.streak + 1 if is_repeated else 1
         self.answers.append(answer)
+        self.count += 1
+
+    def doubt_short_page(self, gist: Gist) -> bool:
+        """Returns whether one more is worth a second look. On a host with many different ones, they are usual."""
+        if any(mostly_shared(one.sample, gist.sample) for one in self.short_pages):
+            return True
+        if len(self.short_pages) >= _FIRST_SHORT_PAGES + self.count // _ANSWERS_A_SHORT_PAGE:
+            return False
+        self.short_pages.append(gist)
+        return True
 
     def forget(self, url_ids: list[int]) -> None:
         for answers in (self.answers, self.good_pages):

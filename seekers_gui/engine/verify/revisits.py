@@ -1,7 +1,7 @@
 """Verifies the answers of a refresh. Nothing replaces a page, or marks it as gone, before the site has borne it out."""
 
+import posixpath
 import random
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -16,11 +16,17 @@ from seekers_gui.engine.scheduler.leases import HostLeases
 from seekers_gui.engine.scheduler.pacing import is_passing
 from seekers_gui.engine.verify import gists
 from seekers_gui.engine.verify.gists import KnownAnswer
-from seekers_gui.engine.verify.inquiry import Conclusion, ErrorPage, Inquiry, stored_witnesses
+from seekers_gui.engine.verify.inquiry import (
+    Conclusion,
+    ErrorPage,
+    Inquiry,
+    gives_a_page_for_robots_txt,
+    stored_witnesses,
+)
 from seekers_gui.engine.verify.recent import HostAnswers, RecentAnswers
 from seekers_gui.engine.verify.verifier import Verified, is_refusal, trouble_in_spell
 from seekers_gui.frontier.politeness import DAY
-from seekers_gui.frontier.traps.novelty import mostly_shared
+from seekers_gui.frontier.traps.novelty import keeps_own_phrases, mostly_shared
 from seekers_gui.store import history
 from seekers_gui.store.crawl import doubts, urls
 from seekers_gui.store.database import Database
@@ -28,7 +34,6 @@ from seekers_gui.store.database import Database
 # How long an answer must last to be believed, if one page gives it and if many do.
 _OWN_ANSWER_SECONDS = DAY
 _SHARED_ANSWER_SECONDS = 7 * DAY
-_HOME = re.compile(r"/(?:(?:index|default|home)(?:\.\w+|/)?)?", re.IGNORECASE)
 _MISSING = ("http-404", "http-410", Flag.SOFT_404, Flag.PARKED)
 
 
@@ -48,8 +53,13 @@ class _Case:
     @property
     def says_missing(self) -> bool:
         if target := gists.target_of(self.download):
-            return path_of(target) == "/" and not _HOME.fullmatch(path_of(self.page.url))
+            return gists.leads_home(self.page.url, target)
         return self.gist.key in _MISSING and self.gist.key != self.stored.key
+
+    @property
+    def may_be_home(self) -> bool:
+        """Whether it could be the home page, which some sites give for any path."""
+        return gists.is_home(self.page.url) and not gists.is_short(self.gist)
 
     @property
     def teaches_nothing(self) -> bool:
@@ -90,6 +100,8 @@ class RevisitVerifier:
         is_down = isinstance(reply, Failure) or (isinstance(reply, Response) and is_passing(reply))
         if case.teaches_nothing and (is_down or host.belief_in(case.gist)):
             return self._doubt(case)
+        if host.belief_in(case.gist) and not (case.says_missing or "?" in gists.target_of(download)):
+            return await self._judge(case, is_confirmed=False, is_shared=True)
         host.add(KnownAnswer(case.page.id, request.url, False, case.gist))
         with self._leases.occupying(request.known.host, claims=1):
             async with host.inquiry:
@@ -119,43 +131,74 @@ class RevisitVerifier:
         if target := gists.target_of(case.download):
             alias = urls.find(self._db, target)
             is_known = alias is not None and case.page.id in (alias.id, alias.redirect_id)
-            return is_known or _name_of(target) == _name_of(case.request.url)
+            is_another_move = host.has_moved_pages and alias is None and not host.alike(gist)
+            return is_known or is_another_move or gists.name_of(target) == gists.name_of(case.request.url)
         if gists.has_shrunk(stored, gist):
             return False
         if gists.are_alike(gist, stored):
             return True
-        is_edited = mostly_shared(gist.sample, stored.sample) or gist.key == stored.key == Flag.LISTING
-        return is_edited and not host.alike(gist)
+        if host.alike(gist) or host.is_stand_in(gist):
+            return False
+        if not mostly_shared(gist.sample, stored.sample):
+            return gist.key == stored.key == Flag.LISTING and 3 * gist.characters >= 2 * stored.characters
+        # A notice in the site's template keeps the template's phrases too.
+        return keeps_own_phrases(stored.sample, gist.sample, (one.gist.sample for one in self._neighbours(case)))
 
     async def _inquire(self, case: _Case, host: HostAnswers) -> Verified:
-        known = case.request.known
-        report = await self._inquiry.examine(case.request, case.gist, self._witnesses(known, host))
+        witnesses = self._witnesses(case, host)
+        report = await self._inquiry.examine(case.request, case.gist, witnesses)
         if report.conclusion is Conclusion.SPELL:
-            return self._in_spell(case, host)
+            if not await self._is_well_elsewhere(case, witnesses):
+                return self._in_spell(case, host)
+            host.believe(case.gist, is_confirmed=True)
+            return await self._judge(case, is_confirmed=True, is_shared=True)
         if report.conclusion is Conclusion.UNHEARD:
             return self._doubt(case)
         if report.conclusion is Conclusion.PASSED and report.download:
             host.forget([case.page.id])
             first, case = case, self._case(case.request, report.download)
             if self._is_as_expected(case, host):
+                host.stand_in = first.gist
                 return self._believe(case)
             # Some pages are wholly new on every visit.
             if not all(gists.is_page(one.gist) for one in (first, case)):
                 return self._doubt(case)
+        is_confirmed = report.conclusion is Conclusion.STANDING
         if case.teaches_nothing:
-            host.believe(case.gist, is_confirmed=report.conclusion is Conclusion.STANDING)
+            host.believe(case.gist, is_confirmed=is_confirmed)
             return self._doubt(case)
-
-        age = self._clock() - case.since
-        if case.says_missing or await self._is_error_page(case):
-            is_sure = report.conclusion is Conclusion.STANDING or case.gist.key == "http-410"
-            return self._gone(case) if is_sure or age >= _OWN_ANSWER_SECONDS else self._doubt(case)
-        if case.gist.kind != AnswerKind.TEXT:
+        # An answer that has been seen to come and go may well come twice in a row.
+        if host.is_stand_in(case.gist):
+            return await self._judge(case, is_confirmed=False, is_shared=True)
+        if case.gist.kind != AnswerKind.TEXT and not case.says_missing:
+            host.has_moved_pages |= is_confirmed
             return self._believe(case)
-        if self._is_shared(case, host):
+        is_shared = case.gist.kind != AnswerKind.ERROR and self._is_shared(case, host)
+        return await self._judge(case, is_confirmed=is_confirmed, is_shared=is_shared)
+
+    async def _judge(self, case: _Case, *, is_confirmed: bool, is_shared: bool) -> Verified:
+        """Says what an answer means that is no bad spell of the whole site. Some must last before they count."""
+        age = self._clock() - case.since
+        is_error_page = not case.says_missing and await self._is_error_page(case)
+        if case.says_missing or (is_error_page and not case.may_be_home):
+            is_sure = is_confirmed or (case.gist.key == "http-410" and not is_shared)
+            is_for_now = is_shared and case.gist.kind == AnswerKind.REDIRECT
+            return self._gone(case) if (is_sure and not is_for_now) or age >= _OWN_ANSWER_SECONDS else self._doubt(case)
+        if case.teaches_nothing:
+            return self._doubt(case)
+        if is_shared:
             return self._gone(case) if age >= _SHARED_ANSWER_SECONDS else self._doubt(case)
-        is_remnant = gists.has_shrunk(case.stored, case.gist)
-        return self._doubt(case) if is_remnant and age < _OWN_ANSWER_SECONDS else self._believe(case)
+        must_last = gists.has_shrunk(case.stored, case.gist) or (is_error_page and not is_confirmed)
+        return self._doubt(case) if must_last and age < _OWN_ANSWER_SECONDS else self._believe(case)
+
+    async def _is_well_elsewhere(self, case: _Case, witnesses: list[KnownAnswer]) -> bool:
+        """Whether a page in another part of the site is well, so that the host needs no rest."""
+        if case.gist.kind == AnswerKind.ERROR:
+            return False
+        nearest = _nearness(case.page.url, witnesses[0].url)
+        farther = [one for one in witnesses if _nearness(case.page.url, one.url) < nearest]
+        others = [one for one in farther if not gists.is_home(one.url)]
+        return await self._inquiry.hear_witnesses(case.request.known, case.gist, others[-1:]) is Conclusion.STANDING
 
     def _in_spell(self, case: _Case, host: HostAnswers) -> Verified:
         known, now = case.request.known, self._clock()
@@ -169,24 +212,34 @@ class RevisitVerifier:
         self._leases.note_spell(known, trouble_in_spell(case.gist), refuses=is_refusal(case.gist))
         return self._postpone(case)
 
-    def _witnesses(self, known: KnownUrl, host: HostAnswers) -> list[KnownAnswer]:
-        """Pages that have just been seen come first. The others are drawn, since any of them may truly be gone."""
-        stored = stored_witnesses(self._db, known.host)
-        suspects = {one.url_id for one in host.answers if one.gist.kind != AnswerKind.OWN}
-        seen = [self._stored(one.url_id) for one in host.answers if one.url_id not in suspects]
+    def _witnesses(self, case: _Case, host: HostAnswers) -> list[KnownAnswer]:
+        """The nearest pages come first, since a spell may hit only one section, and then those that were just seen.
+
+        The others are drawn, since any of them may truly be gone.
+        """
+        known = case.request.known
+        stored = self._neighbours(case) + stored_witnesses(self._db, known.host)
+        seen = [self._stored(one.url_id) for one in host.answers if one.gist.kind == AnswerKind.OWN]
         witnesses = [one for one in reversed(seen) if one and gists.is_page(one.gist)]
         witnesses += random.sample(stored, len(stored))
+        if case.gist.kind != AnswerKind.ERROR:
+            witnesses.sort(key=lambda one: -_nearness(case.page.url, one.url))
         if is_web_url(known.url):
             witnesses.append(KnownAnswer(0, f"{origin_of(known.url)}/", False, Gist(AnswerKind.OWN)))
-        return [one for one in witnesses if one.url_id != self._revisits[known.id].url_id]
+        # A copy of the page changes along with it.
+        return [one for one in witnesses if one.url_id != case.page.id and not _is_copy(one, case)]
+
+    def _neighbours(self, case: _Case) -> list[KnownAnswer]:
+        neighbours = map(gists.known_answer, doubts.good_neighbours(self._db, case.page.url))
+        return [one for one in neighbours if not _is_copy(one, case)]
 
     async def _is_error_page(self, case: _Case) -> bool:
         """Whether the text is what the site gives for any page that it lacks."""
         origin = origin_of(case.request.url)
         if case.gist.kind != AnswerKind.TEXT:
             return False
-        # A site that answers any path with its home page still has a home page.
-        if _HOME.fullmatch(path_of(case.page.url)) and not gists.is_short(case.gist):
+        # Such a site gave its home page for any path before, too.
+        if case.may_be_home and gives_a_page_for_robots_txt(self._db, case.request.url):
             return False
         if origin not in self._error_pages:
             self._error_pages[origin] = await self._inquiry.error_page(case.request.known)
@@ -230,6 +283,10 @@ class RevisitVerifier:
         return Doubted(case.request.known, (Doubt(case.page.id, case.gist, case.since, due_at, of_revisit=True),))
 
 
-def _name_of(url: str) -> str:
-    """The last part of a URL's path, without an ending."""
-    return path_of(url).partition("?")[0].rstrip("/").rpartition("/")[2].partition(".")[0]
+def _is_copy(other: KnownAnswer, case: _Case) -> bool:
+    return gists.are_alike(other.gist, case.stored)
+
+
+def _nearness(url: str, other: str) -> int:
+    """How many folders two URLs have in common, from the top."""
+    return posixpath.commonprefix([path_of(url), path_of(other)]).count("/")

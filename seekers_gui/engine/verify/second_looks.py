@@ -30,6 +30,8 @@ _log = logging.getLogger(__name__)
 _SOONEST_LOOK_SECONDS = 5.0
 # Each wait is this many times the doubt's age, which gives looks after 10 minutes, 1, 6 and 36 hours.
 _WAIT_FACTOR = 5
+# A look that got no answer confirms nothing, but a host that is dead is not asked for ever.
+_UNHEARD_SECONDS = 30 * DAY
 _POLL_SECONDS = 5.0
 _HOSTS_AT_A_TIME = 8
 _WITNESS_SECONDS = 60.0
@@ -120,21 +122,33 @@ class SecondLooks:
         due = [one for one in waiting if one.due_at <= now or one.looked_in_run < before_run]
         if not due:
             return []
-        doubt = random.choice(due)
+        # A link on a notice may lead nowhere once the notice is gone, and so could never refute it.
+        offspring = doubts.found_on_others(self._db, [one.url_id for one in due])
+        doubt = random.choice([one for one in due if one.url_id not in offspring] or due)
         group = [one for one in waiting if one is doubt or gists.are_alike(one.gist, doubt.gist)]
         known = urls.get(self._db, doubt.url_id)
         await asyncio.sleep(min(doubt.since + _SOONEST_LOOK_SECONDS - now, _SOONEST_LOOK_SECONDS))
         try:
             with self._leases.occupying(host, claims=1):
-                conclusion = (await self._inquire(known, doubt.gist)).conclusion
+                is_early = len(group) == 1 and now - doubt.since < FIRST_LOOK_SECONDS
+                conclusion = (await self._inquire(known, doubt.gist, is_early=is_early)).conclusion
         # One URL must not end this crawl, and every one after it.
         except Exception:
             _log.exception("The second look at %s failed", known.url)
             conclusion = Conclusion.UNKNOWN
         return [self._observation(known, doubt.gist, group, conclusion)]
 
-    async def _inquire(self, known: KnownUrl, gist: Gist) -> InquiryResult:
+    async def _inquire(self, known: KnownUrl, gist: Gist, *, is_early: bool) -> InquiryResult:
+        """An early look confirms nothing, so it needs no witness if the URL repeats its answer."""
+        stored = doubts.stored_text(self._db, known.id)
+        must_render = gist.kind == AnswerKind.SHELL or bool(stored and stored.was_rendered)
+        request = Request(Purpose.CHECK, known.url, known, any_type=known.depth == 0, was_rendered=must_render)
         is_well = self._clock() - self._well_at.get(known.host, -math.inf) < _WITNESS_SECONDS
+        if is_early and not is_well:
+            result = await self._inquiry.ask_again(request, gist, site_is_well=False)
+            is_same = result.download and gists.are_alike(gists.gist_of(result.download), gist)
+            if is_same or result.conclusion is not Conclusion.UNKNOWN:
+                return result
         if not is_well:
             witnesses = stored_witnesses(self._db, known.host)
             conclusion = await self._inquiry.hear_witnesses(known, gist, witnesses)
@@ -142,9 +156,6 @@ class SecondLooks:
                 return InquiryResult(conclusion)
             if is_well := conclusion is Conclusion.STANDING:
                 self._well_at[known.host] = self._clock()
-        stored = doubts.stored_text(self._db, known.id)
-        must_render = gist.kind == AnswerKind.SHELL or bool(stored and stored.was_rendered)
-        request = Request(Purpose.CHECK, known.url, known, any_type=known.depth == 0, was_rendered=must_render)
         return await self._inquiry.ask_again(request, gist, site_is_well=is_well)
 
     def _observation(self, known: KnownUrl, gist: Gist, group: list[Doubt], conclusion: Conclusion) -> Observation:
@@ -161,7 +172,8 @@ class SecondLooks:
         age = now - min(one.since for one in group)
         # Where many URLs give one answer, or no witness was heard, a spell of hours is likelier.
         is_lone = conclusion is Conclusion.STANDING and len(group) == 1
-        if age >= (FIRST_LOOK_SECONDS if is_lone else DAY):
+        longest_doubt = _UNHEARD_SECONDS if conclusion is Conclusion.UNHEARD else DAY
+        if age >= (FIRST_LOOK_SECONDS if is_lone else longest_doubt):
             return Confirmed(known, ids)
         due_at = now + max(FIRST_LOOK_SECONDS, _WAIT_FACTOR * age)
         return Doubted(known, tuple(_postponed(group, due_at, self._run_id)))

@@ -53,6 +53,12 @@ def mostly_shared(sample_a: bytes, sample_b: bytes, share: float = 0.5) -> bool:
     return len(set(a.tolist()).intersection(b.tolist())) >= share * max(len(a), len(b), 1)
 
 
+def keeps_own_phrases(before: bytes, now: bytes, other_pages: Iterable[bytes]) -> bool:
+    """Whether a text still has half of the phrases that it did not share with its site's other pages."""
+    own = set(_phrases(before).tolist()).difference(*(_phrases(other).tolist() for other in other_pages))
+    return 2 * len(own.intersection(_phrases(now).tolist())) >= len(own)
+
+
 def same_wording(sample_a: bytes, sample_b: bytes) -> bool:
     """Whether two texts have the same words, but for a few, in much the same order. It also works for short ones."""
     if sample_a == sample_b:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from seekers_gui.core.doubts import SHORT_TEXT, AnswerKind, Doubt, Gist
+from seekers_gui.core.urls import origin_of
 from seekers_gui.store import captures
 from seekers_gui.store.database import IDS, Database, bind_ids
 
@@ -12,7 +13,11 @@ _HOST = "(SELECT id FROM hosts WHERE name = :host)"
 _STORED_PAGES = f"""SELECT u.id, u.url, v.rendered, p.flag, v.characters, coalesce(f.phrases, x''),
         iif(v.characters <= :short, t.text, NULL)
     FROM urls u CROSS JOIN pages p ON p.id = u.id {captures.WITH_TEXT} LEFT JOIN fingerprints f ON f.id = u.id"""
+_IS_GOOD = """u.state = 'fetched' AND p.flag IN ('', 'listing', 'noindex') AND p.gone_at IS NULL
+    AND p.duplicate_of IS NULL AND v.characters
+    AND NOT EXISTS (SELECT 1 FROM doubts WHERE url_id = u.id AND NOT of_revisit)"""
 _GOOD_PAGES = 12
+_NEIGHBOURS_A_SIDE = 2
 
 
 class ComparablePage(NamedTuple):
@@ -51,6 +56,11 @@ def get(db: Database, url_id: int) -> Doubt | None:
     return _doubt(row) if row else None
 
 
+def is_in_doubt(db: Database, url: str) -> bool:
+    """Whether the answer that is stored for a URL is."""
+    return bool(db.value("SELECT 1 FROM urls JOIN doubts ON url_id = id WHERE url = ? AND NOT of_revisit", (url,)))
+
+
 def at_host(db: Database, host: str, *, of_revisit: bool) -> list[Doubt]:
     query = f"{_SELECT} CROSS JOIN urls u ON u.id = url_id WHERE u.host_id = {_HOST} AND of_revisit = :of_revisit"
     return [_doubt(row) for row in db.rows(query, {"host": host, "of_revisit": of_revisit})]
@@ -63,6 +73,11 @@ def hosts_to_look_at(db: Database, now: float, before_run: int) -> list[str]:
         WHERE NOT of_revisit AND (due_at <= ? OR looked_in_run < ?) GROUP BY h.name ORDER BY min(due_at)""",
         (now, before_run),
     )
+
+
+def found_on_others(db: Database, url_ids: Iterable[int]) -> set[int]:
+    """Those of these URLs that the crawl knows only from another of them."""
+    return set(db.column(f"SELECT id FROM urls WHERE id IN {IDS} AND parent_id IN {IDS}", bind_ids(url_ids)))
 
 
 def due_revisits(db: Database, now: float) -> list[int]:
@@ -95,13 +110,19 @@ def stored_text(db: Database, url_id: int) -> ComparablePage | None:
 def good_pages(db: Database, host: str) -> list[ComparablePage]:
     """The newest pages of a host that nothing speaks against."""
     rows = db.rows(
-        f"""{_STORED_PAGES} WHERE u.state = 'fetched' AND u.host_id = {_HOST}
-            AND p.flag IN ('', 'listing', 'noindex') AND p.gone_at IS NULL AND p.duplicate_of IS NULL
-            AND v.characters AND NOT EXISTS (SELECT 1 FROM doubts WHERE url_id = u.id AND NOT of_revisit)
-        ORDER BY u.id DESC LIMIT {_GOOD_PAGES}""",
+        f"{_STORED_PAGES} WHERE u.host_id = {_HOST} AND {_IS_GOOD} ORDER BY u.id DESC LIMIT {_GOOD_PAGES}",
         {"host": host, "short": SHORT_TEXT},
     )
     return [ComparablePage(*row) for row in rows]
+
+
+def good_neighbours(db: Database, url: str) -> list[ComparablePage]:
+    """The good pages of a URL's origin whose addresses come just before and after it in the alphabet."""
+    # In the alphabet, "0" follows "/".
+    names = {"url": url, "first": f"{origin_of(url)}/", "end": f"{origin_of(url)}0", "short": SHORT_TEXT}
+    sides = ("u.url >= :first AND u.url < :url ORDER BY u.url DESC", "u.url > :url AND u.url < :end ORDER BY u.url")
+    queries = (f"{_STORED_PAGES} WHERE {_IS_GOOD} AND {side} LIMIT {_NEIGHBOURS_A_SIDE}" for side in sides)
+    return [ComparablePage(*row) for query in queries for row in db.rows(query, names)]
 
 
 def has_shown_a_page_since(db: Database, host: str, at: float) -> bool:

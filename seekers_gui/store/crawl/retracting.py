@@ -30,6 +30,14 @@ def retract(db: Database, url_ids: Iterable[int], withdraw: Callable[[int], None
     return retracted
 
 
+def discard(db: Database, url_id: int) -> None:
+    """Removes the retracted page of a URL that has turned out to be a sitemap or a feed, and so has no page."""
+    if pages.exists(db, url_id):
+        for table in ("rule_pages", "page_themes", "moves", "search_entries"):
+            db.execute(f"DELETE FROM {table} WHERE page_id = ?", (url_id,))
+        db.execute("DELETE FROM pages WHERE id = ?", (url_id,))
+
+
 def _restore_links(db: Database, url_id: int, redirect_id: int) -> None:
     """The redirect had turned the links to a URL into links to its target. The sources' evidence still has them."""
     sources = db.column("SELECT source_id FROM links WHERE target_id = ?", (redirect_id,))

@@ -208,3 +208,9 @@ def tally(db: Database) -> None:
 
 def newest_id(db: Database) -> int:
     return int(db.value("SELECT coalesce(max(id), 0) FROM urls"))
+
+
+def fetched_from(db: Database, origin: str) -> list[int]:
+    """The ids of an origin's fetched URLs."""
+    query = "SELECT id FROM urls WHERE url >= ?1 || '/' AND url < ?1 || '0' AND +state = 'fetched'"
+    return db.column(query, (origin,))
