@@ -23,7 +23,9 @@ VERSION = "CROSS JOIN versions v ON v.id = p.version_id"
 IN_CORPUS = "p.relevant AND p.duplicate_of IS NULL"
 FATE = f"""CASE WHEN {IN_CORPUS} THEN 'corpus' WHEN p.duplicate_of NOT NULL THEN 'duplicate'
     WHEN p.label NOT NULL THEN 'labelled-irrelevant' WHEN p.excluded NOT IN ('', 'rule') THEN p.excluded
-    WHEN p.excluded = 'rule' AND p.score >= (SELECT CAST(value AS REAL) FROM state WHERE name = 'cutoff') THEN 'rule'
+    WHEN p.llm_label = 0 THEN 'llm-irrelevant'
+    WHEN p.excluded = 'rule' AND (p.llm_label OR p.score >= (SELECT CAST(value AS REAL) FROM state WHERE name = 'cutoff'))
+        THEN 'rule'
     ELSE 'below-cutoff' END"""
 """Gives “corpus” for the page `p`, or the first of `filters.REASONS` why it is not there.
 
@@ -34,7 +36,7 @@ HEADLINE = "coalesce(nullif(v.headline, ''), v.title)"
 _SELECT = f"""
     SELECT p.id, u.url, p.site, v.title, p.score, p.model_version, p.label, p.relevant, p.excluded, p.duplicate_of,
         p.visit_id, v.capture_id, v.fetched_at, u.depth, v.media_type, v.language, v.published, v.licence, p.flag,
-        v.opt_outs, v.characters, p.gone_at, {HEADLINE}, v.author, v.id, p.unsure, v.truncated
+        v.opt_outs, v.characters, p.gone_at, {HEADLINE}, v.author, v.id, p.unsure, v.truncated, p.llm_label
     FROM judged p CROSS JOIN urls u ON u.id = p.id {VERSION}
 """
 _BATCH = 500
@@ -159,7 +161,8 @@ def flag_group(db: Database, original_id: int, flag: Flag) -> None:
 def _from_row(row: tuple[Any, ...]) -> Page:
     values = list(row)
     values[6:8] = None if row[6] is None else bool(row[6]), bool(row[7])
-    values[25:] = map(bool, row[25:])
+    values[25:-1] = map(bool, row[25:-1])
+    values[-1] = None if row[-1] is None else bool(row[-1])
     return Page(*values)
 
 
