@@ -10,10 +10,11 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Command, Report, no_report
 from seekers_gui.core.records import Counts
 from seekers_gui.core.settings import Settings
+from seekers_gui.core.status import Status
 from seekers_gui.store import pages, salvage, state
 from seekers_gui.store.database import DamagedError, MovedError, WriteError
 from seekers_gui.store.folder import Folder, needs_upgrade
-from seekers_gui.store.learning import models
+from seekers_gui.store.learning import llm, models
 
 if TYPE_CHECKING:
     from seekers_gui.engine.workers.pool import Workers
@@ -91,6 +92,8 @@ class OpenProject:
                 self.folder.config.write_withheld({name: withheld[name] for name in withheld.keys() - values.keys()})
             with self.db.transaction():
                 pages.apply_exclusions(self.db, settings)
+                if any(name.startswith("llm_") for name in values):
+                    llm.set_trouble(self.db, Status())
                 if model := models.latest(self.db):
                     models.set_cutoff(self.db, model.cutoff, settings.cutoff_shift)
         self.tell_crawl(Command.SETTINGS, list(values))

@@ -24,8 +24,8 @@ IN_CORPUS = "p.relevant AND p.duplicate_of IS NULL"
 FATE = f"""CASE WHEN {IN_CORPUS} THEN 'corpus' WHEN p.duplicate_of NOT NULL THEN 'duplicate'
     WHEN p.label NOT NULL THEN 'labelled-irrelevant' WHEN p.excluded NOT IN ('', 'rule') THEN p.excluded
     WHEN p.llm_label = 0 THEN 'llm-irrelevant'
-    WHEN p.excluded = 'rule' AND (p.llm_label OR p.score >= (SELECT CAST(value AS REAL) FROM state WHERE name = 'cutoff'))
-        THEN 'rule'
+    WHEN p.excluded = 'rule'
+        AND (p.llm_label OR p.score >= (SELECT CAST(value AS REAL) FROM state WHERE name = 'cutoff')) THEN 'rule'
     ELSE 'below-cutoff' END"""
 """Gives “corpus” for the page `p`, or the first of `filters.REASONS` why it is not there.
 

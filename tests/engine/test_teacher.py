@@ -142,6 +142,17 @@ def test_after_a_kill_nothing_is_paid_for_twice(project_on, seed, site, llm):
     assert all("url" in item and "text" in item for item in llm.items)
 
 
+def test_a_key_that_is_mended_is_used_at_once(project_on, seed, llm, monkeypatch):
+    llm.intercept = lambda _: None if llm.headers[-1].get("Authorization") == "Bearer right" else (401, {})
+    monkeypatch.setenv("SEEKERS_LLM_KEY", "wrong")
+    project = project_on(seed, delay=1, **llm.settings)
+    with crawling(project):
+        wait_until(lambda: Message.LLM_KEY in project_llm.usage_of(project).trouble)
+        monkeypatch.setenv("SEEKERS_LLM_KEY", "right")
+        wait_until(lambda: project_llm.usage_of(project).tokens)
+    assert "wrong" not in project.folder.log_path.read_text()
+
+
 @pytest.mark.parametrize("is_local", [True, False])
 def test_a_page_that_opts_out_goes_only_to_this_computer(project_on, site, llm, is_local):
     secret = site.page("/kept", "Owls, kept from AI", "An owl.", [(site.page("/on", "Owls"), "hidden owl words")])

@@ -12,7 +12,7 @@ _USELESS = (Message.LLM_BAD_REPLY, Message.LLM_TOO_LONG)
 
 
 class Allowance:
-    """Requests or seconds that the teacher may spend. Each page that the crawl fetches earns some."""
+    """Requests, tokens or seconds that the teacher may spend. Each page that the crawl fetches earns some."""
 
     def __init__(self, pages: int, *, first: float, a_page: float, most: float) -> None:
         self._pages, self._left = pages, first
@@ -26,8 +26,8 @@ class Allowance:
     def spend(self, amount: float) -> None:
         self._left -= amount
 
-    def has_some(self) -> bool:
-        return self._left > 0
+    def has_some(self, more_than: float = 0) -> bool:
+        return self._left > more_than
 
 
 class Backoff:

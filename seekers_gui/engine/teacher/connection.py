@@ -61,6 +61,12 @@ class Connection:
         self.began = self.began or started
         try:
             completion = await client.complete(self.settings.llm_model, instructions, text, shape, most_tokens)
+        except LlmError as error:
+            # The next request reads the key anew, since the user may be mending it.
+            if Message.LLM_KEY in error.status and self._client is client:
+                self._client = None
+                await client.aclose()
+            raise
         finally:
             self._reserved -= cost
         self.seconds, self.version = time.monotonic() - started, completion.model

@@ -50,7 +50,6 @@ def link_items(db: Database, url_ids: Sequence[int], topic: Topic, *, with_opt_o
         item = {"url": excerpt(unquote(known.url), _URL_CHARACTERS), "anchor": excerpt(anchor, _LINE_CHARACTERS)}
         if page and not _speaks_for_itself(anchor, known.url):
             item["around"] = excerpt(contexts_on(page.id).get(known.url, ""), _LINE_CHARACTERS)
-        if page:
             item["on"] = excerpt(page.headline, _LINE_CHARACTERS // 2)
         items[known.id] = _filled(item)
     return items

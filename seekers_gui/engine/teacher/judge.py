@@ -15,7 +15,7 @@ from seekers_gui.engine.teacher import choosing, items
 from seekers_gui.engine.teacher.connection import Connection
 from seekers_gui.engine.teacher.exam import DECOYS_AS_LINKS, ExamQuestion, exam_questions
 from seekers_gui.engine.teacher.items import Item
-from seekers_gui.engine.teacher.prompt import LinkReply, PageReply, PageVerdict, Verdict, make_prompt
+from seekers_gui.engine.teacher.prompt import REASON_CHARACTERS, LinkReply, PageReply, PageVerdict, Verdict, make_prompt
 from seekers_gui.store import pages
 from seekers_gui.store.annotations import log
 from seekers_gui.store.crawl import urls
@@ -28,7 +28,6 @@ REQUESTS_AT_ONCE = 4
 _VALUES = {"yes": LABEL_VALUES[True], "no": LABEL_VALUES[False], "unsure": UNSURE}
 _TOKENS_FOR_A_PAGE = 200
 _TOKENS_FOR_A_LINK = 30
-_REASON_CHARACTERS = 200
 _SHORTEST_EXCERPT = 300
 _CANDIDATES_ALIKE = 50
 _MOST_WITHOUT_A_YES = 40
@@ -90,7 +89,7 @@ class Judge:
         if page is None:
             return
         verdict = await self._ask_about_page(items.page_item(db, page))
-        reason = excerpt(verdict.reason, _REASON_CHARACTERS)
+        reason = excerpt(verdict.reason, REASON_CHARACTERS)
         has_moved = verdict.relevant == ("no" if candidate.is_in_corpus else "yes")
         with log.writing(db):
             if self._still_wanted([page.id]):
@@ -161,9 +160,11 @@ class Judge:
                 raise
             half = len(links) // 2
             return await self._ask_about_links(links[:half]) + await self._ask_about_links(links[half:])
-        if sorted(answer.id for answer in reply.answers) != list(numbered):
+        given = {answer.id: answer.relevant for answer in reply.answers}
+        if not given or len(given) < len(reply.answers) or not given.keys() <= numbered.keys():
             raise LlmError(Message.LLM_BAD_REPLY())
-        return [answer.relevant for answer in sorted(reply.answers, key=lambda answer: answer.id)]
+        # Good models too pass over a link now and then. One that does so often fails the exam.
+        return [given.get(number, "unsure") for number in numbered]
 
     def _check_that_it_can_say_yes(self, verdict: Verdict) -> None:
         """A topic without examples has an exam that a model passes by saying no to everything."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from seekers_gui.core.llm import Prompt, Shown, is_on_this_computer, place_of
@@ -24,6 +24,7 @@ it, and judge each link by itself. Say yes if the link probably leads to a page 
 or to a list of such pages, no if probably not, and unsure if nothing shows it. Reply only with JSON, for every id: \
 {"answers":[{"id":1,"relevant":"yes|no|unsure"}]}"""
 
+REASON_CHARACTERS = 200
 _EXAMPLES_A_SIDE = 5
 _LABELS_A_SIDE = 3
 # The labels that are shown change only as their number passes one of these, so that a project has few prompts.
@@ -43,7 +44,8 @@ class PageVerdict:
     """A model's answer about one page. The reason comes first, so that the answer can follow from it."""
 
     id: int
-    reason: str
+    # Where a server keeps to the schema, this stops a small model from running on until its reply is cut off.
+    reason: str = field(metadata={"json_schema_extra": {"maxLength": REASON_CHARACTERS}})
     relevant: Verdict
 
 

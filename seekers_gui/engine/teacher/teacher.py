@@ -25,9 +25,12 @@ from seekers_gui.store.learning import llm
 from seekers_gui.store.learning.llm import Candidate
 
 _log = logging.getLogger(__name__)
-_LINKS_A_REQUEST = 25
+_LINKS_A_REQUEST = 32
 # No more links are asked about while so many approved ones wait. One host cannot keep a polite crawl busy.
 _ENOUGH_APPROVED, _APPROVED_A_HOST = 40, 20
+_TOKENS_A_PAGE = 680
+# A guess for the requests under way, whose cost is known only afterwards.
+_TOKENS_A_REQUEST = 1500
 _ANSWERS_A_REFIT = 100
 _ANSWERS_A_RETRAIN = 10
 _LOOK_SECONDS = 0.5
@@ -67,7 +70,10 @@ class Teacher:
         self._inputs: tuple[object, ...] = ()
         self._jobs: dict[asyncio.Task[None], _Job] = {}
         self._backoff = Backoff()
-        self._link_requests = Allowance(learner.pages, first=6, a_page=0.32, most=60)
+        # Links get some requests in any case, and more from the tokens that the pages leave.
+        self._tokens = Allowance(learner.pages, first=10_000, a_page=_TOKENS_A_PAGE, most=100_000)
+        self._tokens_counted = 0
+        self._link_requests = Allowance(learner.pages, first=5, a_page=0.15, most=20)
         self._page_requests = Allowance(learner.pages, first=5, a_page=0.25, most=200)
         self._waiting = Allowance(learner.pages, first=_SLOW_SECONDS, a_page=0.5, most=_SLOW_SECONDS)
         self._waiting_since: float | None = None
@@ -77,13 +83,15 @@ class Teacher:
         self._looked_at = (-1, -1)
         self._next_look = 0.0
         self._next_links = 0.0
+        self._no_links_at = -1
+        """How many pages there were when no link was left to ask about."""
         self._unlearnt_links = self._unlearnt_pages = 0
 
     def step(self, turn: Turn) -> None:
         self._collect()
         if not self._follow(turn.settings) or not turn.may_fetch:
             return
-        for allowance in (self._link_requests, self._page_requests, self._waiting):
+        for allowance in (self._tokens, self._link_requests, self._page_requests, self._waiting):
             allowance.earn(self._learner.pages)
         self._start_due_jobs(with_links=turn.settings.strategy == "learned")
 
@@ -152,6 +160,7 @@ class Teacher:
             self._is_believed, self._backoff = False, Backoff()
             self._asked_links, self._asked_pages = llm.answered(self._db, LINK), set()
             self._candidates, self._looked_at = [], (-1, -1)
+            self._tokens_counted, self._no_links_at = 0, -1
         return settings.has_llm
 
     def _start_due_jobs(self, *, with_links: bool) -> None:
@@ -178,9 +187,16 @@ class Teacher:
 
     def _start_links(self, judge: Judge) -> bool:
         outlook = self._scheduler.outlook
-        if not self._link_requests.has_some() or outlook.sure_links(_APPROVED_A_HOST) >= _ENOUGH_APPROVED:
+        self._tokens.spend(judge.connection.tokens - self._tokens_counted)
+        self._tokens_counted = judge.connection.tokens
+        has_spare_tokens = self._tokens.has_some(more_than=_TOKENS_A_REQUEST * self._running(_Job.LINKS))
+        if not (self._link_requests.has_some() or has_spare_tokens) or self._no_links_at == self._learner.pages:
+            return False
+        if outlook.sure_links(_APPROVED_A_HOST) >= _ENOUGH_APPROVED:
             return False
         best = outlook.best_links(_LINKS_A_REQUEST, self._asked_links)
+        if not best:
+            self._no_links_at = self._learner.pages
         # A few links are not worth the prompt, while pages are under way that will bring more.
         if not best or (len(best) < _LINKS_A_REQUEST and time.monotonic() < self._next_links):
             return False
@@ -188,7 +204,8 @@ class Teacher:
         self._asked_links.update(best)
         links = judge.link_items(best)
         if links:
-            self._link_requests.spend(1)
+            if self._link_requests.has_some():
+                self._link_requests.spend(1)
             self._start(_Job.LINKS, self._ask_about_links(judge, links))
         return bool(links)
 
@@ -221,6 +238,7 @@ class Teacher:
         except LlmError as error:
             if not Backoff.may_be_the_items_fault(error):
                 self._asked_links -= links.keys()
+                self._no_links_at = -1
             raise
         self._unlearnt_links += len(links)
         if self._unlearnt_links >= _ANSWERS_A_REFIT:

@@ -44,7 +44,7 @@ class LlmUsage:
     @property
     def sentence(self) -> str:
         judged = f"{counted(self.pages, 'page')} and {counted(self.links, 'link')}"
-        return f"It has spent {self.tokens:,} of {self.budget:,} tokens, and its answers on {judged} count."
+        return f"It has spent {self.tokens:,} of {self.budget:,} tokens, and has judged {judged}."
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from seekers_gui.core.settings import FIELDS
 from seekers_gui.core.wording import counted
 from seekers_gui.project.check import llm
 from seekers_gui.project.check.llm import LlmTrial, LlmUsage, Screened
-from seekers_gui.ui.widgets.basics import button, column, combo, frame, label, named, row, rule, say
+from seekers_gui.ui.widgets.basics import button, column, combo, frame, label, named, row, say
 from seekers_gui.ui.widgets.dialog import Dialog, ProjectDialog
 
 _NONE, _OTHER = "None", "Another address"
@@ -39,7 +39,7 @@ class LlmPanel(QWidget):
         self.sent, self.outcome = label(wrap=True), label(wrap=True)
         self.meter = named(QProgressBar(maximum=_METER_STEPS, textVisible=False), "Tokens spent")
         self.usage = label(role="small", wrap=True)
-        self._work_so_far = frame(column(rule(), self.meter, self.usage, gap=8))
+        self._work_so_far = frame(column(self.meter, self.usage, gap=8))
         self.setLayout(self._lay_out())
         self.server.activated.connect(self._choose_server)
         self.address.textChanged.connect(self._follow_address)
