@@ -19,6 +19,7 @@ from seekers_gui.extract.decoding import encoding_of
 from seekers_gui.extract.fingerprints import fingerprint, near_duplicates
 from seekers_gui.extract.reading import read_document
 
+SHARED = Path(__file__).resolve().parents[2] / "shared"
 MAX_BYTES = 32 * 2**20
 HTML = (("Content-Type", "text/html; charset=utf-8"),)
 
@@ -70,17 +71,28 @@ def sitemaps(shared):
     return missed
 
 
-def articles(shared):
+def article_pages(shared):
     folder = shared / "conformance/articles"
-    pairs, costs, flagged, dated = [], [], [], 0
     for name, truth in json.loads((folder / "ground-truth.json").read_bytes()).items():
-        response = Response(truth["url"], 200, HTML, gzip.decompress((folder / f"html/{name}.html.gz").read_bytes()))
+        yield Response(truth["url"], 200, HTML, gzip.decompress((folder / f"html/{name}.html.gz").read_bytes())), truth
+
+
+def modern_pages(shared):
+    with lzma.open(shared / "conformance/modern/pages.jsonl.xz", "rt", encoding="utf-8") as lines:
+        for page in map(json.loads, lines):
+            yield Response(f"http://site.example{page['path']}", 200, HTML, page.pop("html").encode()), page
+
+
+def articles(shared):
+    pairs, costs, flagged, dated = [], [], [], 0
+    for response, truth in article_pages(shared):
         document = timed(costs, read_document, response, MAX_BYTES)
         pairs.append((document.text, truth["articleBody"]))
-        flagged += [f"{document.flag} {name} {truth['url']}"] if document.flag else []
+        flagged += [f"{document.flag} {truth['url']}"] if document.flag else []
         dated += bool(document.published)
-    print(f"articles: {len(pairs)} pages, {len(flagged)} flagged, {dated} dated")
-    print(f"  {quality(pairs)}; {cost(costs)}")
+    print(f"articles: {len(pairs)} pages, {len(flagged)} flagged, {dated} dated; {cost(costs)}")
+    for group, chosen in (("all", pairs), ("held out", pairs[1::2]), ("tuned on", pairs[::2])):
+        print(f"  {group:24} {quality(chosen)}")
     return flagged
 
 
@@ -104,15 +116,13 @@ def judged(page, document):
 
 def modern(shared):
     groups, costs, flagged = defaultdict(lambda: defaultdict(list)), [], []
-    with lzma.open(shared / "conformance/modern/pages.jsonl.xz", "rt", encoding="utf-8") as lines:
-        for number, page in enumerate(map(json.loads, lines)):
-            response = Response(f"http://site.example{page['path']}", 200, HTML, page["html"].encode())
-            document = timed(costs, read_document, response, MAX_BYTES)
-            flagged += [f"{document.flag} {page['kind']} {page['path']}"] if document.flag else []
-            half = "held out" if number % 2 else "tuned on"
-            for name, value in judged(page, document).items():
-                for group in (page["kind"], f"{page['kind']}, {half}", "all", f"all, {half}"):
-                    groups[group][name].append(value)
+    for number, (response, page) in enumerate(modern_pages(shared)):
+        document = timed(costs, read_document, response, MAX_BYTES)
+        flagged += [f"{document.flag} {page['kind']} {page['path']}"] if document.flag else []
+        half = "held out" if number % 2 else "tuned on"
+        for name, value in judged(page, document).items():
+            for group in (page["kind"], f"{page['kind']}, {half}", "all", f"all, {half}"):
+                groups[group][name].append(value)
     print(f"modern: {len(costs)} pages; {cost(costs)}")
     for group, figures in sorted(groups.items()):
         print(f"  {group:24}", *(f"{name} {statistics.mean(values):.3f}" for name, values in figures.items()))
@@ -168,7 +178,7 @@ PARTS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
-    parser.add_argument("--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared")
+    parser.add_argument("--shared", type=Path, default=SHARED)
     parser.add_argument("--verbose", action="store_true", help="list each miss, flag and merge")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):

@@ -11,9 +11,9 @@ from seekers_gui.core.urls import resolve
 from seekers_gui.extract import metadata
 from seekers_gui.extract.content.credits import credits_of
 from seekers_gui.extract.content.lines import Outline
-from seekers_gui.extract.content.main_text import kind_of, main_text_of
+from seekers_gui.extract.content.main_text import kind_of, main_text_of, shown_text_of
 from seekers_gui.extract.content.selection import Selection
-from seekers_gui.extract.content.source import Source, stated_text, visible_text
+from seekers_gui.extract.content.source import Source
 from seekers_gui.extract.continuations import continuation_of
 from seekers_gui.extract.directives import Tags, directives_of
 from seekers_gui.extract.flags import PageSigns, flag_of, has_empty_frame
@@ -29,11 +29,10 @@ def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document
     source = Source(markup)
     tree, tags, linked_data = source.tree, source.tags, source.linked_data
     base = _base_of(tree, response.url)
-    visible = stated_text(source, visible_text(source.markup, tree))
     title, headline = metadata.title_and_headline(source.title, tree, tags, linked_data, response.url)
-    selection = Selection(Outline(tree), visible, kind_of(source, response.url))
+    selection = Selection(Outline(tree), kind_of(source, response.url), headline)
     main = main_text_of(source, selection, headline)
-    text = visible and (main.text or visible)
+    text, visible = main.text, shown_text_of(source, selection)
     language = metadata.language_of(text, _declared_language(tree, tags, response))
     published, author = credits_of(source, selection, response.url, headline, language)
     directives = directives_of(response, tags)

@@ -12,14 +12,17 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ud800-\udfff\
 _CHUNK = 100_000
 
 
-def tidy(text: str) -> str:
-    """Gives a text a line for each paragraph, drops empty lines and invisible characters, and composes accents."""
+def tidy(text: str, *, keep_tabs: bool = False) -> str:
+    """Gives a text a line for each paragraph, drops empty lines and invisible characters, and composes accents.
+
+    `keep_tabs` keeps those that start a line, where they stand for a table's empty cells.
+    """
     most = limits.TEXT_CHARACTERS + _CHUNK
     chunks: list[str] = []
     start = length = 0
     while start < len(text) and length < most:
         end = text.find("\n", start + _CHUNK) + 1 or len(text)
-        chunks.append(_tidy_lines(text[start:end]))
+        chunks.append(_tidy_lines(text[start:end], keep_tabs))
         length += len(chunks[-1])
         start = end
     return "\n".join(filter(None, chunks))[:most]
@@ -34,10 +37,11 @@ def within_limit(document: Document) -> Document:
     return dataclasses.replace(document, text=text, comments=comments, truncated=True)
 
 
-def _tidy_lines(text: str) -> str:
+def _tidy_lines(text: str, keep_tabs: bool) -> str:
     parts = text.replace("\xa0", " ").split("\n")
     lines = "\n".join([part if part.isprintable() else _INVISIBLE.sub("", part) for part in parts]).splitlines()
-    return unicodedata.normalize("NFC", "\n".join(filter(None, map(str.strip, lines))))
+    stripped = [line.rstrip() if keep_tabs and line.startswith("\t") else line.strip() for line in lines]
+    return unicodedata.normalize("NFC", "\n".join(filter(None, stripped)))
 
 
 def one_line(text: str, most: int = limits.TITLE_CHARACTERS) -> str:

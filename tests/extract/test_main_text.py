@@ -22,12 +22,12 @@ def tagged(texts, tag="p"):
     return "".join(f"<{tag}>{text}</{tag.split()[0]}>" for text in texts)
 
 
-def slow(body, head="", url=URL):
+def reading(body, head="", url=URL):
     return read_document(reply(page(f"{MENU}{body}<footer>Imprint</footer>", head), url=url), MAX_BYTES)
 
 
 def lines(body, head=""):
-    return slow(body, head).text.splitlines()
+    return reading(body, head).text.splitlines()
 
 
 def article(middle="", end="", top=""):
@@ -62,6 +62,33 @@ KEPT = [
         '<section id="navigation"><h2>Navigation</h2><p>By ear.</p></section>',
         ["Related work", "None.", "Navigation", "By ear."],
     ),
+    (
+        "<figure><table><tr><th><th><p>May</p><th><div>June</div><tr><td><p>Voles</p><p>and mice</p><td>4<td>7</table>"
+        "</figure>",
+        ["\tMay\tJune", "Voles and mice\t4\t7"],
+    ),
+    (
+        '<table><tr><td rowspan="2">Mill<td colspan="2">none<td>1<tr><td>2<td rowspan="9">3<td>4'
+        "<tr><td>a<td>b<td>c</table><table><tr><td>d<td>e<td>f</table>",
+        ["Mill\tnone\t\t1", "\t2\t3\t4", "a\tb\t\tc", "d\te\tf"],
+    ),
+    (
+        "<p>Of 10<sup>4</sup> on 5 km<sup>2</sup>, 2<sup>n+1</sup> or 10<sup>−3</sup> left on the 1<sup>st</sup>.</p>",
+        ["Of 10^4 on 5 km^2, 2^(n+1) or 10^−3 left on the 1st."],
+    ),
+    (
+        "<p>Add 1<sup>1</sup>/<sub>2</sub> cups of H<sub>2</sub>O, or 101<sub>2</sub>.</p>",
+        ["Add 1 1/2 cups of H2O, or 101_2."],
+    ),
+    (
+        '<p>They came in 1928<sup><a href="#a">3</a></sup> and left in 1931<a href="#b"><sup>[4]</sup></a>.</p>',
+        ["They came in 1928[3] and left in 1931[4]."],
+    ),
+    ('<p>See the atlas<span style="clip: rect(1px, 1px, 1px, 1px)"> (external)</span>.</p>', ["See the atlas."]),
+    *(
+        (f'<div class="{name}"><h3>Advice</h3><p>{paragraph(name)}</p></div>', ["Advice", paragraph(name)])
+        for name in ("recommendation", "social-life", "menu", "popular")
+    ),
 ]
 
 
@@ -83,11 +110,75 @@ def test_and_so_is_what_stands_at_its_end(markup, expected):
         '<div class="share-buttons"><p>Tell your friends about this page, and follow us for more like it.</p></div>',
         '<div style="display:none">Thank you for your vote.</div>',
         f"<div hidden>{' '.join(PARAGRAPHS[:6])}</div>",
+        f'<div style="display: none"><p>{PARAGRAPHS[7]}</p></div>',
+        f'<div style="position:absolute; left: -9999px"><p>{PARAGRAPHS[7]}</p></div>',
+        f'<p style="overflow:hidden;height:0;width:0">{PARAGRAPHS[7]}</p>',
+        f'<div class="ad-slot"><p>{PARAGRAPHS[7]}</p></div>',
+        f'<div class="recommended"><h3><a href="/a">Kites</a></h3><p>{PARAGRAPHS[7]}</p></div>',
+        f'<div class="newsletter"><p>{PARAGRAPHS[7]}</p><input type="email"></div>',
     ],
-    ids=range(4),
+    ids=range(10),
 )
 def test_furniture_and_hidden_copies_are_left_out(markup):
     assert lines(article(markup)) == ["Barn owls", *PARAGRAPHS[:6]]
+
+
+@pytest.mark.parametrize("head", ["", DATED], ids=["plain", "news"])
+@pytest.mark.parametrize(
+    "notes",
+    [
+        '<footer class="footnotes"><ol><li>Parish book <a href="#mark">↩︎</a></ol></footer>',
+        '<aside><p id="note">Parish book</p><p>Not a note</p></aside>',
+        '<div><p><a name="note"></a>Parish book</p></div>',
+    ],
+    ids=range(3),
+)
+def test_footnotes_are_kept_wherever_they_stand(notes, head):
+    marked = '<p>The colony is old, as several sources agree.<a id="mark" href="#note">1</a></p>'
+    assert lines(article(marked) + notes, head)[-2:] == [PARAGRAPHS[5], "Parish book"]
+
+
+@pytest.mark.parametrize("box", ["article", 'div class="post"'])
+def test_the_next_article_of_an_endless_page_is_left_out_but_a_next_chapter_is_not(box):
+    def parts(date):
+        first, second = (
+            f"<h1>Barn owls</h1>{date}{tagged(PARAGRAPHS[:3])}",
+            f"<h1>Kites</h1>{date}{tagged(PARAGRAPHS[3:])}",
+        )
+        return [line for line in lines(f"<main>{tagged([first, second], box)}</main>") if line in PARAGRAPHS]
+
+    assert parts('<time datetime="2020-05-01">1 May</time>') == PARAGRAPHS[:3]
+    assert parts("") == PARAGRAPHS
+
+
+def test_a_sentence_that_an_article_shows_off_stays_in_its_own_place():
+    assert lines(article(f"<blockquote>{PARAGRAPHS[4]}</blockquote>"), DATED) == PARAGRAPHS[:6]
+
+
+def test_a_quote_stays_with_the_name_of_its_writer():
+    quote = f"<blockquote><cite>Ann wrote:</cite><p>{PARAGRAPHS[0]}</p></blockquote>"
+    posts = [tagged(PARAGRAPHS[:1]), *(quote + tagged([reply]) for reply in PARAGRAPHS[1:4])]
+    text = reading(tagged(posts, "div"), url="https://birds.example/threads/owls.7/").text
+    assert text.count(f"Ann wrote:\n{PARAGRAPHS[0]}") == 3
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_value_of_a_table_stands_in_its_column(seed):
+    draw, covered, rows, columns = random.Random(seed), set(), [], {}
+    for row in range(5):
+        cells, column = "", 0
+        for _ in range(draw.randint(2, 4)):
+            while (row, column) in covered:
+                column += 1
+            height, width = draw.choice([(1, 1), (1, 1), (2, 1), (3, 1), (1, 2)])
+            covered |= {(row + down, column + right) for down in range(height) for right in range(width)}
+            columns[f"v{row}-{column}"] = column
+            cell = draw.choice(["{}", "<p>{}</p>", "<div><b>{}</b></div>", "{}<br>"]).format(f"v{row}-{column}")
+            cells += f'<td rowspan="{height}" colspan="{width}">{cell}'
+            column += width
+        rows.append(cells)
+    written = [line.split("\t") for line in lines(article(f"<table>{tagged(rows, 'tr')}</table>")) if "\t" in line]
+    assert {value: column for row in written for column, value in enumerate(row) if value} == columns
 
 
 def test_the_declarations_of_a_doctype_are_no_text():
@@ -124,7 +215,7 @@ def test_every_post_of_a_thread_is_kept(name, url):
         f'<div class="{name}-body">{post}</div><a href="/r{n}">Reply</a></article>'
         for n, post in enumerate(posts)
     )
-    found = slow(f"<h1>Barn owls</h1>{body}", url=url)
+    found = reading(f"<h1>Barn owls</h1>{body}", url=url)
     assert [line for line in found.text.splitlines() if line in posts] == posts
     assert (found.author, found.comments) == ("user0", "")
 
@@ -132,8 +223,8 @@ def test_every_post_of_a_thread_is_kept(name, url):
 def test_comments_are_apart_and_their_form_is_none():
     form = '<div id="respond"><h3>Leave a Reply</h3><form><p>Your address will not be published anywhere.</form></div>'
     comment = '<ol><li class="comment"><p>We have a pair in our barn as well.</ol>'
-    assert slow(f'{article()}<div id="comments">{form}</div>').comments == ""
-    found = slow(f'{article()}<div id="comments"><h2>One comment</h2>{comment}{form}</div>')
+    assert reading(f'{article()}<div id="comments">{form}</div>').comments == ""
+    found = reading(f'{article()}<div id="comments"><h2>One comment</h2>{comment}{form}</div>')
     assert (found.text.splitlines()[1:], found.comments) == (PARAGRAPHS[:6], "We have a pair in our barn as well.")
 
 
@@ -147,19 +238,18 @@ def test_comments_are_apart_and_their_form_is_none():
     ],
     ids=range(4),
 )
-def test_both_readings_find_a_text_that_is_wrapped_away(wrapper):
+def test_a_text_that_is_wrapped_away_is_found(wrapper):
     body = wrapper.format(tagged(PARAGRAPHS[:4]))
     document = read(page(MENU + body))
     assert document.flag is None
-    for text in (document.text, slow(body).text):
-        assert "\n".join(PARAGRAPHS[:4]) in text
-        assert "Unused" not in text
+    assert "\n".join(PARAGRAPHS[:4]) in document.text
+    assert "Unused" not in document.text
 
 
 def test_an_article_in_linked_data_stands_in_for_a_shell_but_not_for_a_paywall():
     shell, text = '<div id="root"></div><script src="a.js"></script>', " ".join(PARAGRAPHS[:3])
     head = linked_data(articleBody=text)
-    assert (read(page(shell, head)).text, read(page(shell, head)).flag, slow(shell, head).text) == (text, None, text)
+    assert (read(page(shell, head)).text, read(page(shell, head)).flag, reading(shell, head).text) == (text, None, text)
     assert lines(article(), head)[1:] == PARAGRAPHS[:6]
     assert read(page(shell, linked_data(articleBody=text, isAccessibleForFree=False))).flag == "paywall"
 
@@ -208,7 +298,7 @@ TEASERS = tagged(
     ids=range(18),
 )
 def test_the_date_is_the_pages_own(body, head, date):
-    assert slow(body, head).published == date
+    assert reading(body, head).published == date
 
 
 def test_a_date_is_read_in_the_pages_language():
@@ -227,4 +317,4 @@ def test_a_date_is_read_in_the_pages_language():
     ],
 )
 def test_the_author_in_a_byline(top, author):
-    assert slow(article(top=top)).author == author
+    assert reading(article(top=top)).author == author

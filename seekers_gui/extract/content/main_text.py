@@ -3,10 +3,10 @@
 import re
 
 from seekers_gui.core.documents import MainText
-from seekers_gui.extract.content.lines import Line
-from seekers_gui.extract.content.selection import Kind, Selection
+from seekers_gui.extract.content.layout import Kind
+from seekers_gui.extract.content.lines import joined
+from seekers_gui.extract.content.selection import Selection
 from seekers_gui.extract.content.source import Source, stated_text
-from seekers_gui.extract.text import tidy
 
 _THREAD_TYPE = re.compile("DiscussionForumPosting|QAPage")
 _THREAD_URL = re.compile(
@@ -19,11 +19,12 @@ def main_text_of(source: Source, selection: Selection, headline: str) -> MainTex
     # An article is what stands below its headline.
     if selection.kind is Kind.ARTICLE and len(lines) > 1 and lines[0].text == headline:
         lines = lines[1:]
-    return MainText(stated_text(source, _joined(lines)), _joined(selection.comments()))
+    return MainText(stated_text(source, joined(lines)), joined(selection.comments))
 
 
-def _joined(lines: list[Line]) -> str:
-    return tidy("\n".join(line.text for line in lines))
+def shown_text_of(source: Source, selection: Selection) -> str:
+    """Returns the text with the notices and offers that stand beside it."""
+    return stated_text(source, joined(selection.shown))
 
 
 def kind_of(source: Source, url: str) -> Kind:

@@ -1,4 +1,4 @@
-"""Parses an HTML page, and brings its text to where the extractors look for it."""
+"""Parses an HTML page, and brings its text to where it is looked for."""
 
 import re
 from collections import Counter
@@ -59,8 +59,8 @@ def repaired(markup: str) -> str:
     return _TEMPLATE_TAG.sub(without_root, markup)
 
 
-def reveal(tree: LexborHTMLParser) -> bool:
-    """Rewrites what extractors would drop or garble in a tree without scripts, and tells whether there was any."""
+def reveal(tree: LexborHTMLParser) -> None:
+    """Rewrites what would be dropped or garbled in a tree without scripts."""
     rubies, formulas, wrappers = tree.tags("ruby"), tree.tags("math"), _wrappers_of_the_text(tree)
     if rubies:
         tree.strip_tags(["rt", "rp", "rtc"])
@@ -69,7 +69,6 @@ def reveal(tree: LexborHTMLParser) -> bool:
         _write_out(formula)
     for wrapper in reversed(wrappers):
         wrapper.unwrap()
-    return bool(rubies or formulas or wrappers)
 
 
 def _wrappers_of_the_text(tree: LexborHTMLParser) -> list[LexborNode]:
