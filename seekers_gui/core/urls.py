@@ -96,6 +96,12 @@ def path_of(url: str) -> str:
     return url[len(origin_of(url)) :]
 
 
+def names_the_way_back(url: str, target: str) -> bool:
+    """Tells whether a redirect's target has the redirected URL in its query, as a login or a waiting room has."""
+    path = unquote(path_of(url))
+    return path != "/" and path in unquote(unquote(target.partition("?")[2]))
+
+
 def parameters_of(query: str) -> list[str]:
     """Some sites put `;` between them. It counts as that only before a name with a value."""
     return _SEPARATOR.split(query)[::2]

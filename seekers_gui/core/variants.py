@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from seekers_gui.core.urls import origin_of, parameters_of, path_of, query_without
 
-_COMMIT = re.compile(r"(?<=[/=])(?:[0-9a-f]{40}|[0-9a-f]{64})(?=[/&;#?]|\.(?:diff|patch)\b|$)")
+_COMMIT = re.compile(
+    r"(?:(?<=[/=])(?:[0-9a-f]{40}|[0-9a-f]{64})|(?<==)(?:HEAD|refs/(?:heads|tags)/[^&;#]+))"
+    r"(?=[/&;#?]|\.(?:diff|patch)\b|$)"
+)
 _VIEW = r"(?:/|[?&;](?:a|action|do|view|op|cmd)=)(?:{})(?:[/&;?#]|$)".format
 _FILE_VIEW = re.compile(_VIEW("tree|blob|blob_plain"))
 _HISTORY_VIEW = re.compile(
@@ -18,7 +21,7 @@ _HISTORY_VIEW = re.compile(
 _OLD_PARAMETERS = ("oldid", "diff", "revision", "pathrev")
 _OLD_VERSION = re.compile(rf"[?&;](?:{'|'.join(_OLD_PARAMETERS)})=(?:\d|prev\b|next\b|cur\b)")
 _SOURCE = re.compile(r"/_sources/.*\.txt$|[?&;](?:action=raw|do=export_raw)(?:[&;]|$)")
-_NUMBERED_REVISION = re.compile(r"(?:rev|version)=\d+")
+_NUMBERED_REVISION = re.compile(r"\b(?:rev|version)=\d+")
 
 _RELEASE = re.compile(r"v?\d{1,3}(?:\.(?:\d{1,3}|x)){1,3}|v\d{1,3}")
 # A manual's named versions, and how they rank against a numbered one (0).
@@ -43,7 +46,8 @@ def is_variant_on_sight(url: str) -> bool:
     """Tells whether a URL surely asks for a page at some past time, for a change to it, or for its source."""
     if _OLD_VERSION.search(url) or _SOURCE.search(url):
         return True
-    return is_file_at_a_commit(url) or is_commit(url)
+    is_numbered_change = _NUMBERED_REVISION.search(url) is not None and may_show_history(url)
+    return is_numbered_change or is_file_at_a_commit(url) or is_commit(url)
 
 
 def may_show_history(url: str) -> bool:

@@ -1,5 +1,6 @@
 """The date and the author that a page shows beside its headline."""
 
+import datetime
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from itertools import zip_longest
 import dateparser  # type: ignore[import-untyped]
 
 from seekers_gui.extract.content.lines import Line
-from seekers_gui.extract.metadata import iso_date, publication_date
+from seekers_gui.extract.metadata import iso_date, local_day, publication_date
 
 _WRITTEN_DATE = re.compile(
     r"\b(?:19|20)\d\d\s?[-/.年년]\s?\d\d?\s?[-/.月월]\s?\d\d?(?!\d)日?"
@@ -78,6 +79,18 @@ def shown_date(byline: list[Line], lines: list[Line], language: str, *, is_threa
             return date
     marked = {date for line, date in _dates(lines, language, only_marked=True) if line not in dates}
     return marked.pop() if len(marked) == 1 else ""
+
+
+def local_date(stamped: str, byline: list[Line], language: str) -> str:
+    """Returns a stamp's day, or the one before or after it if the byline gives that."""
+    day = datetime.date.fromisoformat(stamped)
+    neighbours = {(day + datetime.timedelta(step)).day for step in (-1, 1)}
+    # Reading a date in words is slow, so it is done only where the number of such a day is in it.
+    for line in byline:
+        written = _WRITTEN_DATE.search(line.text)
+        if written and neighbours.intersection(map(int, re.findall(r"\d+", written[0]))):
+            return local_day(stamped, next((date for _, date in _dates(byline, language)), ""))
+    return stamped
 
 
 def _dates(lines: list[Line], language: str, *, only_marked: bool = False) -> Iterator[tuple[Line, str]]:

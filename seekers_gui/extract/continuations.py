@@ -10,14 +10,22 @@ from seekers_gui.extract.links import LATER_PART
 
 _BUTTONS = ":is(button, [role=button], a:not([href]), a[href='#'], a[href^='javascript:']):not(nav *, [disabled])"
 _NAMED_MORE = re.compile(r"(?:load|show|view|see)[-_]?more|more[-_]?(?:button|btn|posts|results)", re.IGNORECASE)
-_SCROLLING = re.compile(r"infinite[-_ ]?(?:scroll|load|list)|endless[-_]|sentinel|IntersectionObserver", re.IGNORECASE)
-_SCROLL_HANDLER = re.compile(r"""["']scroll["']|onscroll""")
+_SCROLLING = ("infinite-", "infinite_", "infinitescroll", "endless-", "sentinel", "intersectionobserver")
+_SCRIPTED = (
+    '"scroll"',
+    "'scroll'",
+    "onscroll",
+    "/_next/",
+    "/_nuxt/",
+    "/_app/immutable/",
+    "data-reactroot",
+    "ng-version",
+)
 _WAITING = "[class*=spinner i], [class*=loading i], [class*=loader i], [role=progressbar], [aria-busy=true]"
-_APP = re.compile(r"/_next/|/_nuxt/|/_app/immutable/|data-reactroot|data-server-rendered|ng-version")
 _FURNITURE = "nav, aside, body > header, body > footer"
 _LONGEST_LABEL = 50
 _LEAST_ENTRIES = 4
-_MOST_BUTTONS = 300
+_MOST_ELEMENTS = 300
 _STEPS_UP = 4
 
 
@@ -26,21 +34,25 @@ def continuation_of(tree: LexborHTMLParser, markup: str, *, is_listing: bool) ->
 
     The result is None if nothing suggests more, or if a plain link leads to it.
     """
-    if tree.body is None or "<script" not in markup.lower():
+    markup = markup.lower()
+    if tree.body is None or "<script" not in markup:
         return None
-    for button in reversed(tree.css(_BUTTONS)[-_MOST_BUTTONS:]):
+    for button in reversed(tree.css(_BUTTONS)[-_MOST_ELEMENTS:]):
         label = " ".join(button.text().split())
         is_named = _NAMED_MORE.search(f"{button.attrs.get('class')} {button.attrs.get('id')}")
-        if 0 < len(label) <= _LONGEST_LABEL and (is_named or says(label, "more")) and _ends_a_list(button, tree.body):
+        # The browser will press it, and must never give a consent.
+        if not 0 < len(label) <= _LONGEST_LABEL or says(label, "agreement") or says(label, "cookies"):
+            continue
+        if (is_named or says(label, "more")) and _ends_a_list(button, tree.body):
             return None if _links_to_more(tree) else label
-    may_scroll = _SCROLLING.search(markup) or (is_listing and _is_driven_by_scripts(tree, markup))
+    may_scroll = any(sign in markup for sign in _SCROLLING) or (is_listing and _is_driven_by_scripts(tree, markup))
     if may_scroll and not _links_to_more(tree) and (is_listing or _has_a_main_list(tree.body)):
         return ""
     return None
 
 
 def _is_driven_by_scripts(tree: LexborHTMLParser, markup: str) -> bool:
-    return bool(_APP.search(markup) or _SCROLL_HANDLER.search(markup) or tree.css_first(_WAITING))
+    return any(sign in markup for sign in _SCRIPTED) or tree.css_first(_WAITING) is not None
 
 
 def _links_to_more(tree: LexborHTMLParser) -> bool:
@@ -52,14 +64,16 @@ def _links_to_more(tree: LexborHTMLParser) -> bool:
 def _ends_a_list(button: LexborNode, body: LexborNode) -> bool:
     """Tells whether the page's main list stands just before a button, and not a box of teasers below an article."""
     node: LexborNode | None = button
+    own_text = _own_text(body)
     for _ in range(_STEPS_UP):
-        if node is None or node.parent is None:
+        # What holds more than the button is another part of the page, such as a side bar.
+        if node is None or node.parent is None or _size(node) > 3 * _LONGEST_LABEL:
             return False
         before = node.prev
         while before and not before.is_element_node:
             before = before.prev
         holders = [node.parent, *([before, *before.iter()] if before else [])]
-        if any(_is_main_list(holder, body) for holder in holders[:_LEAST_ENTRIES]):
+        if any(_is_main_list(holder, own_text) for holder in holders[:_LEAST_ENTRIES]):
             return True
         node = node.parent
     return False
@@ -67,10 +81,15 @@ def _ends_a_list(button: LexborNode, body: LexborNode) -> bool:
 
 def _has_a_main_list(body: LexborNode) -> bool:
     holders = body.css(":has(> :nth-child(4) a[href], > a[href]:nth-child(4)):not(p, nav, nav *)")
-    return any(_is_main_list(holder, body) for holder in holders[:_MOST_BUTTONS])
+    own_text = _own_text(body)
+    return any(_is_main_list(holder, own_text) for holder in holders[:_MOST_ELEMENTS])
 
 
-def _is_main_list(holder: LexborNode, body: LexborNode) -> bool:
+def _own_text(body: LexborNode) -> int:
+    return _size(body) - sum(map(_size, body.css(_FURNITURE)))
+
+
+def _is_main_list(holder: LexborNode, own_text: int) -> bool:
     """Tells whether an element's children are alike entries, each with a link, that have half of the page's text."""
     children = [child for child in holder.iter() if child.tag != "p"]
     if len(children) < _LEAST_ENTRIES:
@@ -80,7 +99,6 @@ def _is_main_list(holder: LexborNode, body: LexborNode) -> bool:
     if len(entries) < max(_LEAST_ENTRIES, 0.8 * count):
         return False
     sizes = [_size(entry) for entry in entries]
-    own_text = _size(body) - sum(map(_size, body.css(_FURNITURE)))
     # The parts of a page's layout are no entries: one of them has most of the text.
     return 2 * sum(sizes) > own_text and 2 * max(sizes) < sum(sizes)
 

@@ -3,8 +3,11 @@
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _FIELDS = "form :is(textarea, input[type=password i])"
-_BESIDE = "nav, aside, footer, header, dialog, [role=dialog], [hidden], [class*=modal i], [class*=sidebar i], #sidebar"
-_NO_TEXT_OF_ITS_OWN = f"{_BESIDE}, form, a, h1, h2, h3, noscript"
+_BESIDE = (
+    "nav, aside, footer, header, dialog, [role=dialog], [role=complementary], .modal, .sidebar, #sidebar, "
+    "[hidden], [aria-hidden=true], form[style*='display: none'], form[style*='display:none']"
+)
+_NO_TEXT_OF_ITS_OWN = f"{_BESIDE}, label, button, select, a, h1, h2, h3, noscript"
 _FILLED_IN = "input[type=text i][value]:not([value='']):not([name*=search i], [name=q])"
 _LITTLE_TEXT = 300
 _INTRODUCTION = 150
@@ -49,6 +52,7 @@ def _has_a_subject(form: LexborNode) -> bool:
 def _text_around(form: LexborNode, body: LexborNode) -> tuple[int, int]:
     """Counts the characters of plain text before a form and after it."""
     skipped = {node.mem_id for node in body.css(f":is({_NO_TEXT_OF_ITS_OWN}):not(body)")}
+    skipped.add(form.mem_id)
     counts, side = [0, 0], 0
     for number, node in enumerate(body.traverse(include_text=True)):
         if node.mem_id == form.mem_id:

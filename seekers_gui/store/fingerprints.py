@@ -4,12 +4,11 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import unquote
 
 from seekers_gui.core.fetching import REFUSING_STATUSES
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.states import Gain
-from seekers_gui.core.urls import path_of
+from seekers_gui.core.urls import names_the_way_back
 from seekers_gui.store.annotations import resolution
 from seekers_gui.store.crawl import urls
 from seekers_gui.store.database import Database
@@ -205,11 +204,6 @@ def visits_to(db: Database, url_ids: Iterable[int]) -> list[VisitGain]:
 
 def _visit(row: tuple[Any, ...]) -> VisitGain:
     url_id, url, parent_id, gain, leads_on, original_url, redirected_to, is_form, anchor = row
-    form_link = (anchor or "") if is_form or _is_to_return(url, redirected_to) else None
+    # A login is often held unseen, and then known only by its address.
+    form_link = (anchor or "") if is_form or names_the_way_back(url, redirected_to) else None
     return VisitGain(url_id, url, parent_id, Gain(gain), bool(leads_on), original_url, form_link)
-
-
-def _is_to_return(url: str, redirected_to: str) -> bool:
-    """Tells whether a redirect's target is told the way back, as a login is. That target is often held unseen."""
-    path = unquote(path_of(url)).partition("?")[0]
-    return len(path) > 1 and path in unquote(unquote(redirected_to.partition("?")[2]))

@@ -10,9 +10,11 @@ SITE, COMMIT = "https://code.example", "1f" * 20
     [
         (f"/notes/tree/owls.txt?id={COMMIT}", "/notes/tree/owls.txt"),
         (f"/?p=notes;a=blob;f=owls.txt;h={COMMIT};hb={COMMIT}", "/?p=notes;a=blob;f=owls.txt"),
+        ("/?p=notes;a=tree;f=owls;hb=HEAD", "/?p=notes;a=tree;f=owls"),
         (f"/ann/notes/blob/{COMMIT}/owls.txt", "/ann/notes/blob/HEAD/owls.txt"),
         ("/index.php?title=Owl&diff=prev&oldid=7", "/index.php?title=Owl"),
         (f"/ann/notes/commit/{COMMIT}.patch", None),
+        ("/doku.php?id=owls&rev=1600000000&do=diff", None),
         ("/docs/_sources/owls.rst.txt", None),
     ],
 )

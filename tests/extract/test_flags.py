@@ -51,6 +51,7 @@ REAL_PAGES = [
     page("<p>Meets on Mondays.", title="CS 101 - Sections 403, 404"),
     page(f"<p>{PROSE}</p>{REPLY}"),
     page(f"{LOGIN}<p>{PROSE}</p>"),
+    page(f"<form><p>{PROSE}</p></form>{LOGIN}"),
     page(f"<aside>{LOGIN}</aside><p>Meets on Mondays.</p>"),
     page(f'<h1>Guestbook</h1><form><input type="text" value="Your name"><textarea></textarea></form><p>{PROSE}</p>'),
     page(f"<form><p>{PROSE * 5}</p><textarea></textarea></form>"),
@@ -136,10 +137,11 @@ def test_a_diff_or_a_log_is_known_by_its_address_and_its_content_together():
         (f'{LINKS}<div><a href="#" class="load-more">+ 12</a></div>', "+ 12"),
         (f'{LINKS}<div class="infinite-scroll"></div>', ""),
         (f"{TEASERS}<button>Subscribe</button>", None),
+        (f"{TEASERS}<button>Accept and see more</button>", None),
         (f'{TEASERS}<button>Load more</button><a href="?page=2">2</a>', None),
         (f"<article><p>{PROSE * 4}</p></article><div>{TEASERS}<button>Load more</button></div>", None),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_pages_main_list_may_go_on_by_script(body, button):
     document = read(page(f"{body}<script>start()</script>"))

@@ -114,3 +114,9 @@ def test_text_that_runs_from_the_right_is_in_reading_order(runs, text, spelled_o
     pairs = "".join(f"<{code:02x}> <{ord(letter):04x}>\n" for letter, code in codes.items())
     letters = f"begincmap {len(codes)} beginbfchar\n{pairs}endbfchar endcmap"
     assert document([f"BT /F 10 Tf 50 700 Td {content} ET"], f"{COURIER}/ToUnicode 4 0 R", letters).text == text
+
+
+def test_a_broken_word_is_joined_beside_text_that_runs_from_the_right():
+    letters = "begincmap 2 beginbfchar <23> <05d0> <24> <05d1> endbfchar endcmap"
+    content = at(700, "The $# owl hunts over grass-", "land at dusk")
+    assert document([content], f"{COURIER}/ToUnicode 4 0 R", letters).text == "The אב owl hunts over grassland at dusk"

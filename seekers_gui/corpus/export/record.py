@@ -64,8 +64,8 @@ class Record:
     excluded: str | None = _field(
         lambda s: s.page.excluded or None,
         "Why it stays out whatever its score, unless you label it: `needs-javascript`, `consent-wall`, `paywall`, "
-        "`challenge`, `parked`, `keyword-stuffed`, `soft-404`, `stand-in`, `noindex`, `listing`, `no-text`, "
-        "`language`, `opt-out`, or `rule` for one of your rules",
+        "`challenge`, `parked`, `keyword-stuffed`, `soft-404`, `stand-in`, `noindex`, `listing`, `form`, "
+        "`variant`, `no-text`, `language`, `opt-out`, or `rule` for one of your rules",
     )
     duplicate_of: str | None = _field(
         lambda s: s.original, "The `url` of the page that stands for this one. Always null in the corpus"
@@ -125,7 +125,8 @@ class Record:
     truncated: bool = _field(
         lambda s: s.page.truncated,
         "Whether a part of `text` or `comments` is missing, since it passed a [limit](reading.md#limits) or a page of "
-        "its PDF is damaged. In `.xlsx`, also whether it was cut to fit its cell",
+        "its PDF cannot be read, or it [goes on by script](javascript.md#lists-that-go-on) beyond what was loaded. "
+        "In `.xlsx`, also whether it was cut to fit its cell",
     )
     llm_label: str | None = _field(
         lambda s: _LABELS[s.page.llm_label],

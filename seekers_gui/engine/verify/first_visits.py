@@ -8,13 +8,12 @@ import math
 import statistics
 from collections.abc import Callable
 from dataclasses import replace
-from urllib.parse import unquote
 
 from seekers_gui.core.documents import Flag, LinkKind
 from seekers_gui.core.doubts import AnswerKind, Doubt, Gist
 from seekers_gui.core.fetching import Failure, Response
 from seekers_gui.core.records import KnownUrl
-from seekers_gui.core.urls import path_of
+from seekers_gui.core.urls import names_the_way_back, path_of
 from seekers_gui.engine.messages import SCRIPTS_FAILED, Doubted, Download, Failed, Postponed, Refuted, Request
 from seekers_gui.engine.scheduler.leases import HostLeases
 from seekers_gui.engine.scheduler.pacing import is_passing
@@ -278,8 +277,7 @@ def _should_be_a_file(known: KnownUrl) -> bool:
 
 def _turns_away(url: str, target: str) -> bool:
     """Whether a redirect leads to the home page, or is told where to send the visitor back to."""
-    path, query = path_of(url), target.partition("?")[2]
-    return gists.leads_home(url, target) or (path != "/" and unquote(path) in unquote(query))
+    return gists.leads_home(url, target) or names_the_way_back(url, target)
 
 
 def _is_client_error(gist: Gist) -> bool:

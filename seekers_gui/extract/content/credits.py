@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from seekers_gui.extract import bylines
 from seekers_gui.extract.content.selection import Kind, Selection
 from seekers_gui.extract.content.source import Source
-from seekers_gui.extract.metadata import author_of, joined_names, local_day, publication_date, published_date
+from seekers_gui.extract.metadata import author_of, joined_names, publication_date, published_date
 
 with warnings.catch_warnings(action="ignore"):  # Its downloader, which is never used, misses SOCKS support.
     import htmldate
@@ -35,7 +35,7 @@ def credits_of(source: Source, selection: Selection, url: str, headline: str, la
     in_words = (publication_date(one) or bylines.written_date(one, language) for one in stated_dates)
     stamped = published_date(source.tags, source.linked_data, url) or next(filter(None, in_words), "")
     if stamped:
-        published = local_day(stamped, bylines.shown_date(byline, [], language, is_thread=is_thread))
+        published = bylines.local_date(stamped, byline, language)
     else:
         published = bylines.shown_date(byline, own, language, is_thread=is_thread) or _date_in_head(source.tree)
     stated = author_of(source.tags, source.linked_data) or joined_names(_microdata(source.tree, "author", foreign)[:1])

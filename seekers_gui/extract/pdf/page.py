@@ -12,6 +12,7 @@ from seekers_gui.extract.pdf.direction import Glyph
 
 # PDFium puts U+FFFE for a hyphen at a line's end, and no line break after it.
 _LINE = re.compile(r"\S[^\r\n\ufffe]*\ufffe?")
+_HYPHENS = "\x02\ufffe"
 _PLAIN_WORD = re.compile(r"\b[A-Z]?[a-z]{2,20}\b")
 _GLYPHS_SAMPLED = 40
 _SHARE_OF_A_SCAN = 0.6
@@ -69,7 +70,10 @@ def _glyphs_by_line(text_page: pypdfium2.PdfTextPage) -> Iterator[list[Glyph]]:
     word = 0
     for index in range(text_page.count_chars()):
         letter = chr(min(pdfium.FPDFText_GetUnicode(text_page, index), 0x10FFFF))
-        if not letter.isspace():
+        if letter in _HYPHENS and glyphs:
+            yield [*glyphs, Glyph("\ufffe", word, *text_page.get_charbox(index, loose=True))]
+            glyphs = []
+        elif not letter.isspace():
             glyphs.append(Glyph(letter, word, *text_page.get_charbox(index, loose=True)))
         elif letter not in "\r\n":
             word += 1
