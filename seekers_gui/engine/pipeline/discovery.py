@@ -79,7 +79,8 @@ class Discovery:
             case Confirmed(_, url_ids):
                 doubts.remove(self._db, url_ids)
             case Refuted(_, url_ids):
-                retracted = retracting.retract(self._db, url_ids, self._writer.duplicates.withdraw)
+                stand_ins = retracting.with_copies(self._db, url_ids, known.host)
+                retracted = retracting.retract(self._db, stand_ins, self._writer.duplicates.withdraw)
                 refilter = Refilter(retracted) + self._traps.forget(known.host, retracted)
                 return Stored(known, refilter=refilter, has_changed_other_pages=bool(retracted))
             case Probed(_, fingerprint):

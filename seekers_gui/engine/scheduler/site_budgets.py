@@ -10,7 +10,7 @@ from seekers_gui.core.states import Hold
 from seekers_gui.core.urls import host_of, site_of
 from seekers_gui.frontier.scope import Refusal
 from seekers_gui.store import captures
-from seekers_gui.store.crawl import hosts, sites
+from seekers_gui.store.crawl import doubts, hosts, sites
 from seekers_gui.store.database import Database
 
 
@@ -47,6 +47,13 @@ class SiteBudgets:
                 self._folder_visits[self._folders.holding(folder)] += step
 
     def refusal(self, known: KnownUrl) -> Refusal | None:
+        """Says what holds a URL. One that is asked for again has had its place in the budget already."""
+        refusal = self._refusal_of_new(known)
+        if refusal and refusal.hold == Hold.SITE_BUDGET and known.id and doubts.count_visits(self._db, known.id):
+            return None
+        return refusal
+
+    def _refusal_of_new(self, known: KnownUrl) -> Refusal | None:
         survey = self._settings.survey
         # A site's sitemaps and feeds lie outside its departments' folders, and list their pages.
         if self._folders and known.kind == LinkKind.PAGE:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from seekers_gui.core.documents import Flag
 from seekers_gui.core.states import UrlState
-from seekers_gui.store import pages
+from seekers_gui.store import fingerprints, pages
 from seekers_gui.store.crawl import links, urls
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import evidence
@@ -28,6 +28,16 @@ def retract(db: Database, url_ids: Iterable[int], withdraw: Callable[[int], None
         urls.requeue(db, known.id)
         retracted.append(known.id)
     return retracted
+
+
+def with_copies(db: Database, url_ids: Iterable[int], host: str) -> list[int]:
+    """Adds the host's other pages with the same text, which an earlier run may have believed. Seeds are left out."""
+    found = dict.fromkeys(url_ids)
+    copies: dict[int, None] = {}
+    for url_id in found:
+        if url_id not in copies and pages.exists(db, url_id):
+            copies |= {one.id: None for one in fingerprints.group_of(db, url_id) if one.host == host and one.depth}
+    return list(found | copies)
 
 
 def discard(db: Database, url_id: int) -> None:
