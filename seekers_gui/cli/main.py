@@ -15,6 +15,7 @@ from seekers_gui.cli import (
     crawling,
     creating,
     exporting,
+    importing,
     inspecting,
     labelling,
     llm,
@@ -35,6 +36,7 @@ from seekers_gui.core.paths import user_path
 _VERB_MODULES = (
     creating,
     seed_finding,
+    importing,
     crawling,
     labelling,
     teaching,

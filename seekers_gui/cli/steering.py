@@ -42,6 +42,8 @@ def register(verbs: Verbs) -> None:
     parser.add_argument("--site", default="", help="only on this site")
     parser.add_argument("--since", default="", metavar="TIME", help="only those tried since this day or time, in UTC")
     parser.add_argument("--list", action="store_true", help="only count them, by cause")
+    meaning = "take the dead links' copies from a web archive now; without an address, from the Wayback Machine"
+    parser.add_argument("--archive", nargs="?", const="", metavar="ADDRESS", help=meaning)
 
     parser = add_project_verb(verbs, "warnings", _warnings, "show the warnings about traps and sites, or decide them")
     parser.add_argument("--release", type=count, metavar="NUMBER", help="undo what the crawl did about it")
@@ -135,6 +137,15 @@ def _retry(project: OpenProject, options: Options) -> None:
 
     if options.list:
         show_table(("cause", "URLs"), steering.retriable(project, options.site, options.since).items())
+    elif options.archive is not None:
+        from seekers_gui.project.collect.importing import import_dead_links
+
+        if options.cause:
+            raise UserError("--archive takes all dead links, so leave out --cause.")
+        with progress_bar() as report:
+            tally = import_dead_links(project, options.archive, options.site, options.since, report)
+        warn(tally.problems)
+        say(tally.sentence)
     else:
         say(f"Queued {counted(steering.retry(project, options.cause, options.site, options.since), 'URL')} again.")
 

@@ -130,3 +130,7 @@ class Example:
     """As for a `Document`."""
     truncated: bool = field(default=False, compare=False)
     """Whether its text was cut at a limit. It is told when the example is read, and not stored."""
+    url: str = field(default="", compare=False)
+    """Its own address, as its table gives it. Only an import uses this, the date and the author."""
+    date: str = field(default="", compare=False)
+    author: str = field(default="", compare=False)

@@ -29,6 +29,15 @@ class Response:
     protocol: str = "HTTP/1.1"
     reason: str = ""
     request_headers: Headers = ()
+    source: str = ""
+    """The archive's address, or the name of the user's file, if it did not come from the site itself."""
+    captured_at: float | None = None
+    """When the site sent it, if that was to an archive or to another crawler."""
+
+    @property
+    def sent_at(self) -> float:
+        """When the site sent it, to us or to anyone else."""
+        return self.captured_at or self.fetched_at
 
     def header(self, name: str) -> str:
         """The first value of a header, or an empty string."""
@@ -100,6 +109,9 @@ class Cause(StrEnum):
     BAD_REPLY = "bad-reply"
     ROBOTS = "robots"
     WORKER_LOST = "worker-lost"
+    NOT_CAPTURED = "not-captured"
+    OUTSIDE_WINDOW = "outside-window"
+    WITHHELD = "withheld"
 
 
 @dataclass(frozen=True, slots=True)

@@ -106,6 +106,9 @@ class Page:
     """The user could not decide, on it or on a duplicate. It then has no label."""
     truncated: bool = False
     """Whether its text was cut at a limit."""
+    is_imported: bool = False
+    captured_at: float | None = None
+    """When its site sent it, if it came from an archive or a WARC file."""
     llm_label: bool | None = None
     """A language model's answer, where no person has judged the page. It then decides in place of the score."""
 

@@ -14,6 +14,7 @@ from typing import Any
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.llm import place_of, server_url
 from seekers_gui.core.own_network import place_in
+from seekers_gui.core.sources import WAYBACK_MACHINE, Source, source_of, typed_day, typed_prefix
 
 STRATEGIES = (
     "learned",
@@ -71,6 +72,7 @@ def _setting(group: str, default: Any, label: str, meaning: str, **rules: Any) -
 _NO_LIMIT = "no limit"
 
 _politeness = partial(_setting, "Politeness")
+_source = partial(_setting, "Source")
 _scope = partial(_setting, "Scope")
 _budget = partial(_setting, "Budget")
 _topic = partial(_setting, "Topic")
@@ -104,6 +106,32 @@ class Settings:
     bandwidth_kb: int = _politeness(0, "Bandwidth", "Kilobytes a second to download at most.", zero=_NO_LIMIT)
     allowed_publishers: tuple[str, ...] = _politeness(
         (), "Allowed publishers", "Scholarly publishers' sites that you have leave to crawl.", consent=operator.ne
+    )
+
+    follow_links: bool = _source(
+        True, "Follow links", "Go on from the seeds. Without this, only they and their redirects are fetched."
+    )
+    archive: str = _source(
+        "",
+        "Web archive",
+        "An archive's address, to read its captures in place of the live web. A day alone means the Wayback Machine.",
+        form=(typed_prefix, f"an archive's address up to the date, such as {WAYBACK_MACHINE}"),
+        effect=SettingEffect.RELOAD,
+        consent=operator.ne,
+    )
+    archive_date: str = _source(
+        "",
+        "Day in the past",
+        "Take each page's capture nearest to this day (2015-06-30). An archive without a day gives its newest.",
+        form=(typed_day, "a day since 1990, written like 2015-06-30"),
+        effect=SettingEffect.RELOAD,
+    )
+    archive_days: int = _source(
+        365,
+        "Window in days",
+        "Days that a capture may lie before or after that day.",
+        zero=_NO_LIMIT,
+        effect=SettingEffect.RELOAD,
     )
 
     allow_domains: tuple[str, ...] = _scope(
@@ -280,6 +308,15 @@ class Settings:
     @property
     def has_llm(self) -> bool:
         return bool(self.llm_url and self.llm_model)
+
+    @property
+    def source(self) -> Source:
+        return source_of(self.archive, self.archive_date, self.archive_days)
+
+    @property
+    def ends_by_itself(self) -> bool:
+        """Whether the crawl works through the user's list, so that neither a limit nor more seeds are called for."""
+        return bool(self.survey) or not self.follow_links
 
     @property
     def max_body_bytes(self) -> int:

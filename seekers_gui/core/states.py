@@ -28,6 +28,7 @@ class Hold(StrEnum):
     FILE_TYPE = "file-type"
     LANGUAGE = "language"
     DEPTH = "depth"
+    NOT_LISTED = "not-listed"
     SITE_BUDGET = "site-budget"
     SURVEY = "survey"
     PUBLISHER = "publisher"
@@ -51,6 +52,7 @@ HOLD_WORDS = {
     Hold.FILE_TYPE: "its file type is not wanted",
     Hold.LANGUAGE: "only pages in an unwanted language link to it",
     Hold.DEPTH: "it is too many links away from a seed",
+    Hold.NOT_LISTED: "it is not on your list, and the setting “Follow links” is off",
     Hold.SITE_BUDGET: "its site has had its share of pages",
     Hold.SURVEY: "it is not on a site of the survey",
     Hold.PUBLISHER: "it is on a scholarly publisher's site, which you have not allowed",

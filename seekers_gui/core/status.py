@@ -62,6 +62,7 @@ class Message(Enum):
     SEEDS_HELD = "No seed was fetched. {count:,} held back: {rule:hold}. {rule:remedy}"
     SEEDS_FAILED = "No seed could be fetched. {cause:cause}: {count:urls}. Check the addresses, or try them again."
     SURVEY_DONE = "The survey is finished."
+    LIST_DONE = "Every address on your list has been visited."
     SITES_AWAY = "URLs still wait where a site does not answer, or refuses: {sites:sites}. A later crawl tries them."
     OVER_BUDGET = "Sites that have spent their budget have {count:urls} waiting; you can give them more."
     IN_DOUBT = "A later crawl asks again for {count:urls} whose answer may have been a site's passing notice."

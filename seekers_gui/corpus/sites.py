@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from seekers_gui.core.causes import cause_in_words
 from seekers_gui.core.documents import Flag
-from seekers_gui.core.fetching import REFUSING_STATUSES
+from seekers_gui.core.fetching import REFUSING_STATUSES, Cause
 from seekers_gui.core.sites import Seed, SeedRow, Site, SiteOutcome, UrlFolder, UrlFolders
 from seekers_gui.core.states import REFUSING, Hold, Outcome, UrlState
 from seekers_gui.core.urls import host_of, site_of
@@ -20,10 +20,10 @@ BEST_PAGES = 3
 
 _TROUBLE = "trouble:"
 _WALLS = (Flag.CHALLENGE, Flag.CONSENT_WALL, Flag.PAYWALL)
-_REFUSALS = (REFUSING, "http-401", "http-429", *(f"http-{status}" for status in REFUSING_STATUSES))
+_REFUSALS = (REFUSING, Cause.WITHHELD, "http-401", "http-429", *(f"http-{status}" for status in REFUSING_STATUSES))
 _MISSING = ("http-404", "http-410")
 # These keep a part of a site unread. The other rules hold what is no content, or what the user has ruled out.
-_LIMITS = (Hold.ROBOTS, Hold.SURVEY, Hold.DEPTH, Hold.FRONTIER_CAP, Hold.LONG_LIST)
+_LIMITS = (Hold.ROBOTS, Hold.SURVEY, Hold.DEPTH, Hold.NOT_LISTED, Hold.FRONTIER_CAP, Hold.LONG_LIST)
 
 
 class SiteTable:

@@ -12,11 +12,14 @@ from seekers_gui.store.database import Database
 _NAMED_SITES = 3
 
 
-def only_trouble_left(db: Database) -> Status:
-    """Ends a survey that would wait for hours on its last, dead sites. It is empty while a sound host has URLs."""
+def only_trouble_left(db: Database, settings: Settings) -> Status:
+    """Ends a survey or a list that would wait hours on its last, dead sites. It is empty while a sound one has URLs."""
     queued = sites.queued_if_all_troubled(db)
+    if not queued:
+        return Status()
     named = queued[:_NAMED_SITES]
-    return _survey_done(db) + Message.SITES_AWAY(sites=[named, len(queued) - len(named)]) if queued else Status()
+    away = Message.SITES_AWAY(sites=[named, len(queued) - len(named)])
+    return _survey_done(db) + away if settings.survey else away
 
 
 def nothing_left(db: Database, settings: Settings, *, lacks_browser: bool) -> Status:
@@ -31,7 +34,8 @@ def nothing_left(db: Database, settings: Settings, *, lacks_browser: bool) -> St
 
 
 def _why_nothing_is_left(db: Database, settings: Settings, *, lacks_browser: bool) -> Status:
-    if not (seeds := urls.seeds(db)):
+    seeds = urls.seeds(db)
+    if not seeds and not pages.counts(db).fetched:
         return Message.NO_SEEDS()
     refused = Counter((seed.state, seed.cause) for seed in seeds if seed.state in (UrlState.HELD, UrlState.FAILED))
     if refused and not pages.counts(db).fetched:
@@ -39,6 +43,8 @@ def _why_nothing_is_left(db: Database, settings: Settings, *, lacks_browser: boo
         if state == UrlState.HELD:
             return Message.SEEDS_HELD(count=count, rule=cause)
         return Message.SEEDS_FAILED(count=count, cause=cause)
+    if not settings.follow_links:
+        return Message.LIST_DONE()
     if settings.survey:
         return _survey_done(db)
     if lacks_browser:

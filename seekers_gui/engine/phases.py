@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from seekers_classifiers.link_model import LinkModel
+from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Mode
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.status import Message, Status
@@ -30,7 +31,7 @@ from seekers_gui.engine.verify.inquiry import Inquiry
 from seekers_gui.engine.verify.recent import RecentAnswers
 from seekers_gui.engine.verify.revisits import RevisitVerifier
 from seekers_gui.engine.verify.second_looks import SecondLooks
-from seekers_gui.engine.verify.verifier import Verifier
+from seekers_gui.engine.verify.verifier import CaptureVerifier, Verifier
 from seekers_gui.engine.workers.pool import Pool
 from seekers_gui.frontier.politeness import DAY
 from seekers_gui.store import history
@@ -104,6 +105,9 @@ class DiscoveryPhase:
 
     def stages(self, parts: Parts) -> tuple[Verifier, Policy, list[Chore]]:
         db, clock, recent = self._db, self._clock, RecentAnswers()
+        if not parts.settings().source.is_live:
+            policy = Discovery(db, parts.writer, parts.url_filter, parts.traps, lambda _: None, parts.run_id, clock)
+            return CaptureVerifier(), policy, []
         verifier = FirstVisitVerifier(db, parts.leases, parts.inquiry, recent, parts.run_id, clock)
         second_looks = SecondLooks(db, parts.leases, parts.inquiry, recent, parts.run_id, clock)
         policy = Discovery(db, parts.writer, parts.url_filter, parts.traps, second_looks.probe, parts.run_id, clock)
@@ -118,8 +122,8 @@ class DiscoveryPhase:
     def ending(self, settings: Settings, wait: float, *, is_empty: bool, lacks_browser: bool) -> Status:
         if is_empty:
             return endings.nothing_left(self._db, settings, lacks_browser=lacks_browser)
-        if settings.survey and wait > PATIENCE:
-            return endings.only_trouble_left(self._db)
+        if settings.ends_by_itself and wait > PATIENCE:
+            return endings.only_trouble_left(self._db, settings)
         return Status()
 
     def left_undone(self, unmet_need: Status) -> Status:
@@ -168,6 +172,8 @@ def next_phase(
     now = clock()
     if mode == Mode.CRAWL:
         return DiscoveryPhase(db, clock)
+    if not settings.source.is_live:
+        raise UserError("This project reads an archive, whose captures never change, so it cannot be refreshed.")
     if mode != Mode.CONTINUOUS:
         return RefreshPhase(db, clock, revisits.plan(db, now, everything=mode == Mode.REFRESH_ALL))
     midnight = now // DAY * DAY

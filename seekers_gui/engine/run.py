@@ -26,9 +26,9 @@ from seekers_gui.engine.budget import PATIENCE, Budget
 from seekers_gui.engine.chores import Chore
 from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.dispatch import Stages
-from seekers_gui.engine.download.browser import BrowserDownloader
+from seekers_gui.engine.download.browser import local_downloader
 from seekers_gui.engine.download.cluster import ClusterDownloader
-from seekers_gui.engine.download.downloader import Downloader, LocalDownloader
+from seekers_gui.engine.download.downloader import Downloader
 from seekers_gui.engine.learning.embedding import EmbeddingModel, find_embedding_model
 from seekers_gui.engine.loading import Loaded, load
 from seekers_gui.engine.loop import CrawlLoop, Run
@@ -174,9 +174,7 @@ class _Runner:
         loaded = await load(self._folder, settings, embedding, phase, run.clock, self._report, to_crawl=True)
         cluster = ClusterDownloader(settings, embedding, workers) if settings.cluster else None
         pool: Pool = cluster or workers
-        downloader: Downloader = cluster or (
-            BrowserDownloader(browsers, settings) if browsers else LocalDownloader(settings)
-        )
+        downloader: Downloader = cluster or local_downloader(settings, browsers)
         async with downloader:
             if not run.id:
                 with db.transaction():
@@ -201,7 +199,7 @@ class _Runner:
     ) -> tuple[Stages, list[Chore]]:
         """Puts together what a request passes through. Also returns the phase's own chores."""
         run, db, leases, url_filter = self._run, self._db, loaded.scheduler.leases, loaded.url_filter
-        network = NetworkCheck(db, downloader, leases, loaded.scheduler.outlook, run.clock)
+        network = NetworkCheck(db, run.settings.source, downloader, leases, loaded.scheduler.outlook, run.clock)
         side_requests = SideRequests(leases, url_filter, network, run.budget, lambda: run.paused)
         parser = Parser(self._workers, embedding, run.settings)
         loader = ResourceLoader(leases, side_requests, run.clock)

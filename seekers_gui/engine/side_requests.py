@@ -64,7 +64,7 @@ class SideRequests:
             if isinstance(reply, Response | Failure):
                 if is_passing(reply) or request.purpose is Purpose.ROBOTS:
                     return Missed(host, trouble_of(reply).detail, was_asked=True)
-                return download if request is wanted else None
+                return download if request.purpose is wanted.purpose else None
         return None
 
     async def _exchange(self, request: Request) -> Download:

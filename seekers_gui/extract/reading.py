@@ -7,6 +7,7 @@ import re
 from seekers_gui.core.documents import Document, Fault, Flag, Link, UnreadableError
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.inflate import inflate
+from seekers_gui.core.sources import Supplied
 from seekers_gui.extract import indexes, processors
 from seekers_gui.extract.archives import Archive
 from seekers_gui.extract.decoding import codec_of, decode, decode_text, encoding_of
@@ -15,7 +16,7 @@ from seekers_gui.extract.failures import only_unreadable
 from seekers_gui.extract.flags import is_announced_challenge, shows_history
 from seekers_gui.extract.html import read_html
 from seekers_gui.extract.links import distinct, target_of, text_links
-from seekers_gui.extract.metadata import language_of
+from seekers_gui.extract.metadata import iso_date, language_of
 from seekers_gui.extract.sniffing import Format, sniff
 from seekers_gui.extract.structure import structure_of
 from seekers_gui.extract.text import first_line, one_line, tidy, within_limit
@@ -29,7 +30,8 @@ def read_document(response: Response, max_bytes: int) -> Document:
     if is_announced_challenge(response):
         return Document("text/html", flag=Flag.CHALLENGE)
     with only_unreadable():
-        return _read(*_unwrapped(response, max_bytes), max_bytes)
+        document = _read(*_unwrapped(response, max_bytes), max_bytes)
+    return _as_supplied(document, response) if response.source else document
 
 
 def read_structure(response: Response, max_bytes: int) -> str:
@@ -54,6 +56,23 @@ def _unwrapped(response: Response, max_bytes: int) -> tuple[Response, Format | N
         response, kind = dataclasses.replace(response, url=target_of(location) or response.url), Format.HTML
     headers = (("content-type", content_type), *response.headers)
     return dataclasses.replace(response, headers=headers, body=body), kind
+
+
+def _as_supplied(document: Document, response: Response) -> Document:
+    """Adds what an imported text's table or WARC record has said of it. Links to the user's other files are dropped."""
+    supplied = (Link(url) for url in map(target_of, response.header_values(Supplied.LINK)) if url)
+    links = (link for link in (*document.links, *supplied) if not link.url.startswith("file:"))
+    title = one_line(response.header(Supplied.TITLE))
+    return dataclasses.replace(
+        document,
+        title=title or document.title,
+        headline=title or document.headline,
+        author=one_line(response.header(Supplied.AUTHOR)) or document.author,
+        published=iso_date(response.header(Supplied.PUBLISHED)) or document.published,
+        canonical="" if document.canonical.startswith("file:") else document.canonical,
+        links=distinct(links),
+        truncated=document.truncated or bool(response.header(Supplied.TRUNCATED)),
+    )
 
 
 def _saved_page(archive: bytes) -> tuple[bytes, str, str]:

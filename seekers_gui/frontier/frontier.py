@@ -79,6 +79,9 @@ class Frontier:
         self._recent: set[HostQueue] = set()
         self._pruned_at = 0.0
         self._in_reach: Callable[[Host], bool] | None = None
+        self._leased = 0
+        shared = self.politeness.source.shared_host
+        self._shared_host = self.host(shared) if shared else None
 
     def configure(self, settings: Settings) -> None:
         self.politeness.settings = settings
@@ -94,6 +97,10 @@ class Frontier:
             self._by_name[name] = HostQueue(name, site_of(host_of(f"//{name}")), number=len(self._hosts))
             self._hosts.append(self._by_name[name])
         return self._by_name[name]
+
+    def server_of(self, host: HostQueue) -> HostQueue:
+        """Returns the host that gets a host's requests, and is paced for them. In an archive, all share one."""
+        return self._shared_host or host
 
     def met(self, name: str) -> HostQueue | None:
         return self._by_name.get(name)
@@ -142,7 +149,7 @@ class Frontier:
     def lease(self, now: float) -> Lease | None:
         """The best URL whose host may be asked now, unless it is worth waiting for a better one."""
         self._wake(now)
-        while self._ready:
+        while self._ready and self._shared_turn() <= now:
             visits, _, _, number, stamp = self._ready[0]
             host = self._hosts[number]
             if stamp != host.stamp:
@@ -160,7 +167,7 @@ class Frontier:
         """The time at which a queued URL's host may be asked, or infinity if that cannot be told."""
         host = self._hosts[self._host_numbers[url_id]]
         free = self._priorities[url_id] != NOT_QUEUED and host.place in (_Place.WAITING, _Place.READY)
-        return self.politeness.earliest(host) if free else math.inf
+        return max(self.politeness.earliest(host), self._shared_turn()) if free else math.inf
 
     def lease_url(self, url_id: int, now: float) -> Lease | None:
         """Leases a host for this URL, whatever its rank."""
@@ -169,15 +176,15 @@ class Frontier:
 
     def lease_host(self, host: HostQueue, now: float) -> bool:
         """Leases a host for a request that is in no queue. Returns whether the host may be asked now."""
-        if host.place is _Place.LEASED or self.politeness.earliest(host) > now:
+        if host.place is _Place.LEASED or max(self.politeness.earliest(host), self._shared_turn()) > now:
             return False
-        host.place, host.leased_at = _Place.LEASED, now
-        host.stamp += 1
+        self._mark_leased(host, now)
         return True
 
     def release(self, host: HostQueue) -> None:
         """Tell `politeness` first what was asked and how the host answered."""
         host.place = _Place.IDLE
+        self._leased -= 1
         self.reschedule(host)
 
     def occupy(self, host: HostQueue, claims: int, renderings: int) -> None:
@@ -198,14 +205,13 @@ class Frontier:
 
     def next_wake(self) -> float:
         """The time at which the next waiting host becomes ready, or infinity if none waits."""
-        while self._waiting and self._waiting[0][2] != self._hosts[self._waiting[0][1]].stamp:
-            heapq.heappop(self._waiting)
-        return self._waiting[0][0] if self._waiting else math.inf
+        if self._shared_host and self._has_ready():
+            return self._shared_turn()
+        return max(self._first_waiting(), self._shared_turn())
 
     def has_ready_host(self) -> bool:
-        while self._ready and self._ready[0][4] != self._hosts[self._ready[0][3]].stamp:
-            heapq.heappop(self._ready)
-        return bool(self._ready)
+        """Whether a host may be asked, whatever the time. Hosts that share a server wait for `next_wake`."""
+        return self._shared_host is None and self._has_ready()
 
     def rivals(self, most: int) -> int:
         """How many ready hosts are about as promising as the best tenth, of those at the top of the heap."""
@@ -261,7 +267,9 @@ class Frontier:
         """The waiting host whose time comes first, with `trouble` saying why it waits. Its queue is not counted."""
         if self.next_wake() == math.inf:
             return None
-        host = self._hosts[self._waiting[0][1]]
+        host = self._shared_host or self._hosts[self._waiting[0][1]]
+        if self._shared_host and self._shared_turn() < self.next_wake():
+            host = self._hosts[self._waiting[0][1]]
         return replace(self._status(host, now, 0), trouble=self.politeness.why_it_waits(host))
 
     def _status(self, host: HostQueue, now: float, queued: int) -> HostStatus:
@@ -288,8 +296,32 @@ class Frontier:
         host.best, host.best_id = host.backlog.head(self._priorities)
         return (host.best, host.best_id) != before
 
+    def _shared_turn(self) -> float:
+        """When the server that all hosts share may be asked. It gets one request at a time, like any host."""
+        if self._shared_host is None:
+            return -math.inf
+        if self._leased or self._shared_host.mode != HostMode.OPEN:
+            return math.inf
+        return self.politeness.earliest(self._shared_host)
+
+    def _first_waiting(self) -> float:
+        while self._waiting and self._waiting[0][2] != self._hosts[self._waiting[0][1]].stamp:
+            heapq.heappop(self._waiting)
+        return self._waiting[0][0] if self._waiting else math.inf
+
+    def _has_ready(self) -> bool:
+        while self._ready and self._ready[0][4] != self._hosts[self._ready[0][3]].stamp:
+            heapq.heappop(self._ready)
+        return bool(self._ready)
+
+    def _mark_leased(self, host: HostQueue, now: float) -> None:
+        host.place = _Place.LEASED
+        host.leased_at = self.server_of(host).leased_at = now
+        host.stamp += 1
+        self._leased += 1
+
     def _wake(self, now: float) -> None:
-        while self.next_wake() <= now:
+        while self._first_waiting() <= now:
             host = self._hosts[heapq.heappop(self._waiting)[1]]
             host.place = _Place.READY
             heapq.heappush(self._ready, (self._share(host), -host.best, host.best_id, host.number, host.stamp))
@@ -311,8 +343,7 @@ class Frontier:
     def _hand_out(self, host: HostQueue, url_id: int, now: float) -> Lease:
         self._priorities[url_id] = NOT_QUEUED
         self._find_best(host)
-        host.place, host.leased_at = _Place.LEASED, now
-        host.stamp += 1
+        self._mark_leased(host, now)
         self._recent.add(host)
         return Lease(host, url_id)
 

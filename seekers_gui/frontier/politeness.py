@@ -73,6 +73,7 @@ class Politeness:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.source = settings.source
         self.day = 0
         self.requests_today = Counter[str]()
         self._address_asked_at: dict[str, float] = {}
@@ -84,7 +85,7 @@ class Politeness:
         ours = self.settings.delay
         if ours:
             ours = max(ours, min(_SLOWNESS_FACTOR * host.reply_seconds, _SLOWNESS_CAP))
-        return max(ours, host.own_delay, host.crawl_delay)
+        return max(ours, host.own_delay, host.crawl_delay, self.source.least_delay)
 
     def earliest(self, host: Host) -> float:
         times = [self._rested_at(host), host.shared_until]
@@ -110,7 +111,7 @@ class Politeness:
             self.trouble(host).detail: self.trouble(host).cause,
             "its daily cap is used up": self.is_capped(host),
             "another of your projects is crawling it": host.shared_until > self._rested_at(host),
-            "it asks for a delay": delay == host.crawl_delay,
+            "it asks for a delay": delay in (host.crawl_delay, self.source.least_delay),
             "it is slow, so it is given time to recover": delay > max(self.settings.delay, host.own_delay),
         }
         return next((reason for reason, holds in reasons.items() if holds), "that is the delay that you have set")

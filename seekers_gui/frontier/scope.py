@@ -107,6 +107,8 @@ class Scope:
         for_all, for_links = self._host_refusals(host_of(known.url))
         if for_all or known.depth == 0 or known.pinned:
             return for_all
+        if not self._settings.follow_links:
+            return Refusal(Hold.NOT_LISTED)
         if 0 < self._settings.max_depth < known.depth:
             return Refusal(Hold.DEPTH, str(self._settings.max_depth))
         return for_links or (self._judge_path(known.url) if known.kind == LinkKind.PAGE else None)
@@ -124,7 +126,7 @@ class Scope:
             return Refusal(Hold.DOMAIN, domain), None
         labels = host.split(".")
         publisher = next((name for at in range(len(labels)) if (name := ".".join(labels[at:])) in PUBLISHERS), "")
-        if publisher and not within(host, settings.allowed_publishers):
+        if publisher and settings.source.is_live and not within(host, settings.allowed_publishers):
             return Refusal(Hold.PUBLISHER, publisher), None
         if settings.survey and site_of(host) not in self._seed_sites:
             return None, Refusal(Hold.SURVEY)

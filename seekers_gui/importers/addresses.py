@@ -10,7 +10,8 @@ from urllib.parse import parse_qs, quote, unquote
 
 from publicsuffixlist import PublicSuffixList
 
-from seekers_gui.core.urls import host_of, path_of, site_of
+from seekers_gui.core.sources import OWN_FILES
+from seekers_gui.core.urls import host_of, normalize, path_of, site_of
 from seekers_gui.extract.links import target_of, without_trailing_punctuation
 
 _SCHEMES = ("http", "https", "ftp", "gopher")
@@ -44,6 +45,8 @@ def typed_url(text: str) -> str | None:
     text = unicodedata.normalize("NFC", with_escaped_dois(_UNSEEN.sub("", text))).strip(_WRAPPING)
     if text.startswith("'"):
         text = text.strip("'")
+    if text.startswith(OWN_FILES):
+        return normalize(text)
     if _DOI.fullmatch(doi := _DOI_PREFIX.sub("", text, count=1)):
         return doi_url(doi)
     if scheme := _WITH_SCHEME.match(text):

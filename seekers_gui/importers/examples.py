@@ -3,14 +3,15 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import TypeVar
 from urllib.parse import unquote
 
 from seekers_gui.core.documents import Document, Example, Fault, Flag, LinkKind, UnreadableError
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.fetching import Response
+from seekers_gui.core.fetching import Headers, Response
 from seekers_gui.core.urls import host_of, is_web_url, site_of
 from seekers_gui.extract import limits
 from seekers_gui.extract.archives import Archive
@@ -29,6 +30,7 @@ from seekers_gui.importers.files import FileError
 from seekers_gui.importers.references import read_references
 from seekers_gui.importers.references.records import Reference, addresses_of, example_of, without_placeholder
 from seekers_gui.importers.references.tagged import read_tag_table
+from seekers_gui.importers.warcs import WARC_SUFFIXES, is_wacz, is_warc
 
 _STAND_INS = {
     Flag.CHALLENGE: "a check for robots",
@@ -42,6 +44,9 @@ _TEXT_HEADERS = (
     *("abstract", "abstract note", "summary", "description"),
 )
 _TITLE_HEADERS = ("title", "article title", "document title", "headline", "titel", "titre", "título")
+_DATE_HEADERS = ("published", "date", "publication date", "date published", "publish date", "datum", "fecha")
+_AUTHOR_HEADERS = ("author", "authors", "byline")
+_ADDRESS_HEADERS = ("url", "link", "address", "web address")
 # Of the exports of PubMed, Scopus and Web of Science, where the longest texts may be lists of authors.
 _EXPORT_HEADERS = ("pmid", "pubmed id", "source title", "eid")
 _HEAD_THE_COLUMN = "head the column with the texts 'text'"
@@ -55,6 +60,7 @@ _SHARING_SITES = frozenset(
 )
 _BINARY_SUFFIXES = (".pdf", ".docx", ".pptx", ".odt", ".epub", ".zip")
 
+T = TypeVar("T")
 _Found = Iterator[Example | str]
 """Examples, and a sentence for each thing that gave none."""
 
@@ -68,11 +74,8 @@ class ExampleList:
 
 def read_examples(paths: Iterable[Path]) -> ExampleList:
     """Reads files, folders and ZIP files. Only a path that does not exist raises UserError."""
-    paths = list(paths)
-    for path in paths:
-        files.require(path)
-    reading, seen, characters = ExampleList([], []), set[Path](), 0
-    for found in (found for path in paths for found in _from_path(path, seen)):
+    reading, characters = ExampleList([], []), 0
+    for found in (found for path in files_under(paths) for found in _from_file(path)):
         if isinstance(found, str):
             reading.problems.append(found)
             continue
@@ -102,7 +105,19 @@ def example_from_text(text: str, source: str) -> Example:
     return _example(document, source)
 
 
-def _from_path(path: Path, seen: set[Path]) -> _Found:
+def files_under(paths: Iterable[Path]) -> Iterator[Path | str]:
+    """Yields each file in these folders once, and a sentence for each folder that gave none.
+
+    Only a path that does not exist raises UserError.
+    """
+    paths, seen = list(paths), set[Path]()
+    for path in paths:
+        files.require(path)
+    for path in paths:
+        yield from _under(path, seen)
+
+
+def _under(path: Path, seen: set[Path]) -> Iterator[Path | str]:
     real = Path(os.path.realpath(path))
     if real in seen:
         return
@@ -113,20 +128,36 @@ def _from_path(path: Path, seen: set[Path]) -> _Found:
             children = {child.name: child for child in path.iterdir()}
             wanted = [name for name in sorted(children) if not _is_clutter(name, children.keys())]
             if not wanted:
-                yield f"{source} was not read: the folder is empty; put the examples in it."
+                yield f"{source} was not read: the folder is empty; put your documents in it."
             for name in wanted:
                 # A pipe or a device would never end.
                 if children[name].is_file() or children[name].is_dir() or not children[name].exists():
-                    yield from _from_path(children[name], seen)
+                    yield from _under(children[name], seen)
         else:
-            yield from examples_in(files.read_bytes(path, _most_bytes(path.name)), source)
+            yield path
     except OSError as error:
         yield files.problem(source, files.unopened(error))
+
+
+def _from_file(path: Path | str) -> _Found:
+    if isinstance(path, str):
+        yield path
+        return
+    source = files.shown(path)
+    try:
+        if path.name.lower().endswith((*WARC_SUFFIXES, ".wacz")):
+            raise _web_archive()
+        yield from examples_in(files.read_bytes(path, most_bytes(path.name)), source)
     except UnreadableError as error:
         yield files.problem(source, error)
 
 
-def _most_bytes(name: str) -> int:
+def _web_archive() -> FileError:
+    return FileError("it is a web archive", "import it as pages from a file of its own, and label some of those")
+
+
+def most_bytes(name: str) -> int:
+    """Returns the size above which a file is not read."""
     return limits.UNPACKED_BYTES // 2 if name.lower().endswith(".zip") else limits.FILE_BYTES
 
 
@@ -139,19 +170,32 @@ def _is_clutter(path: str, neighbours: Iterable[str]) -> bool:
     return False
 
 
-def examples_in(data: bytes, source: str, within: tuple[Archive, ...] = ()) -> _Found:
-    """`source` ends with the file's name, whose suffix tells tables and Markdown from other text."""
+def examples_in(data: bytes, source: str) -> _Found:
+    """Reads a file's examples. `source` ends with its name, whose suffix tells tables and Markdown from other text."""
+    return contents_of(data, source, _document_example)
+
+
+def _document_example(data: bytes, source: str, headers: Headers) -> Example:
+    return _example(read_document(Response("", 200, headers, data), limits.FILE_BYTES), source)
+
+
+def contents_of(
+    data: bytes, source: str, take: Callable[[bytes, str, Headers], T], within: tuple[Archive, ...] = ()
+) -> Iterator[T | Example | str]:
+    """Yields the texts of a table, a list of references or Markdown, and what `take` makes of any other document."""
     try:
         with only_unreadable():
             if not data.strip():
                 raise UnreadableError("the file is empty", Fault.EMPTY)
+            if is_warc(data[:4096]):
+                raise _web_archive()
             kind, name = sniff(data), source.lower()
             if kind in (Format.TEXT, Format.XML) and (entries := read_references(data, source)):
                 yield from entries
             elif tables.is_workbook(data) or (kind is Format.TEXT and name.endswith(tables.TABLE_SUFFIXES)):
                 yield from _from_sheets(tables.sheets_in(data), source)
             elif kind is Format.ZIP and not package_type(archive := Archive(data, limits.UNPACKED_BYTES)):
-                yield from _from_zip(archive, source, within)
+                yield from _from_zip(archive, source, take, within)
             elif kind is Format.BINARY and name.endswith(_BINARY_SUFFIXES):
                 raise UnreadableError("the file is damaged", Fault.DAMAGED)
             elif kind is Format.TEXT and name.endswith(_BINARY_SUFFIXES):
@@ -160,12 +204,16 @@ def examples_in(data: bytes, source: str, within: tuple[Archive, ...] = ()) -> _
                 yield _example(_read_markdown(decode_text(data)), source)
             else:
                 headers = (("content-type", "text/html"),) if name.endswith((".html", ".htm", ".xhtml")) else ()
-                yield _example(read_document(Response("", 200, headers, data), limits.FILE_BYTES), source)
+                yield take(data, source, headers)
     except UnreadableError as error:
         yield files.problem(source, error)
 
 
-def _from_zip(archive: Archive, source: str, within: tuple[Archive, ...]) -> _Found:
+def _from_zip(
+    archive: Archive, source: str, take: Callable[[bytes, str, Headers], T], within: tuple[Archive, ...]
+) -> Iterator[T | Example | str]:
+    if is_wacz(archive.names):
+        raise _web_archive()
     if len(within) == limits.ZIP_DEPTH:
         yield f"{source} was not read: it lies within {len(within)} other ZIP files; unpack them and add the folder."
         return
@@ -185,7 +233,7 @@ def _from_zip(archive: Archive, source: str, within: tuple[Archive, ...]) -> _Fo
             archive.budget = outermost.budget
             data = archive.read(name)
             outermost.budget = archive.budget
-            yield from examples_in(data, inner, (*within, archive))
+            yield from contents_of(data, inner, take, (*within, archive))
         except UnreadableError as error:
             yield files.problem(inner, error)
 
@@ -221,6 +269,9 @@ def _from_table(rows: list[tables.TableRow], source: str) -> _Found:
     header = rows[start] if start >= 0 else tables.TableRow(0, ())
     title_column = tables.column_named(header, _TITLE_HEADERS)
     link_columns = [tables.column_named(header, (name,)) for name in ("url", "link", "doi")]
+    date_column = tables.column_named(header, _DATE_HEADERS)
+    author_column = tables.column_named(header, _AUTHOR_HEADERS)
+    address_column = tables.column_named(header, _ADDRESS_HEADERS)
     pmid_column = tables.column_named(header, ("pmid", "pubmed id"))
     body = [row for row in rows[start + 1 :] if row.cells != header.cells and re.search(r"\w", "".join(row.cells))]
     if not any(row.cell(column) or row.cell(title_column) for row in body):
@@ -240,7 +291,16 @@ def _from_table(rows: list[tables.TableRow], source: str) -> _Found:
         urls = list(filter(None, (typed_url(row.cell(one)) for one in link_columns)))
         own = urls or addresses_of(Reference(place, {"pmid": [row.cell(pmid_column)]}))
         cited = tuple(dict.fromkeys([*own, *_cited(document, "")]))
-        yield Example(place, title or document.title, document.text, cited, truncated=document.truncated)
+        yield Example(
+            place,
+            title or document.title,
+            document.text,
+            cited,
+            truncated=document.truncated,
+            url=typed_url(row.cell(address_column)) or "",
+            date=row.cell(date_column),
+            author=one_line(row.cell(author_column)),
+        )
 
 
 def _no_texts() -> FileError:

@@ -29,7 +29,8 @@ _WORK_ROWS = {
     "page_themes": f"theme_id IN ({_RULED_THEMES}) AND fit NOT NULL",
     # A standing rule finds its pages again.
     "rule_pages": "rule_id IN (SELECT id FROM rules WHERE standing IS NULL)",
-    "urls": """id IN (SELECT id FROM urls WHERE depth = 0 UNION SELECT id FROM urls WHERE pinned
+    "urls": """id IN (SELECT id FROM urls WHERE depth = 0 AND seed_id IS NOT id
+        UNION SELECT id FROM urls WHERE pinned
         UNION SELECT url_id FROM seed_rows UNION SELECT page_id FROM sample_pages
         UNION SELECT page_id FROM rule_pages WHERE rule_id IN (SELECT id FROM rules WHERE standing IS NULL))""",
     "versions": "id IN (SELECT version_id FROM sample_pages)",

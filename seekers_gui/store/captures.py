@@ -69,24 +69,26 @@ def add(db: Database, url_id: int, packed: PackedResponse) -> int:
     head = packed.head
     return db.insert(
         """INSERT INTO captures (url_id, fetched_at, elapsed, address, protocol, status, reason, size, sha256,
-            headers, request_headers, body, rendered) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            headers, request_headers, body, rendered, source, captured_at)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             *(url_id, head.fetched_at, head.elapsed, head.address, head.protocol, head.status, head.reason),
             *(packed.size, packed.sha256, json.dumps(head.headers), json.dumps(head.request_headers), packed.body),
-            packed.rendered,
+            *(packed.rendered, head.source, head.captured_at),
         ),
     )
 
 
 def response(db: Database, capture_id: int) -> Response:
-    url, status, headers, body, fetched_at, elapsed, address, protocol, reason, request_headers = db.row(
-        """SELECT u.url, status, headers, body, fetched_at, elapsed, address, protocol, reason, request_headers
+    url, status, headers, body, fetched_at, elapsed, address, protocol, reason, request_headers, *origin = db.row(
+        """SELECT u.url, status, headers, body, fetched_at, elapsed, address, protocol, reason, request_headers,
+            source, captured_at
         FROM captures c JOIN urls u ON u.id = c.url_id WHERE c.id = ?""",
         (capture_id,),
     )
     received, sent = (tuple(map(tuple, json.loads(stored))) for stored in (headers, request_headers))
     body = zstandard.decompress(body) if body else b""
-    return Response(url, status, received, body, fetched_at, elapsed, address, protocol, reason, sent)
+    return Response(url, status, received, body, fetched_at, elapsed, address, protocol, reason, sent, *origin)
 
 
 def rendered(db: Database, capture_id: int) -> bytes | None:

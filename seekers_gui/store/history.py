@@ -44,6 +44,7 @@ class RevisitCandidate:
 
 
 def candidates(db: Database, ids: Iterable[int]) -> list[RevisitCandidate]:
+    """A page from an archive or a file is no candidate, since today's web must not take its place."""
     rows = db.execute(
         """SELECT u.id, h.site, c.headers, c.fetched_at, coalesce(r.checked_at, c.fetched_at),
             coalesce((SELECT max(at) FROM checks WHERE url_id = u.id), c.fetched_at),
@@ -51,7 +52,7 @@ def candidates(db: Database, ids: Iterable[int]) -> list[RevisitCandidate]:
         FROM json_each(?) wanted CROSS JOIN urls u ON u.id = wanted.value JOIN hosts h ON h.id = u.host_id
         JOIN captures c ON c.id = (SELECT min(id) FROM captures WHERE url_id = u.id AND status < 300)
         LEFT JOIN rates r ON r.id = u.id LEFT JOIN sitemap_dates d ON d.id = u.id
-        WHERE u.state = 'fetched'""",
+        WHERE u.state = 'fetched' AND c.source = ''""",
         (json.dumps(list(ids)),),
     )
     return [RevisitCandidate(url_id, site, _head(headers, at), *rest) for url_id, site, headers, at, *rest in rows]

@@ -36,7 +36,8 @@ HEADLINE = "coalesce(nullif(v.headline, ''), v.title)"
 _SELECT = f"""
     SELECT p.id, u.url, p.site, v.title, p.score, p.model_version, p.label, p.relevant, p.excluded, p.duplicate_of,
         p.visit_id, v.capture_id, v.fetched_at, u.depth, v.media_type, v.language, v.published, v.licence, p.flag,
-        v.opt_outs, v.characters, p.gone_at, {HEADLINE}, v.author, v.id, p.unsure, v.truncated, p.llm_label
+        v.opt_outs, v.characters, p.gone_at, {HEADLINE}, v.author, v.id, p.unsure, v.truncated,
+        u.seed_id IS u.id, (SELECT captured_at FROM captures WHERE id = v.capture_id), p.llm_label
     FROM judged p CROSS JOIN urls u ON u.id = p.id {VERSION}
 """
 _BATCH = 500
@@ -161,7 +162,7 @@ def flag_group(db: Database, original_id: int, flag: Flag) -> None:
 def _from_row(row: tuple[Any, ...]) -> Page:
     values = list(row)
     values[6:8] = None if row[6] is None else bool(row[6]), bool(row[7])
-    values[25:-1] = map(bool, row[25:-1])
+    values[25:28] = map(bool, row[25:28])
     values[-1] = None if row[-1] is None else bool(row[-1])
     return Page(*values)
 

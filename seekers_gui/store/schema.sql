@@ -83,7 +83,7 @@ CREATE TABLE urls (
     detail TEXT NOT NULL DEFAULT '',
     depth INTEGER NOT NULL,
     parent_id INTEGER,
-    seed_id INTEGER,  -- NULL for a seed itself
+    seed_id INTEGER,  -- NULL for a seed itself, and its own id for an imported page
     pinned INTEGER NOT NULL DEFAULT 0,
     attempts INTEGER NOT NULL DEFAULT 0,
     redirect_id INTEGER  -- the end of its chain of redirects
@@ -175,6 +175,8 @@ CREATE TABLE captures (
     sha256 BLOB NOT NULL,
     headers TEXT NOT NULL,
     request_headers TEXT NOT NULL,
+    source TEXT NOT NULL DEFAULT '',  -- an archive's address or an imported file's name; empty for the live web
+    captured_at REAL,  -- when the site sent it to that archive or file
     body BLOB NOT NULL,
     rendered BLOB  -- the document that a browser made of it, in zstd
 );

@@ -46,8 +46,10 @@ class Forecast:
         return f"The last {self.recent_visits:,} fetches brought {self.recent_relevant:,}, as the model judges them."
 
 
-def obstacle_to_forecast(*, survey: int, queued: bool) -> str:
+def obstacle_to_forecast(*, survey: int, follow_links: bool, queued: bool) -> str:
     """A forecast takes for granted that the crawl can go on as it has. Empty where it can."""
+    if not follow_links:
+        return "The crawl fetches your list and follows no link, so there is no forecast."
     if survey:
         return "A survey ends when each site has had its pages, so there is no forecast. The sites show what waits."
     return "" if queued else "No URL is left to fetch, so more crawling would bring nothing."

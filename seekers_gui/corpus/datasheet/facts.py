@@ -21,12 +21,14 @@ from seekers_gui.core.status import Message, Status
 from seekers_gui.corpus.datasheet.flow import flow_of
 from seekers_gui.corpus.datasheet.llm import llm_facts
 from seekers_gui.corpus.datasheet.methods import SCOPE, citation, methods_paragraph
+from seekers_gui.corpus.datasheet.sources import archive_of, sources_of
 from seekers_gui.corpus.estimates import report_of, share_found
 from seekers_gui.corpus.sites import SiteTable
 from seekers_gui.store import history, rules
 from seekers_gui.store.corpus import audits, coding, exports, figures, snapshots
 from seekers_gui.store.crawl import seed_origins, sites
 from seekers_gui.store.database import Database
+from seekers_gui.store.imports import DEAD_LINK_CAUSES
 from seekers_gui.store.learning import examples, models, topic_changes
 
 Facts = dict[str, Any]
@@ -37,7 +39,6 @@ _FORMAT = 1
 _UNWATCHED_SECONDS = 36 * 3600
 _GROWTH_POINTS = 200
 _SCORE_BINS = 20
-_DEAD = ("http-404", "http-410", "dns")
 _UNRECORDED = SeedOrigin("added in a way that was not recorded")
 _PERSONAL = [name for name, field in FIELDS.items() if field.metadata.get("personal")]
 # The crawl's own sentences speak to the user, and a datasheet to a reader.
@@ -50,6 +51,7 @@ _ENDINGS = {
     Message.DOWNLOAD_LIMIT: "It reached its limit of {megabytes:,} MB to download.",
     Message.DISK_LIMIT: "It reached its limit of {megabytes:,} MB of disk.",
     Message.LOW_YIELD: "The expected yield fell below {least:,} in a thousand.",
+    Message.LIST_DONE: "Every address on the list was visited.",
     Message.SURVEY_DONE: "The survey was finished.",
     **dict.fromkeys((Message.NO_SEEDS, Message.SEEDS_HELD, Message.SEEDS_FAILED), "No seed could be fetched."),
     **dict.fromkeys((Message.ALL_VISITED, Message.ALL_HELD, Message.NONE_LEFT), "No URL was left to fetch."),
@@ -68,7 +70,9 @@ def facts_of(
     """
     statistics, fates, frame = _statistics(db, circumstances), figures.fates(db), snapshots.frame_of(db)
     growth, settings = statistics["growth"], public_values(circumstances["settings"])
-    ended = obstacle_to_forecast(survey=settings["survey"], queued=bool(circumstances["queued"]))
+    ended = obstacle_to_forecast(
+        survey=settings["survey"], follow_links=settings.get("follow_links", True), queued=bool(circumstances["queued"])
+    )
     coming = None if ended else figures.next_fetches(db)
     first, last, opting_out, erased, gone, unsure = figures.totals(db)
     facts = {
@@ -98,6 +102,7 @@ def facts_of(
         "language_model": llm_facts(db, circumstances),
         **_sites(db, circumstances),
         "settings": settings,
+        "sources": sources_of(db, anonymous=anonymous),
         "runs": _runs(db),
         "watching": _watching(db, snapshot.taken_at if snapshot else time.time()),
         "flow": flow_of(fates, circumstances, statistics["failures"]),
@@ -227,6 +232,8 @@ def _runs(db: Database) -> Rows:
             "seekers_version": version,
             "strategy": settings["strategy"],
             "delay": settings["delay"],
+            "follow_links": settings.get("follow_links", True),
+            "archive": archive_of(settings),
             "scope": {name: settings[name] for name in SCOPE if settings.get(name)},
         }
         for started, ended, reason, version, settings in figures.runs(db)
@@ -282,7 +289,7 @@ def _statistics(db: Database, circumstances: Facts) -> Facts:
         "links_in_corpus": sum(incoming for incoming, _ in degrees),
         "failures": dict(failures.most_common()),
         "failed_sitemaps": circumstances.get("failed_sitemaps", 0),
-        "dead_links": sum(failed_visits[cause] for cause in _DEAD),
+        "dead_links": sum(failed_visits[cause] for cause in DEAD_LINK_CAUSES),
     }
 
 

@@ -7,9 +7,11 @@ from datetime import datetime
 from typing import Any
 
 from seekers_gui.core.corpus.audits import Agreement, Estimate
+from seekers_gui.core.fetching import Cause
 from seekers_gui.core.sites import SiteOutcome
 from seekers_gui.core.wording import counted
 from seekers_gui.corpus.datasheet.llm import agreement_sentence, llm_sentences
+from seekers_gui.corpus.datasheet.sources import ARCHIVE, FILE
 
 Facts = Mapping[str, Any]
 
@@ -25,6 +27,11 @@ _LISTS = {
 }
 SCOPE = ("survey", "survey_folders", "pages_per_site", "max_depth", *_LISTS)
 """The settings that decide where a crawl can get to."""
+_GAPS = {
+    Cause.NOT_CAPTURED: "had no capture of",
+    Cause.OUTSIDE_WINDOW: "had none within the window for",
+    Cause.WITHHELD: "withheld",
+}
 _MOST_NAMED = 5
 _MOST_CHANGES = 3
 _OUTCOMES = {
@@ -77,7 +84,43 @@ def _listed(words: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def days_of_capture(sources: Iterable[Facts]) -> str:
+    """Tells from when these sources' captures are. It is empty if they have no dates."""
+    moments = [source[end] for source in sources for end in ("first_capture", "last_capture") if source[end]]
+    return period({"first_fetch": min(moments), "last_fetch": max(moments)}) if moments else ""
+
+
 def _collection(facts: Facts) -> Iterator[str]:
+    files = [source for source in facts["sources"] if source["kind"] == FILE]
+    imported = sum(source["pages"] for source in files)
+    if imported < facts["corpus"]["fetched"]:
+        yield from _crawl(facts, imported)
+    if files:
+        captured = days_of_capture(files)
+        dated = f"; those with a date of capture were captured {captured}" if captured else ""
+        yield f"We imported {counted(imported, 'page')} from files of our own into Seekers{dated}."
+    if description := facts["topic"]["description"]:
+        yield f"We described the topic as “{' '.join(description.split()).removesuffix('.')}”."
+
+
+def _archives(facts: Facts) -> Iterator[str]:
+    asked = [run["archive"] for run in facts["runs"] if run["archive"]]
+    for archive in (one for at, one in enumerate(asked) if one not in asked[:at]):
+        which = "newest capture"
+        if archive["day"]:
+            window = f", within {counted(archive['window_days'], 'day')}," if archive["window_days"] else ""
+            which = f"capture nearest to {day(archive['day'])}{window}"
+        yield f"In place of the live web, it asked for each page's {which} in the web archive {archive['address']}."
+    for source in (one for one in facts["sources"] if one["kind"] == ARCHIVE):
+        is_crawled = any(archive["address"] == source["name"] for archive in asked)
+        took = "It took" if is_crawled else "In place of dead links, we took"
+        yield f"{took} {counted(source['pages'], 'page')} from {source['name']}, captured {days_of_capture([source])}."
+    failures = facts["flow"]["failed"]
+    if gaps := [f"{words} {counted(failures[cause], 'URL')}" for cause, words in _GAPS.items() if cause in failures]:
+        yield f"The archive {_listed(gaps)}."
+
+
+def _crawl(facts: Facts, imported: int) -> Iterator[str]:
     corpus, runs, sites = facts["corpus"], facts["runs"], facts["seed_sites"]
     seeds = counted(sum(len(site["seeds"]) for site in sites), "seed URL")
     yield (
@@ -85,14 +128,15 @@ def _collection(facts: Facts) -> Iterator[str]:
         f"{_listed(run['seekers_version'] for run in runs)}, starting from {seeds} on {counted(len(sites), 'site')}."
     )
     yield from _seed_origins(facts["seed_origins"])
-    if description := facts["topic"]["description"]:
-        yield f"We described the topic as “{' '.join(description.split()).removesuffix('.')}”."
     delay = min(given["delay"] for given in (*runs, facts["settings"]))
     pause = f", waited at least {delay:g} s between requests to a host," if delay else ""
-    yield (
-        f"The crawler obeyed robots.txt{pause} and ordered links by its {_listed(run['strategy'] for run in runs)} "
-        f"strategy. It visited {counted(corpus['visited'], 'URL')} and retrieved {counted(corpus['fetched'], 'page')}."
-    )
+    whose = "the archive's " if runs and all(run["archive"] for run in runs) else ""
+    order = f"ordered links by its {_listed(run['strategy'] for run in runs)} strategy"
+    if runs and not any(run["follow_links"] for run in runs):
+        order = "fetched only the seeds, following their redirects but no link"
+    visited, retrieved = counted(corpus["visited"] - imported, "URL"), counted(corpus["fetched"] - imported, "page")
+    yield f"The crawler obeyed {whose}robots.txt{pause} and {order}. It visited {visited} and retrieved {retrieved}."
+    yield from _archives(facts)
 
 
 def _seed_origins(origins: list[Facts]) -> Iterator[str]:

@@ -13,13 +13,15 @@ from seekers_gui.core.sites import MEANINGS, SiteOutcome
 from seekers_gui.core.wording import counted, ticks
 from seekers_gui.corpus import plots
 from seekers_gui.corpus.datasheet.flow import diagram
-from seekers_gui.corpus.datasheet.methods import Facts, day, leading_audit, period
+from seekers_gui.corpus.datasheet.methods import Facts, day, days_of_capture, leading_audit, period
 from seekers_gui.corpus.datasheet.quality import quality
+from seekers_gui.corpus.datasheet.sources import ARCHIVE, FILE, LIVE
 from seekers_gui.corpus.markup import Child, table, tag
 from seekers_gui.corpus.plots import Rows
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _RANKINGS = {"sites": "Sites", "languages": "Languages", "types": "File types", "licences": "Licence tags"}
+_SOURCES = {LIVE: "The live web", ARCHIVE: "A web archive", FILE: "Imported files"}
 _BARS = 8
 _DAY = 86_400
 
@@ -29,6 +31,7 @@ def html_of(facts: Facts) -> str:
         "Methods": [tag("blockquote", facts["methods"])],
         "Purpose": _purpose(facts["topic"], facts["model"]),
         **({"Prompts": _prompts(facts["language_model"])} if facts["language_model"] else {}),
+        "Sources": _sources(facts["sources"]),
         "Flow": _flow(facts),
         "Quality": quality(facts),
         "Sites": _seed_sites(facts),
@@ -190,6 +193,21 @@ def _seed_sites(facts: Facts) -> Iterator[Child]:
 
 def _pill(outcome: SiteOutcome) -> Element:
     return tag(f"span.pill{'.for' if outcome == SiteOutcome.FOUND else '.against' * outcome.is_obstacle}", outcome)
+
+
+def _sources(sources: Rows) -> Iterator[Child]:
+    rows = (
+        (
+            tag("div", _SOURCES[source["kind"]], tag("small", source["name"])),
+            days_of_capture([source]),
+            source["pages"],
+            source["corpus"],
+        )
+        for source in sources
+    )
+    yield (
+        table(("Source", "Captured", "Pages", "In the corpus"), rows) if sources else tag("p", "There is no page yet.")
+    )
 
 
 def _flow(facts: Facts) -> Iterator[Child]:

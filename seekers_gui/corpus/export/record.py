@@ -132,6 +132,11 @@ class Record:
         lambda s: _LABELS[s.page.llm_label],
         "`relevant` or `irrelevant`, where a [language model](llm.md) decided the page in place of its `score`",
     )
+    captured_at: str | None = _field(
+        lambda s: iso_time(s.page.captured_at) if s.page.captured_at else None,
+        "When the site sent the page to [an archive or a WARC file](sources.md) that Seekers took it from, in UTC. "
+        "`fetched_at` is then when Seekers did so",
+    )
 
     def as_dict(self) -> dict[str, Any]:
         """The fields by name, as in a row of a `.jsonl` export."""

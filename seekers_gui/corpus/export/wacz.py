@@ -40,7 +40,11 @@ def write_wacz(job: ExportJob) -> None:
                 if entry.response.status != HTTPStatus.NOT_MODIFIED:
                     index.add(_index_line(entry))
                 if record := entry.record:
-                    page = {"url": record.url, "ts": record.fetched_at, "title": record.title or record.url}
+                    page = {
+                        "url": record.url,
+                        "ts": record.captured_at or record.fetched_at,
+                        "title": record.title or record.url,
+                    }
                     pages.write(json_line({"id": hashlib.sha256(record.url.encode()).hexdigest()[:32], **page}))
         pages.seek(0)
         package.add("indexes/index.cdx", index.merged())
@@ -82,7 +86,7 @@ def _index_line(entry: Archived) -> bytes:
         "offset": str(entry.offset),
         "filename": _WARC,
     }
-    moment = re.sub(r"\D", "", iso_time(response.fetched_at))
+    moment = re.sub(r"\D", "", iso_time(response.sent_at))
     return f"{search_key(response.url)} {moment} {json.dumps(fields)}\n".encode()
 
 

@@ -112,7 +112,7 @@ class _Warc:
     ) -> Archived:
         url, offset = response.url, self._written
         own_id = _record_id("response", url, response.fetched_at)
-        date = {"WARC-Date": iso_time(response.fetched_at)}
+        date = {"WARC-Date": iso_time(response.sent_at)}
         names = {"WARC-Record-ID": own_id, **date} | ({"WARC-IP-Address": response.address} if response.address else {})
         if truncated:
             names["WARC-Truncated"] = "unspecified"
@@ -163,7 +163,7 @@ def _reference(response: Response, same: Archived) -> dict[str, str]:
         "WARC-Payload-Digest": same.digest,
         "WARC-Refers-To": _record_id("response", same.response.url, same.response.fetched_at),
         "WARC-Refers-To-Target-URI": same.response.url,
-        "WARC-Refers-To-Date": iso_time(same.response.fetched_at),
+        "WARC-Refers-To-Date": iso_time(same.response.sent_at),
     }
 
 

@@ -41,3 +41,8 @@ class BrowserDownloader(LocalDownloader):
         self._browser = self._browser or Chromium(self._programs)
         rendering = await self._browser.render(request.reply, request.load, self._settings, request.more_button)
         return Download(request.reply, rendering=rendering)
+
+
+def local_downloader(settings: Settings, browsers: list[str]) -> LocalDownloader:
+    """Returns this computer's downloader, which renders pages if there is a browser."""
+    return BrowserDownloader(browsers, settings) if browsers else LocalDownloader(settings)

@@ -16,8 +16,7 @@ from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.events import no_report
 from seekers_gui.core.fetching import BrowserError, Resource, Response
 from seekers_gui.core.records import Topic
-from seekers_gui.engine.download.browser import BrowserDownloader
-from seekers_gui.engine.download.downloader import LocalDownloader
+from seekers_gui.engine.download.browser import local_downloader
 from seekers_gui.engine.download.worker_link import Call, CallResult, LostError, Order, WorkerSetup
 from seekers_gui.engine.learning.embedding import EmbeddingModel, find_embedding_model
 from seekers_gui.engine.messages import Download, Purpose, Request
@@ -50,9 +49,7 @@ class _RemoteCrawl:
         self._instance = secrets.token_hex(8)
         self._setup = setup
         self._browsers = find_browsers()
-        self._downloader = (
-            BrowserDownloader(self._browsers, setup.settings) if self._browsers else LocalDownloader(setup.settings)
-        )
+        self._downloader = local_downloader(setup.settings, self._browsers)
         self._workers = Workers(cores)
         self._embedding: EmbeddingModel | None = None
         self._problem = ""

@@ -5,11 +5,13 @@ from dataclasses import replace
 from typing import Protocol, Self
 
 from seekers_gui.core.settings import Settings
+from seekers_gui.core.sources import WebArchive
 from seekers_gui.core.urls import host_of, origin_of, without_route
 from seekers_gui.engine.messages import Download, Purpose, Request
 from seekers_gui.extract.processors import can_read
 from seekers_gui.frontier.scope import Scope
 from seekers_gui.net import robots, tdmrep
+from seekers_gui.net.archive import ArchiveFetcher
 from seekers_gui.net.fetcher import Fetcher
 
 
@@ -42,7 +44,8 @@ class LocalDownloader:
     problem = ""
 
     def __init__(self, settings: Settings) -> None:
-        self._fetcher = Fetcher(settings)
+        source = settings.source
+        self._fetcher = ArchiveFetcher(source, settings) if isinstance(source, WebArchive) else Fetcher(settings)
         self._scope = Scope(settings, (), can_read)
 
     async def __aenter__(self) -> Self:
@@ -58,6 +61,8 @@ class LocalDownloader:
 
     async def download(self, request: Request) -> Download:
         fetcher, url = self._fetcher, without_route(request.url)
+        if isinstance(fetcher, ArchiveFetcher):
+            return await self._download_capture(fetcher, request)
         match request.purpose:
             case Purpose.ADDRESS:
                 return Download(await fetcher.address_of(host_of(url)))
@@ -73,11 +78,21 @@ class LocalDownloader:
         return Download(reply if url == request.url else replace(reply, url=request.url))
 
     def prefetch(self, hosts: Iterable[str]) -> None:
-        for host in hosts:
-            self._fetcher.prefetch(host)
+        if not isinstance(self._fetcher, ArchiveFetcher):
+            for host in hosts:
+                self._fetcher.prefetch(host)
 
     async def network_is_up(self) -> bool:
         return await self._fetcher.network_is_up()
+
+    async def _download_capture(self, fetcher: ArchiveFetcher, request: Request) -> Download:
+        if request.purpose is Purpose.ROBOTS:
+            return Download(await fetcher.fetch_robots(request.delay))
+        url = without_route(request.url)
+        if request.purpose is Purpose.RESOURCE:
+            return Download(await fetcher.fetch(url, request.delay, _is_no_medium))
+        reply = await fetcher.fetch(url, request.delay, None if request.any_type else self._scope.accepts)
+        return Download(reply if url == request.url else replace(reply, url=request.url))
 
 
 def _is_no_medium(media_type: str) -> bool:

@@ -58,6 +58,8 @@ class Pipeline:
         if isinstance(reply, Failure):
             return Failed(known, *trouble_of(reply))
         assert isinstance(reply, Response)
+        if reply.captured_at and reply.url != request.url:
+            return Redirected(known, reply.url)
         if target := redirect_target(reply):
             # RFC 9110, 10.2.2: the fragment goes along, unless the target has its own.
             route = "" if "#" in target else "".join(known.url.partition("#")[1:])

@@ -33,6 +33,7 @@ class HostLeases:
         self._frontier = frontier
         self._robots = robots
         self._clock = clock
+        self._source = frontier.politeness.source
         self._pacing = Pacing(db, frontier, clock)
         self._shells = ReplyCache(clock)
         self._leases: dict[Request, HostQueue] = {}
@@ -45,9 +46,10 @@ class HostLeases:
 
         It returns None if it is another project's turn.
         """
-        if not self._pacing.take_turn(host):
+        server = self._frontier.server_of(host)
+        if not self._pacing.take_turn(server):
             return None
-        return self._grant(host, self.prerequisites.for_page(host, known) or self._with_shell(request_for(known)))
+        return self._grant(host, self.prerequisites.for_page(server, known) or self._with_shell(request_for(known)))
 
     def lease(self, request: Request) -> Request | None:
         """Leases the host of a request that is in no queue, if it may be asked now.
@@ -57,15 +59,16 @@ class HostLeases:
         host = self._frontier.host(authority_of(request.url))
         if not self._frontier.lease_host(host, self._clock()):
             return None
-        if not self._pacing.take_turn(host):
+        server = self._frontier.server_of(host)
+        if not self._pacing.take_turn(server):
             self._frontier.release(host)
             return None
-        first = None if request.is_prerequisite else self.prerequisites.for_access(host, request.known, request.url)
+        first = None if request.is_prerequisite else self.prerequisites.for_access(server, request.known, request.url)
         return self._grant(host, first or request)
 
     def release(self, request: Request, answer: Answer) -> Health:
         """Ends a lease, and returns what the answer has shown of the host."""
-        host, health = self._leases[request], Health.WELL
+        host, health = self._frontier.server_of(self._leases[request]), Health.WELL
         if isinstance(answer, str):
             host.address = answer
         elif isinstance(answer, RobotsFile):
@@ -86,14 +89,16 @@ class HostLeases:
     def abort(self, request: Request, *, by_error: bool) -> None:
         """Ends the lease of a request that was cancelled or that raised, if it still has one."""
         if host := self._leases.pop(request, None):
-            self._pacing.rest(host, Health.DOWN if by_error else Health.UNKNOWN)
+            self._pacing.rest(self._frontier.server_of(host), Health.DOWN if by_error else Health.UNKNOWN)
             self._end(host)
 
     def seconds_until_free(self, name: str, patience: float) -> float | None:
         """How long a host must wait. It is None if the host is paused, or must wait `patience` beyond its delay."""
         host, politeness = self._frontier.host(name), self._frontier.politeness
-        wait = politeness.earliest(host) - self._clock()
-        return wait if host.mode == HostMode.OPEN and wait <= politeness.delay(host) + patience else None
+        server = self._frontier.server_of(host)
+        wait = max(politeness.earliest(host), politeness.earliest(server)) - self._clock()
+        is_open = host.mode == server.mode == HostMode.OPEN
+        return wait if is_open and wait <= politeness.delay(server) + patience else None
 
     def delay_of(self, name: str) -> float:
         return self._frontier.politeness.delay(self._frontier.host(name))
@@ -120,7 +125,7 @@ class HostLeases:
     def note_page(self, request: Request, download: Download) -> None:
         """Notes whether a visit's answer, once it is believed, welcomes us or refuses us."""
         host, page, reply = self._frontier.host(request.known.host), download.parsed, download.answer
-        if not isinstance(reply, Response):
+        if not isinstance(reply, Response) or not self._source.is_live:
             return
         is_challenge = isinstance(page, ParsedPage) and page.document.flag == Flag.CHALLENGE
         if is_challenge or reply.status in REFUSING_STATUSES:
@@ -158,13 +163,16 @@ class HostLeases:
         return hosts
 
     def _grant(self, host: HostQueue, request: Request) -> Request:
+        server = self._frontier.server_of(host)
         if request.purpose is not Purpose.ADDRESS and request.reply is None:
-            self._pacing.asking(host)
+            self._pacing.asking(server)
+        if not self._source.is_live:
+            request = dataclasses.replace(request, delay=self._frontier.politeness.delay(server))
         self._leases[request] = host
         return request
 
     def _end(self, host: HostQueue) -> None:
-        self._pacing.end_turn(host)
+        self._pacing.end_turn(self._frontier.server_of(host))
         self._frontier.release(host)
 
     def _with_shell(self, request: Request) -> Request:

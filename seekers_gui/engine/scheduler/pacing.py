@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from http import HTTPStatus
 
 from seekers_gui.core.fetching import Cause, Failure, Response
 from seekers_gui.core.patterns import Pattern
@@ -11,6 +12,7 @@ from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.messages import INTERNAL, Purpose, trouble_of
 from seekers_gui.frontier.frontier import Frontier, HostQueue
 from seekers_gui.frontier.politeness import REFUSALS_TO_PARK, Health, Trouble
+from seekers_gui.net.archive import REST_AFTER_TOO_MANY, is_turning_away
 from seekers_gui.net.retry_after import retry_after
 from seekers_gui.store import state
 from seekers_gui.store.crawl import hosts, warnings
@@ -39,6 +41,9 @@ class Pacing:
         self._unsaved: set[HostQueue] = set()
         self._alarms: list[Alarm] = []
         self._shared = SharedPacing(str(db.path.resolve()), clock() - clock.booted_at, clock())
+        if not politeness.source.is_live:
+            with db.transaction():
+                hosts.add(db, politeness.source.locate(""))
         politeness.begin_day(clock())
         politeness.requests_today.update(hosts.requests_on(db, politeness.day))
         killed, latest_start = state.last_run_was_killed(db), hosts.latest_start(db)
@@ -78,7 +83,7 @@ class Pacing:
         now, health, seconds, wait = self._clock(), _health(reply), 0.0, 0.0
         slept = host.leased_at < self._clock.woke_at
         if isinstance(reply, Response):
-            seconds, wait = 0.0 if slept else reply.elapsed, retry_after(reply, now) or 0.0
+            seconds, wait = 0.0 if slept else reply.elapsed, _asked_wait(reply, now)
         elif slept:
             health = Health.UNKNOWN
         elif reply.cause != Cause.WORKER_LOST:
@@ -149,7 +154,21 @@ def is_passing(reply: Response | Failure) -> bool:
     return _health(reply) in (Health.DOWN, Health.UNKNOWN)
 
 
+def _asked_wait(reply: Response, now: float) -> float:
+    """A capture's headers were for someone else, long ago."""
+    if reply.captured_at:
+        return 0.0
+    wait = retry_after(reply, now)
+    if wait is None and reply.source and reply.status == HTTPStatus.TOO_MANY_REQUESTS:
+        return REST_AFTER_TOO_MANY
+    return wait or 0.0
+
+
 def _health(reply: Response | Failure) -> Health:
+    if isinstance(reply, Response) and reply.captured_at:
+        return Health.WELL
+    if isinstance(reply, Response) and is_turning_away(reply):
+        return Health.DOWN
     if isinstance(reply, Response):
         if reply.status in _BUSY:
             return Health.DOWN

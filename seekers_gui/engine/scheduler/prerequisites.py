@@ -27,11 +27,13 @@ class Prerequisites:
         self._frontier = frontier
         self._robots = robots
         self._clock = clock
+        self._source = frontier.politeness.source
         self._given_up: dict[str, tuple[Trouble, float]] = {}
 
     def for_access(self, host: HostQueue, known: KnownUrl, url: str) -> Request | None:
-        """What must come before any request for a URL."""
-        if not host.address:
+        """What must come before any request for a URL. `host` is the one that is asked, which may be an archive."""
+        url = self._source.locate(url)
+        if not host.address and self._source.is_live:
             return self._request(Purpose.ADDRESS, url, host, known)
         if is_web_url(url) and self._robots.fresh(origin := origin_of(url)) is None:
             return self._request(Purpose.ROBOTS, f"{origin}/robots.txt", host, known)
@@ -39,7 +41,8 @@ class Prerequisites:
 
     def for_page(self, host: HostQueue, known: KnownUrl) -> Request | None:
         """What must come before a page is visited."""
-        if (request := self.for_access(host, known, known.url)) or not is_web_url(known.url):
+        request = self.for_access(host, known, known.url)
+        if request or not (self._source.is_live and is_web_url(known.url)):
             return request
         origin = origin_of(known.url)
         if self._robots.needs_tdmrep(origin) and (rules := self._robots.get(origin)):
@@ -56,6 +59,8 @@ class Prerequisites:
 
     def judge(self, request: Request, host: HostQueue, reply: Response | Failure) -> None:
         """Notes an answer that brought neither an address nor rules. A host that seems dead is given up for a while."""
+        if not self._source.is_live:
+            return
         trouble = trouble_of(reply)
         if request.purpose is Purpose.TDMREP and not (isinstance(reply, Response) and 0 < host.failures < ATTEMPTS):
             self._robots.postpone_tdmrep(origin_of(request.url))

@@ -29,6 +29,7 @@ from seekers_gui.engine.scheduler.url_queue import MakeQueue
 from seekers_gui.frontier.frontier import Frontier, HostQueue, Lease
 from seekers_gui.frontier.politeness import Health
 from seekers_gui.frontier.scope import Refusal
+from seekers_gui.net.archive import is_turning_away
 from seekers_gui.store.database import Database
 
 _FAILED_URLS_KEPT = 32
@@ -75,7 +76,7 @@ class Scheduler:
             return None
         assert isinstance(answer, Response | Failure)
         host, detail = self._frontier.host(known.host), trouble_of(answer).detail
-        if health is Health.UNKNOWN:
+        if health is Health.UNKNOWN or (not self._settings.source.is_live and is_turning_away(answer)):
             return Postponed(known, detail, known.attempts)
         self._note_failure(host, known)
         if health is Health.ERROR:

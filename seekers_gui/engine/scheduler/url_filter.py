@@ -19,6 +19,7 @@ from seekers_gui.extract.processors import can_read
 from seekers_gui.frontier.frontier import Frontier
 from seekers_gui.frontier.scope import Refusal, Scope
 from seekers_gui.net.guard import Guard
+from seekers_gui.net.tdmrep import TdmRules
 from seekers_gui.store import pages
 from seekers_gui.store.crawl import sites, urls, warnings
 from seekers_gui.store.database import Database
@@ -35,6 +36,7 @@ class UrlFilter:
     ) -> None:
         self.budgets = SiteBudgets(db, settings, frontier.site_visits)
         self._db = db
+        self._source = frontier.politeness.source
         self._frontier = frontier
         self._robots = robots
         self._traps = traps
@@ -102,7 +104,9 @@ class UrlFilter:
 
     def opt_outs(self, url: str, tdm_reservation: str) -> tuple[str, ...]:
         rules = self._robots.get(origin_of(url))
-        return rules.robots.opt_outs(url) + rules.tdm.opt_outs(url, tdm_reservation) if rules else ()
+        if rules is None:
+            return TdmRules(b"").opt_outs(url, tdm_reservation)
+        return rules.robots.opt_outs(url) + rules.tdm.opt_outs(url, tdm_reservation)
 
     def sitemaps(self, origin: str) -> list[str]:
         rules = self._robots.get(origin)
@@ -141,8 +145,9 @@ class UrlFilter:
             return Refusal(Hold.BLOCKED_HOST)
         if not self._guard.permits(host_of(known.url), ""):
             return Refusal(Hold.PRIVATE)
-        rules = self._robots.fresh(origin_of(known.url)) if is_web_url(known.url) else None
-        return Refusal(Hold.ROBOTS) if rules and not rules.robots.allows(without_route(known.url)) else None
+        asked = self._source.locate(without_route(known.url))
+        rules = self._robots.fresh(origin_of(asked)) if is_web_url(asked) else None
+        return Refusal(Hold.ROBOTS) if rules and not rules.robots.allows(asked) else None
 
     def _budget_refusal(self, known: KnownUrl) -> Refusal | None:
         if known.pinned:

@@ -11,6 +11,7 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from seekers_gui.core.fetching import Cause, Failure, Response
+from seekers_gui.core.sources import Source
 from seekers_gui.core.status import Message, Status
 from seekers_gui.core.urls import authority_of, host_of, path_of, site_of, without_route
 from seekers_gui.engine.budget import PATIENCE
@@ -43,8 +44,15 @@ class NetworkCheck:
     """The first half of verification. It stands between the downloader and the scheduler."""
 
     def __init__(
-        self, db: Database, downloader: Downloader, leases: HostLeases, outlook: Outlook, clock: Callable[[], float]
+        self,
+        db: Database,
+        source: Source,
+        downloader: Downloader,
+        leases: HostLeases,
+        outlook: Outlook,
+        clock: Callable[[], float],
     ) -> None:
+        self._source = source
         self._db = db
         self._downloader = downloader
         self._leases = leases
@@ -113,7 +121,8 @@ class NetworkCheck:
         return download, symptom
 
     def _symptom(self, request: Request, answer: Answer) -> _Symptom | None:
-        if isinstance(answer, str):
+        # An archive is one server, so there is no other site to compare it with. No URL is blamed while it is away.
+        if isinstance(answer, str) or not self._source.is_live:
             return None
         if isinstance(answer, Response) and answer.status == HTTPStatus.NETWORK_AUTHENTICATION_REQUIRED:
             return _Symptom(Cause.LOGIN_PAGE)

@@ -28,6 +28,13 @@ class Verifier(Protocol):
         """Takes a page's download, once it has been read."""
 
 
+class CaptureVerifier:
+    """The verifier of an archive's answers. A capture is the same however often it is asked for, so it is believed."""
+
+    async def verify(self, request: Request, download: Download) -> Verified:
+        return Verified(download)
+
+
 def is_refusal(gist: Gist) -> bool:
     return gist.key in _REFUSALS
 

@@ -20,7 +20,8 @@ def why_no_forecast(project: OpenProject) -> str:
 
 
 def _obstacle(project: OpenProject) -> str:
-    return obstacle_to_forecast(survey=project.settings().survey, queued=history.has_frontier(project.db))
+    settings, queued = project.settings(), history.has_frontier(project.db)
+    return obstacle_to_forecast(survey=settings.survey, follow_links=settings.follow_links, queued=queued)
 
 
 def hold_back(project: OpenProject, path: Path) -> list[str]:

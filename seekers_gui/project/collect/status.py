@@ -73,7 +73,7 @@ def advice_for(project: OpenProject, *, allow_private: bool = False, hints: bool
         advice.append(f"The project can be read and exported, but not changed. {obstacle}")
     if warning := sync_warning(project.path):
         advice.append(warning)
-    if not seeds:
+    if not seeds and not urls.newest_id(project.db):
         advice.append("There are no seeds to start from; add some, or let Seekers look for them.")
     waiting_seeds = (seed.url for seed in seeds if seed.state in _WAITING)
     allowed = replace(settings, allow_private=allow_private or settings.allow_private)

@@ -7,7 +7,9 @@ from seekers_gui.store.database import Database
 
 _SINCE = "without_browser_since"
 """The last visit before those that had no browser. Null while there is one; a project that lacks it never had one."""
-_WAITING = f"FROM pages WHERE flag = '{Flag.NEEDS_JAVASCRIPT}' AND visit_id > ?"
+# No run has fetched an imported page, and the live web must not take its place.
+_WAITING = f"""FROM pages WHERE flag = '{Flag.NEEDS_JAVASCRIPT}' AND visit_id > ?
+    AND (SELECT run_id FROM visits WHERE id = visit_id)"""
 
 
 def begin_waiting(db: Database) -> None:

@@ -34,7 +34,7 @@ def find(db: Database, url: str) -> KnownUrl | None:
 
 def seeds(db: Database) -> list[KnownUrl]:
     """The seeds, and where they redirect to."""
-    return [KnownUrl(*row) for row in db.rows(f"{_SELECT} WHERE u.depth = 0 ORDER BY u.id")]
+    return [KnownUrl(*row) for row in db.rows(f"{_SELECT} WHERE u.depth = 0 AND u.seed_id IS NOT u.id ORDER BY u.id")]
 
 
 def lookup(db: Database, wanted: Sequence[str]) -> dict[str, tuple[int, str, int]]:

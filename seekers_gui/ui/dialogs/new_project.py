@@ -119,12 +119,15 @@ class NewProjectDialog(Dialog):
         self.synced = sync_note(self.place)
         names = row(column(name, None), column(place, None), gap=16, grow=(2, 3))
         seen = "An e-mail address or a web page. Every site will see it, and can write to you rather than block you."
+        self._for_crawling = (
+            self.field("contact", "Your contact", self.contact, seen),
+            self.field("limits", "Stop", self.limits),
+        )
         return frame(
             column(
                 names,
                 self.synced,
-                self.field("contact", "Your contact", self.contact, seen),
-                self.field("limits", "Stop", self.limits),
+                *self._for_crawling,
                 self.field(
                     "meaning", "", self.meaning, "Downloads an embedding model, once. It runs on this computer."
                 ),
@@ -137,8 +140,11 @@ class NewProjectDialog(Dialog):
         self.clear_mistakes()
         self.steps.setCurrentIndex(step)
         set_help(self, _HELP[step])
-        self.heading.setText(_STEPS[step][1])
-        say(self.intro, _STEPS[step][2])
+        _, heading, intro = _STEPS[step]
+        if step == len(_STEPS) - 1 and not self.start.crawls:
+            heading, intro = "Ready to import", "Your files stay as they are, and nothing is fetched."
+        self.heading.setText(heading)
+        say(self.intro, intro)
         for at, mark in enumerate(self._marks):
             set_tone(mark, "accent" if at == step else "")
         self.saved_topic.setVisible(step == 0)
@@ -195,6 +201,8 @@ class NewProjectDialog(Dialog):
             return
         self._seeds = seeds
         self.limits.suit(survey=self.start.ends_by_itself)
+        for field in self._for_crawling:
+            field.setVisible(self.start.crawls)
         if not self.name.text():
             self.name.setText(_name_for(self.board.typed()))
         self._go(2)

@@ -4,10 +4,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from seekers_gui.core.causes import cause_in_words
 from seekers_gui.core.wording import counted
-from seekers_gui.project.collect import steering
+from seekers_gui.project.collect import importing, steering
 from seekers_gui.ui.session import Session
-from seekers_gui.ui.widgets.basics import frame, row
-from seekers_gui.ui.widgets.dialog import ProjectDialog
+from seekers_gui.ui.widgets.basics import frame, retitle, row
+from seekers_gui.ui.widgets.dialog import Problems, ProjectDialog
 from seekers_gui.ui.widgets.feedback import OrEmpty
 from seekers_gui.ui.widgets.table import Table, TableColumn
 
@@ -32,6 +32,11 @@ class RetryDialog(ProjectDialog):
             self.field("site", "Only this site", self.site), self.field("since", "Only since (UTC)", self.since)
         )
         self.stack(frame(narrowing), self._list, grow=self._list)
+        self.problems = Problems(self)
+        self.stack(self.problems)
+        self.from_archive = self.add_button("Ask the Wayback Machine", self._ask_archive, primary=False)
+        self.from_archive.setToolTip("Takes the archive's copy of each dead link. The archive sees their addresses.")
+        self.from_archive.hide()
         self.confirm = self.add_button("Try again", self._retry)
         self.table.act_on_selection(self.confirm)
         for editor in (self.site, self.since):
@@ -40,13 +45,32 @@ class RetryDialog(ProjectDialog):
 
     def _load(self) -> None:
         site, since = self.site.text(), self.since.text()
-        self.work("Counting", lambda _: steering.retriable(self.project, site, since), self._show)
 
-    def _show(self, counts: dict[str, int]) -> None:
+        def count() -> tuple[dict[str, int], int]:
+            return steering.retriable(self.project, site, since), importing.count_dead_links(self.project, site, since)
+
+        self.work("Counting", lambda _: count(), lambda found: self._show(*found))
+
+    def _show(self, counts: dict[str, int], dead_links: int) -> None:
+        retitle(self.from_archive, f"Ask the Wayback Machine for {counted(dead_links, 'dead link')}")
+        self.from_archive.setVisible(dead_links > 0)
         self._list.fill(bool(counts))
         self.table.set_rows(list(counts.items()))
         self.table.selectRow(0)
         self.confirm.setEnabled(bool(counts))
+
+    def _ask_archive(self) -> None:
+        def done(tally: importing.ImportTally) -> None:
+            self.session.touch()
+            self.session.tell(tally.sentence)
+            self.problems.tell(tally.problems)
+            if tally.problems:
+                self._load()
+            else:
+                self.accept()
+
+        site, since = self.site.text(), self.since.text()
+        self.work("Asking", lambda report: importing.import_dead_links(self.project, "", site, since, report), done)
 
     def _retry(self) -> None:
         def done(count: int) -> None:

@@ -119,7 +119,7 @@ class StartDialog(ProjectDialog):
         self.start.setFocus()
         session.jobs.run(self, lambda _: status.advice_for(session.project, hints=False), self._advise)
         session.jobs.run(
-            self, lambda _: self.project.settings().survey, lambda pages: self.limits.suit(survey=pages > 0)
+            self, lambda _: self.project.settings().ends_by_itself, lambda ends: self.limits.suit(survey=ends)
         )
 
     def _advise(self, advice: list[str]) -> None:

@@ -9,10 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QRadioButton, QSpinBox, QWid
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import RunOptions
 from seekers_gui.core.records import Topic
+from seekers_gui.core.settings import Settings
 from seekers_gui.core.sites import share_a_domain
+from seekers_gui.core.sources import WAYBACK_MACHINE
 from seekers_gui.project.collect import inputs
 from seekers_gui.project.collect.coverage import Coverage, typed_coverage, year_asked_since
 from seekers_gui.project.collect.inputs import SeedList
+from seekers_gui.ui.dialogs.importing import FileBox
 from seekers_gui.ui.dialogs.seeds import SeedBox
 from seekers_gui.ui.dialogs.start import start_crawl
 from seekers_gui.ui.help.glossary import explained
@@ -37,6 +40,8 @@ class Start(QWidget):
     """Without that box, whether the examples that came from the web become seeds."""
     ends_by_itself = False
     """Whether the limits of a run start switched off, since they would cut it short."""
+    crawls = True
+    """Whether the wizard asks for a contact and for limits."""
     verb = "Create and start"
 
     def __init__(self, dialog: Dialog, seeds: SeedBox) -> None:
@@ -149,7 +154,75 @@ class SurveyStart(Start):
             self.folders.setChecked(share_a_domain(inputs.pasted_seeds(typed).items))
 
 
-STARTS: dict[str, type[Start]] = {"question": QuestionStart, "seeds": SeedsStart, "survey": SurveyStart}
+class ListStart(Start):
+    """The start that fetches a list of addresses, and nothing else."""
+
+    title = "Fetch just my list"
+    meaning = "Seekers fetches these addresses, follows no link, and tells you which of the pages are on your topic."
+    ends_by_itself = True
+
+    def settings(self) -> dict[str, object]:
+        return {"follow_links": False}
+
+
+class FilesStart(Start):
+    """The start from the user's own files, which are imported as pages."""
+
+    title = "Read my own files"
+    meaning = "Each document becomes a page, and nothing is fetched. A crawl can follow their links later."
+    takes_seeds = False
+    ends_by_itself = True
+    crawls = False
+    verb = "Create and import"
+
+    def __init__(self, dialog: Dialog, seeds: SeedBox) -> None:
+        super().__init__(dialog, seeds)
+        self.files = FileBox(dialog)
+        self.setLayout(column(self.files))
+
+    def check(self, seeds: SeedList) -> None:
+        self.files.paths()
+
+    def begin(self, session: Session, parent: QWidget | None, options: RunOptions) -> None:
+        session.show("import", self.files.editor.toPlainText())
+
+
+class PastStart(Start):
+    """The start from seeds on the web as an archive has kept it."""
+
+    title = "Crawl the web as it was"
+    meaning = "The crawl reads an archive's capture of each page, the nearest to a day. It never asks the sites."
+
+    def __init__(self, dialog: Dialog, seeds: SeedBox) -> None:
+        super().__init__(dialog, seeds)
+        self.day = QLineEdit(placeholderText="2015-06-30")
+        self.days = QSpinBox(minimum=1, maximum=20_000, suffix=" days")
+        self.days.setValue(Settings().archive_days)
+        self.archive = QLineEdit(WAYBACK_MACHINE)
+        self.day.setFixedWidth(110)
+        self.days.setFixedWidth(110)
+        window = row(label("give or take", "muted"), named(self.days, "Give or take"), None)
+        day = dialog.field("archive_date", "Day", self.day, "", window)
+        self.setLayout(column(day, dialog.field("archive", "Archive", self.archive), gap=12))
+
+    def check(self, seeds: SeedList) -> None:
+        if not self.day.text().strip():
+            raise UserError("Type a day, such as 2015-06-30.", "archive_date")
+        Settings().changed(self.settings())
+        super().check(seeds)
+
+    def settings(self) -> dict[str, object]:
+        return {"archive": self.archive.text(), "archive_date": self.day.text(), "archive_days": self.days.value()}
+
+
+STARTS: dict[str, type[Start]] = {
+    "question": QuestionStart,
+    "seeds": SeedsStart,
+    "survey": SurveyStart,
+    "list": ListStart,
+    "files": FilesStart,
+    "past": PastStart,
+}
 """The starts by name, in the wizard's order."""
 
 

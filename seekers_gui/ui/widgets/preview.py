@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QFrame, QWidget
 
+from seekers_gui.core.corpus.filters import iso_time
 from seekers_gui.core.records import Page
 from seekers_gui.core.urls import is_web_url
 from seekers_gui.core.wording import EXCLUSIONS
@@ -74,7 +75,10 @@ class PageReader(QWidget):
         status, tone = words.status(page)
         say(self.status, "" if self._blind else status, tone)
         score = "" if self._blind else f"Score {page.score:.2f}"
-        facts = (score, page.language.upper(), page.published, f"fetched {words.moment(page.fetched_at)}")
+        when = f"fetched {words.moment(page.fetched_at)}"
+        if page.captured_at:
+            when = f"captured {iso_time(page.captured_at)[:10]}"
+        facts = (score, page.language.upper(), page.published, when)
         gone = f"Gone since {words.moment(page.gone_at)}" if page.gone_at else ""
         self.facts.setText("  ·  ".join(filter(None, (gone, *facts))))
         cause = "" if self._blind or page.label else EXCLUSIONS.get(page.excluded, ("", ""))[1]
@@ -135,7 +139,8 @@ class PagePreview(QFrame):
             self.versions.setText(f"{reading.versions} versions…")
             self.versions.setVisible(reading.versions > 1)
             steps = [step.title or words.address(step.url) for step in reversed(reading.path[:-1])]
-            self.path.setText(f"Found on {' ‹ '.join(steps)}" if steps else "This page is a seed.")
+            origin = "This page was imported." if reading.page.is_imported else "This page is a seed."
+            self.path.setText(f"Found on {' ‹ '.join(steps)}" if steps else origin)
             project = self._session.project
             self._reasons.ask(
                 lambda: explain_score(project, reading.page), lambda why: self.article.text.mark_terms(why.terms)

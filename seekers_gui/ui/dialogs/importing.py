@@ -1,0 +1,110 @@
+"""Taking the user's own files in as pages."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from seekers_gui.core.errors import UserError
+from seekers_gui.core.events import Report
+from seekers_gui.project.collect import status
+from seekers_gui.ui.session import Session
+from seekers_gui.ui.widgets.basics import button, column, files_in, label, row, say
+from seekers_gui.ui.widgets.dialog import Dialog, Problems, ProjectDialog, choose_files, choose_folder, typed_path
+
+_INTRO = (
+    "Each document becomes a page, which is scored, labelled and exported like any other. Nothing is fetched, and your "
+    "files stay as they are. If you cancel, importing again goes on from there."
+)
+_KINDS = "Documents, tables with a column “text”, and WARC or WACZ files."
+
+
+class _Editor(QPlainTextEdit):
+    def add(self, paths: Sequence[Path]) -> None:
+        for path in paths:
+            if str(path) not in self.toPlainText().splitlines():
+                self.appendPlainText(str(path))
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if files := files_in(source):
+            self.add(files)
+        else:
+            super().insertFromMimeData(source)
+
+
+class FileBox(QWidget):
+    """A list of files and folders, which may be chosen, dropped or typed."""
+
+    def __init__(self, dialog: Dialog) -> None:
+        super().__init__()
+        self.editor = editor = _Editor(placeholderText="Drop files or folders here", tabChangesFocus=True)
+        editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.add_files = button("Add files…", lambda: editor.add(choose_files(self, "Files to import")))
+        self.add_folder = button("Add a folder…", self._choose_folder, icon="folder")
+        field = dialog.field("files", "Files and folders, one a line", editor, _KINDS)
+        self.setLayout(column(field, row(self.add_files, self.add_folder, None), grow=field))
+
+    def paths(self) -> list[Path]:
+        """Returns what is listed. It raises a `UserError` if that is nothing, or something that does not exist."""
+        paths = [typed_path(line) for line in self.editor.toPlainText().splitlines() if line.strip()]
+        if not paths:
+            raise UserError("Add a file or a folder first.", "files")
+        for path in paths:
+            if not os.path.lexists(path):
+                raise UserError(f"There is no file or folder {path}; check the name and the place.", "files")
+        return paths
+
+    def _choose_folder(self) -> None:
+        if folder := choose_folder(self, "A folder to import"):
+            self.editor.add([folder])
+
+
+class ImportDialog(ProjectDialog):
+    """The dialog that imports the user's files. It stays open to tell what could not be read."""
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(session, parent, "Import files", _INTRO, 620)
+        self.files, self.problems = FileBox(self), Problems(self)
+        self.outcome = label(role="strong", wrap=True)
+        self.stack(self.files, self.outcome, self.problems, grow=self.files)
+        self.outcome.hide()
+        self.start = self.add_button("Import", self._import)
+        self.start.setEnabled(not session.running)
+        say(self.problem, "Stop the running crawl first." if session.running else "")
+        self._download = status.large_download(session.project)
+        if self._download:
+            say(self.intro, f"{_INTRO} It first downloads the model for your topic's language, of {self._download} MB.")
+        # An import that was cancelled has stored pages too.
+        self.finished.connect(session.touch)
+
+    def propose(self, lines: str) -> None:
+        """Imports the files that the wizard was given, unless the user must first hear of a large download."""
+        self.files.editor.setPlainText(lines)
+        if not self._download:
+            self._import()
+
+    def _import(self) -> None:
+        def work(report: Report) -> tuple[str, list[str]]:
+            from seekers_gui.project.collect.importing import import_files
+
+            tally = import_files(self.project, paths, report)
+            return tally.sentence, tally.problems
+
+        try:
+            paths = self.files.paths()
+        except UserError as error:
+            self.complain(error)
+            return
+        self.work("Importing", work, lambda told: self._done(*told))
+
+    def _done(self, sentence: str, problems: list[str]) -> None:
+        if problems:
+            self.session.touch()
+            say(self.outcome, sentence)
+            self.problems.tell(problems)
+            self.dismiss.setText("Close")
+        else:
+            self.accept()
+            self.session.tell(sentence)
