@@ -109,6 +109,8 @@ class Document:
     """The label of the button behind which its list goes on. It is empty for scrolling, and None if nothing does."""
     comments: str = ""
     """What readers have written below the text."""
+    loose_lines: bytes | None = None
+    """The hashes of the lines that are left out if its site repeats them. Only an HTML page has them."""
 
 
 @dataclass(frozen=True, slots=True)

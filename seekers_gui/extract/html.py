@@ -11,7 +11,7 @@ from seekers_gui.core.urls import resolve
 from seekers_gui.extract import metadata
 from seekers_gui.extract.content.credits import credits_of
 from seekers_gui.extract.content.lines import Outline
-from seekers_gui.extract.content.main_text import kind_of, main_text_of, shown_text_of
+from seekers_gui.extract.content.main_text import kind_of, loose_lines_of, main_text_of, shown_text_of
 from seekers_gui.extract.content.selection import Selection
 from seekers_gui.extract.content.source import Source
 from seekers_gui.extract.continuations import continuation_of
@@ -50,6 +50,7 @@ def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document
         title=title,
         text=text,
         comments=main.comments,
+        loose_lines=loose_lines_of(selection),
         language=language,
         published=published,
         canonical=(target_of(canonical.attrs.get("href") or "", base) or "") if canonical else "",

@@ -106,8 +106,17 @@ def has_lost_its_body(db: Database, capture_id: int) -> bool:
     return bool(db.value("SELECT length(body) = 0 FROM captures WHERE id = ?", (capture_id,)))
 
 
-def add_text(db: Database, capture_id: int, packed: bytes, packed_comments: bytes | None = None) -> None:
-    db.execute("INSERT INTO texts (capture_id, text, comments) VALUES (?, ?, ?)", (capture_id, packed, packed_comments))
+def add_text(
+    db: Database, capture_id: int, text: bytes, comments: bytes | None = None, loose_lines: bytes | None = None
+) -> None:
+    """Stores a text and comments that have been packed."""
+    query = "INSERT INTO texts (capture_id, text, comments, loose_lines) VALUES (?, ?, ?, ?)"
+    db.execute(query, (capture_id, text, comments, loose_lines))
+
+
+def loose_lines(db: Database, capture_id: int) -> bytes | None:
+    packed: bytes | None = db.value(f"SELECT loose_lines FROM texts WHERE {_TEXT}", (capture_id,))
+    return packed
 
 
 def text(db: Database, capture_id: int) -> str:

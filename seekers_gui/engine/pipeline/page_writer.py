@@ -71,7 +71,7 @@ class PageWriter:
             truncated=document.truncated,
         )
         pages.add(self._db, row, self._settings())
-        captures.add_text(self._db, capture_id, page.text, page.comments)
+        captures.add_text(self._db, capture_id, page.text, page.comments, document.loose_lines)
         match = self.place(known, page, canonical_id)
         if page.features and (member := self._left_out.among({known.id: page.features})):
             themes.add_newcomers(self._db, member)

@@ -2,9 +2,10 @@
 
 import re
 
+from seekers_gui.core.corpus.line_hashes import pack_lines
 from seekers_gui.core.documents import MainText
 from seekers_gui.extract.content.layout import Kind
-from seekers_gui.extract.content.lines import joined
+from seekers_gui.extract.content.lines import Line, joined
 from seekers_gui.extract.content.selection import Selection
 from seekers_gui.extract.content.source import Source, stated_text
 
@@ -25,6 +26,26 @@ def main_text_of(source: Source, selection: Selection, headline: str) -> MainTex
 def shown_text_of(source: Source, selection: Selection) -> str:
     """Returns the text with the notices and offers that stand beside it."""
     return stated_text(source, joined(selection.shown))
+
+
+def loose_lines_of(selection: Selection) -> bytes | None:
+    """Hashes the lines that a template might have put into the text.
+
+    Headings, labels, code, tables and short items give a text its order, however often they recur. In a thread, so do
+    the writers' names.
+    """
+    if selection.kind is Kind.THREAD:
+        return None
+    fixed = [line for line in selection.text if _gives_order(line)]
+    return pack_lines(set(joined(selection.text).split("\n")) - set(joined(fixed).split("\n")))
+
+
+def _gives_order(line: Line) -> bool:
+    block = line.block
+    if block.tag in ("li", "dd"):
+        return not (line.is_link or line.is_prose)
+    is_label = line.text.endswith((":", "：")) or line.names_a_writer
+    return is_label or block.in_heading or block.in_code or block.tag in ("caption", "dt", "summary", "tr")
 
 
 def kind_of(source: Source, url: str) -> Kind:

@@ -36,7 +36,6 @@ class Role(IntEnum):
 
 _TAGS = {
     "nav": Role.NAVIGATION,
-    "menu": Role.NAVIGATION,
     "header": Role.HEADER,
     "footer": Role.FOOTER,
     "aside": Role.SIDEBAR,

@@ -19,6 +19,7 @@ from seekers_gui.extract.content.roles import Role
 
 _NUMBER = re.compile(r"\d[\d,.]*")
 _SENTENCE = 60
+_LONG_TEXT = 1000
 _UNLIKELY = 0.25
 _MOST_LINES_OF_A_NOTE = 6
 # How many times the prose of its article a page may have, before the page is kept whole.
@@ -86,6 +87,8 @@ class _TextFinder:
         if layout.kind is Kind.PRODUCT:
             return article
         is_handmade = self._is_handmade()
+        if self._is_unmarked() and layout.size(article) < _LONG_TEXT:
+            return page
         own_prose = layout.is_prose & ~self.parts.teasers
         prose = layout.size(article & own_prose)
         least_share = 0.5 if is_handmade else 0.3
@@ -103,12 +106,17 @@ class _TextFinder:
         boxes = self._layout.outline.boxes
         return sum([1 for box in boxes if box.names]) < _LEAST_NAMED * len(boxes)
 
+    def _is_unmarked(self) -> bool:
+        """Tells whether the page is handmade, and says nowhere that it is an article or where its text is."""
+        layout = self._layout
+        return layout.kind is Kind.OTHER and not layout.roles[[Role.MAIN, Role.ARTICLE]].any() and self._is_handmade()
+
     def _main_part(self) -> Mask:
         layout, located, lines = self._layout, self.parts.located, ~self.parts.left_out
         main: Mask = layout.roles[Role.MAIN] > 0
         if (main & lines).any() and 2 * layout.size(main & located) >= layout.size(located & lines):
             return lines & (main | layout.is_h1)
-        if self._is_handmade() and not layout.roles[Role.ARTICLE].any():
+        if self._is_unmarked():
             return lines
         first = int(np.argmax(lines & located & ~layout.is_link))
         return lines & (layout.places >= self._headline_above(lines, first))
@@ -135,7 +143,9 @@ class _TextFinder:
     def _article(self) -> Mask:
         """Returns what the model has located, with what it has passed over within that and beside it."""
         layout, parts = self._layout, self.parts
-        teasers = parts.teasers & ~(layout.is_prose & parts.located)
+        # Outside the news, entries with linked headings may well be the text, as in a manual's list of commands.
+        is_entry = parts.located & (layout.is_prose | (layout.kind is Kind.OTHER))
+        teasers = parts.teasers & ~is_entry
         allowed = ~(parts.left_out | teasers | layout.playing(Role.CAPTION))
         plain = self.page & ~layout.is_link
         found = parts.located & allowed
@@ -166,7 +176,7 @@ class _TextFinder:
         """Returns the lines of the boxes that mostly hold located prose, and the tables of the `<article>` around."""
         layout = self._layout
         located, sizes = Totals(layout.sizes * self.parts.located), Totals(layout.unlinked)
-        holders = {line.block.parent for line in layout.pick(found & layout.is_prose)}
+        holders = {line.block.parent for line in layout.pick(found & ~layout.is_link & (layout.sizes >= _SENTENCE))}
         boxes = [box for box in holders if box and 2 * located.of(box) > sizes.of(box)]
         articles = (box for box in layout.named if box.tag == "article" and located.of(box) > SHORTEST_TEXT)
         return layout.within(boxes) | (layout.within(articles) & layout.tagged("caption", "pre", "tr"))

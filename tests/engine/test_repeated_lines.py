@@ -1,0 +1,58 @@
+"""What a site repeats on every page is left out of the texts."""
+
+import pytest
+
+from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.project.check.labelling import label_pages
+from seekers_gui.project.check.reading import text_of
+from seekers_gui.project.collect.steering import add_seeds
+from seekers_gui.project.publish.records import selecting
+from seekers_gui.project.publish.snapshots import take_snapshot
+from seekers_gui.project.understand.vocabulary import update_vocabulary
+from tests.engine.helpers import fetched
+from tests.support.projects import new_project, run
+from tests.support.prose import about_owls, prose
+
+PLEA = "Click any picture to enlarge it, and send us your own."
+RARE = "The warden has checked this count."
+
+
+def serve(site, number):
+    repeated = f"<h2>Sightings</h2><p>{PLEA}</p><pre>import owls</pre><table><tr><th>Place<th>Owls</table>"
+    own = f"<p>{about_owls(number)}</p>{repeated}<p>{RARE * (number % 2)}</p><p>{prose(number, 150)}</p>"
+    return site.route(f"/{number}", f"<!doctype html><title>Owls</title><article><h1>Owls {number}</h1>{own}</article>")
+
+
+def crawl(project):
+    run(project)
+    label_pages(project, {page.id: True for page in fetched(project).values()})
+
+
+def exported(project, snapshot=""):
+    with selecting(project, PageFilter(), snapshot) as chosen:
+        return {record.url: record for record in chosen.records}
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_repeated_line_goes_from_every_page_but_not_from_an_earlier_snapshot(site, tmp_path, step):
+    urls = [serve(site, number) for number in range(22)][::step]
+    with new_project(tmp_path / "Owls", urls[:6]) as project:
+        crawl(project)
+        take_snapshot(project, "early")
+        early = exported(project, "early")
+        assert [PLEA in record.text for record in early.values()] == [True] * 6
+        update_vocabulary(project)
+
+        add_seeds(project, urls[6:])
+        crawl(project)
+        records = exported(project)
+        texts = [record.text for record in records.values()]
+        assert [sum(line in text for text in texts) for line in (PLEA, RARE)] == [0, 11]
+        assert all("Sightings\nimport owls\nPlace\tOwls" in text for text in texts)
+        assert text_of(project, fetched(project)[urls[0]]).text == records[urls[0]].text
+        assert update_vocabulary(project).words == sum(record.words for record in records.values())
+        assert exported(project, "early") == early
+
+        take_snapshot(project, "late")
+        project.db.execute("DELETE FROM fingerprints")
+        assert [record.text for record in exported(project, "late").values()] == texts
