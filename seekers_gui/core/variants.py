@@ -52,7 +52,13 @@ def is_variant_on_sight(url: str) -> bool:
 
 def may_show_history(url: str) -> bool:
     """Tells whether a URL has a word such as `diff` or `log`. Only its page can tell whether it is meant so."""
-    return _HISTORY_VIEW.search(path_of(url)) is not None
+    return bool(history_word(url))
+
+
+def history_word(url: str) -> str:
+    """Returns the part of a URL that names a view of history, or an empty text."""
+    match = _HISTORY_VIEW.search(path_of(url))
+    return match[0].strip("/&;?#") if match else ""
 
 
 def is_commit(url: str) -> bool:

@@ -87,7 +87,7 @@ def local_date(stamped: str, byline: list[Line], language: str) -> str:
     neighbours = {(day + datetime.timedelta(step)).day for step in (-1, 1)}
     # Reading a date in words is slow, so it is done only where the number of such a day is in it.
     for line in byline:
-        written = _WRITTEN_DATE.search(line.text)
+        written = _WRITTEN_DATE.search(line.text) or _WRITTEN_DATE.search(line.stamp)
         if written and neighbours.intersection(map(int, re.findall(r"\d+", written[0]))):
             return local_day(stamped, next((date for _, date in _dates(byline, language)), ""))
     return stamped
@@ -107,7 +107,8 @@ def _dates(lines: list[Line], language: str, *, only_marked: bool = False) -> It
             continue
         is_sentence = line.text.endswith((".", "。", "!")) and len(before.split()) > 1
         if _PUBLISHED.search(before) or (not is_sentence and (line.stamp or not only_marked)):
-            date = (written_date(match[0], language) if match else "") or publication_date(line.stamp)
+            shown = written_date(match[0], language) if match else ""
+            date = shown or publication_date(line.stamp) or written_date(line.stamp, language)
             if date:
                 yield line, date
 

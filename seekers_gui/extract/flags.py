@@ -104,7 +104,9 @@ def shows_history(document: Document, url: str) -> bool:
     own = [link.url for link in document.links if host_of(link.url) == host_of(url)]
     if any(map(variants.is_commit, own)) or _HUNK.search(document.text):
         return True
-    return sum(map(variants.is_variant_on_sight, own)) >= _LINKS_TO_CHANGES
+    # An empty diff still has its browser's tabs, such as "log", "commit" and "diff".
+    tabs = set(filter(None, map(variants.history_word, own)))
+    return max(len(tabs), sum(map(variants.is_variant_on_sight, own))) >= _LINKS_TO_CHANGES
 
 
 def says(text: str, subject: str) -> bool:

@@ -49,6 +49,7 @@ _PLACEHOLDER_TITLE = re.compile(
     re.IGNORECASE,
 )
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)[/-]")
+_LOCAL_TIME = re.compile(r":\d\d(?:\.\d+)?[+-](?!00:?00)\d\d:?\d\d$")
 _LANGUAGE_TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_]|\s*$)")
 _OTHER_NAMES = {"nb": "no", "nn": "no", "und": "", "zxx": "", "mul": "", "mis": ""}
 _CREATIVE_COMMONS = re.compile(r"creativecommons\.org/(?:licenses|publicdomain)/(by[a-z-]{0,9}|zero|mark)/(\d\.\d)")
@@ -94,7 +95,8 @@ def local_day(stamped: str, shown: str) -> str:
 def published_date(tags: Tags, linked_data: LinkedData, url: str) -> str:
     stated = [*tags.get(_DATE_TAGS[0], ()), *linked_data.stated("datePublished")]
     stated += [value for name in _DATE_TAGS[1:] for value in tags.get(name, ())]
-    return local_day(_first_date(stated), _first_date(_DATE_IN_URL.findall(url)))
+    stamped = local_day(_first_date(stated), _first_date(filter(_LOCAL_TIME.search, stated)))
+    return local_day(stamped, _first_date(_DATE_IN_URL.findall(url)))
 
 
 def _first_date(written: Iterable[str]) -> str:

@@ -124,7 +124,8 @@ def test_a_file_without_an_address_may_have_linked_headlines():
 def test_a_diff_or_a_log_is_known_by_its_address_and_its_content_together():
     diff = page(f"<pre>@@ -1,2 +1,3 @@\n+{PROSE}</pre>")
     log = page("".join(f'<p><a href="/commit/{digit * 40}">Mend the nest box</a>' for digit in "abc"))
-    for markup in (diff, log):
+    empty = page("".join(f'<a href="/notes/{tab}/owls">{tab}</a>' for tab in ("log", "commit", "diff")) + "No change")
+    for markup in (diff, log, empty):
         assert read(markup, url="https://birds.example/notes/log/owls").flag is Flag.VARIANT
         assert read(markup, url="https://birds.example/blog/on-patches").flag is None
     assert read(page(), url="https://birds.example/history/owls").flag is None

@@ -57,8 +57,25 @@ def test_a_title_that_resembles_a_placeholder_is_kept(title):
 
 @pytest.mark.parametrize(
     ("byline", "date"),
-    [("Posted on 5 May 2022, 7:10", "2022-05-05"), ("Posted on 9 May 2022", "2022-05-04"), ("", "2022-05-04")],
+    [
+        ("Posted on 5 May 2022, 7:10", "2022-05-05"),
+        ("Posted on 9 May 2022", "2022-05-04"),
+        ('<time datetime="2022-05-05T07:10+09:00">This morning</time>', "2022-05-05"),
+        ("", "2022-05-04"),
+    ],
 )
 def test_a_byline_gives_the_local_day_of_a_stamp_in_utc(byline, date):
     head = '<meta property="article:published_time" content="2022-05-04T22:10:00Z">'
     assert read(page(f"<article><h1>Barn owls</h1><p>{byline}</p><p>{PROSE}</p></article>", head)).published == date
+
+
+def test_a_stamp_in_local_time_goes_before_one_in_utc():
+    head = '<meta property="article:published_time" content="2022-05-04T22:10:00Z">'
+    head += '<meta name="date" content="2022-05-05T07:10:00+09:00">'
+    assert read(page(head=head)).published == "2022-05-05"
+
+
+@pytest.mark.parametrize("title", ["2023-07-01T09:00:00+02:00", "Saturday, July 1st, 2023 at 9:00 am"])
+def test_a_short_date_is_read_from_its_tooltip(title):
+    byline = f'<p>Posted <abbr class="published" title="{title}">1 Jul</abbr></p>'
+    assert read(page(f"<article><h1>Barn owls</h1>{byline}<p>{PROSE}</p></article>")).published == "2023-07-01"
