@@ -68,7 +68,7 @@ def register(verbs: Verbs) -> None:
 def _add_own_words(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--description", metavar="TEXT", help="what you want to find, in a sentence or two")
     add_list(parser, "--excluding", "WORD", "words or quoted phrases that speak against a page")
-    parser.add_argument("--criteria", metavar="TEXT", help="which pages to include, for the people who label and audit")
+    parser.add_argument("--criteria", metavar="TEXT", help="which pages to include, for coders and a language model")
 
 
 def _with_own_words(topic: Topic, options: Options) -> Topic:

@@ -27,7 +27,7 @@ STANCE = "Examples teach a subject rather than a stance. To tell two sides apart
 
 _CRITERIA = (
     "Say which pages belong in the corpus and which do not. Everyone who labels or audits sees this, and the "
-    "datasheet quotes it. The model does not read it."
+    "datasheet quotes it. A language model follows it, if you connect one."
 )
 _OPENING = 500
 _TYPING_MILLISECONDS = 400

@@ -156,7 +156,7 @@ class OverviewView(View):
     def _show(self, now: Overview) -> None:
         self._shown, counts = now, now.label_counts
         self.content.fill(now.fetched > 0 or bool(now.failures))
-        self.relevant.tell(f"{now.relevant:,}", f"{now.relevant / max(now.fetched, 1):.0%} of the pages fetched")
+        self.relevant.tell(f"{now.relevant:,}", f"{now.relevant / max(now.fetched, 1):.0%} of those fetched")
         self.fetched.tell(
             f"{now.fetched:,}",
             f"and {sum(now.failures.values()):,} that failed" if now.failures else "without an error",
