@@ -13,7 +13,7 @@ from seekers_gui.core.documents import Flag, LinkKind
 from seekers_gui.core.doubts import AnswerKind, Doubt, Gist
 from seekers_gui.core.fetching import Failure, Response
 from seekers_gui.core.records import KnownUrl
-from seekers_gui.core.urls import names_the_way_back, path_of
+from seekers_gui.core.urls import authority_of, names_the_way_back, path_of
 from seekers_gui.engine.messages import SCRIPTS_FAILED, Doubted, Download, Failed, Postponed, Refuted, Request
 from seekers_gui.engine.scheduler.leases import HostLeases
 from seekers_gui.engine.scheduler.pacing import is_passing
@@ -30,13 +30,15 @@ from seekers_gui.engine.verify.recent import HostAnswers, RecentAnswers
 from seekers_gui.engine.verify.second_looks import FIRST_LOOK_SECONDS, alike_doubts
 from seekers_gui.engine.verify.verifier import Verified, is_refusal, trouble_in_spell
 from seekers_gui.engine.workers.parsing import ParsedPage
+from seekers_gui.store import fingerprints
 from seekers_gui.store.crawl import doubts
 from seekers_gui.store.database import Database
 
 # How many alike answers call for an inquiry. Dead links and long copies are common on healthy sites.
 _NOTICES = 2
 _IN_A_ROW = 3
-_DEAD_LINKS_IN_A_ROW = 5
+_MANY_DEAD_LINKS = 5
+_DEAD_LINKS_AMONG = 8
 _STREAK_GROWTH = 4
 _SITES_BEHIND_A_LOGIN = 3
 _DEAD_LINKS = ("http-404", "http-410")
@@ -88,7 +90,11 @@ class FirstVisitVerifier:
             return True
         # Each false alarm makes the next one on its host take more.
         false_alarms = len(host.beliefs)
-        if host.streak >= (_DEAD_LINKS_IN_A_ROW if gist.key in _DEAD_LINKS else _IN_A_ROW) + false_alarms:
+        if gist.key in _DEAD_LINKS:
+            # They need no parsing, and so overtake the pages that were fetched before them.
+            latest = list(host.answers)[-_DEAD_LINKS_AMONG - false_alarms :]
+            return sum(gists.are_alike(one.gist, gist) for one in latest) >= _MANY_DEAD_LINKS + false_alarms
+        if host.streak >= _IN_A_ROW + false_alarms:
             return True
         # An overloaded site, or one with a broken section, gives good pages in between.
         sharers, enough = host.alike(gist), _NOTICES + false_alarms
@@ -138,6 +144,7 @@ class FirstVisitVerifier:
 
         host.stand_in, host.stand_in_found_at = gist, self._clock()
         refuted = {one.url_id for one in sharers} | {one.url_id for one in alike_doubts(self._db, known.host, gist)}
+        refuted |= self._stored_copies(known, download)
         host.forget([*refuted, known.id])
         observations = (
             Refuted(known, tuple(sorted(refuted - {known.id}))),
@@ -156,6 +163,15 @@ class FirstVisitVerifier:
         return Verified(
             Failed(known, *trouble), (*observations, self._doubted(request, [answer], look_in_this_run=False))
         )
+
+    def _stored_copies(self, known: KnownUrl, download: Download) -> set[int]:
+        """The ids of the host's pages that have this very text, however long ago they were stored."""
+        fingerprint = download.parsed.fingerprint if isinstance(download.parsed, ParsedPage) else None
+        if fingerprint is None:
+            return set()
+        similar = fingerprints.sharing_a_band(self._db, fingerprint.bands)
+        copies = [one for one in similar if one.exact == fingerprint.exact and not gists.is_home(one.url)]
+        return {one.id for one in copies if authority_of(one.url) == known.host}
 
     def _accept(
         self,

@@ -101,7 +101,7 @@ class Inquiry:
             return InquiryResult(Conclusion.UNHEARD)
         now = gists.gist_of(download)
         # With no witness, a page that leads on is itself a sign that the site is well.
-        leads_on = not (gists.has_few_links(download) or gists.has_shrunk(gist, now))
+        leads_on = not gists.has_few_links(download)
         if gists.refutes(now, gist, site_is_well=site_is_well or leads_on):
             return InquiryResult(Conclusion.PASSED, download)
         is_confirmed = site_is_well and gists.are_alike(now, gist)
