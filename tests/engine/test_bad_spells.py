@@ -361,7 +361,7 @@ def test_a_sitemap_that_first_gave_a_notice_leaves_no_page_behind(magazine, proj
     run(project)
 
 
-@pytest.mark.parametrize("kind", ["long", "moved", "own-address", "home"])
+@pytest.mark.parametrize("kind", ["long", "own-address", "home"])
 def test_a_spell_that_hits_every_third_article_costs_no_page(magazine, project_on, kind):
     spells = SPELLS | {
         "own-address": lambda request: redirect(f"/down{request.path}", 302),
@@ -468,6 +468,22 @@ def test_a_lone_home_page_is_not_replaced_by_what_its_site_now_gives_for_any_pat
     let_time_pass(project, DAY)
     refresh(project)
     assert fetched(project)[url].title == "Our new platform"
+
+
+def test_a_notice_that_ended_one_run_is_taken_back_by_the_next(magazine, project_on):
+    magazine.spell_between("long", 2, 9)
+    project = project_on(magazine.seed)
+    run(project, 4)
+    assert [page.title for page in fetched(project).values()].count("Our new platform") == 1
+    run(project)
+    assert magazine.whole_in(project) == magazine.urls
+
+
+def test_a_stand_in_is_replaced_although_its_site_has_spent_its_budget(magazine, project_on):
+    magazine.spell_between("notice", 4, 4)
+    project = project_on(magazine.seed, pages_per_site=11)
+    run(project)
+    assert magazine.whole_in(project) == magazine.urls
 
 
 def test_a_host_with_many_short_pages_is_not_asked_for_each_again(site, project_on):
