@@ -4,7 +4,8 @@ import pytest
 
 from seekers_gui.core.status import Message
 from seekers_gui.net.browser import page_load
-from tests.engine.helpers import fetched, leaves
+from seekers_gui.store.crawl import shells
+from tests.engine.helpers import fate, fetched, leaves
 from tests.engine.test_javascript import needs_browser, shell
 from tests.support.projects import run
 
@@ -63,3 +64,13 @@ def test_what_a_limit_or_a_post_has_cut_is_not_called_complete(web, project_on, 
     assert run(project).sentence.startswith((Message.NONE_LEFT() + Message.PARTLY_LOADED(count=3)).words())
     assert [url for url in cut if fetched(project)[url].truncated] == cut
     assert not [path for path in posting.paths if "/part/" in path]
+
+
+def test_a_list_with_a_button_waits_for_a_browser(site, project_on):
+    url, entries = list_of(site, BUTTON)
+    project = project_on(url, javascript="never")
+    sentence = run(project).sentence
+    assert ("One page needs JavaScript" in sentence, "Every URL" in sentence) == (True, False)
+    assert set(fetched(project)) == {url, *entries[:4]}
+    shells.requeue_waiting(project.db)
+    assert fate(project, url) == ("queued", "")

@@ -7,8 +7,11 @@ from seekers_gui.store.database import Database
 
 _SINCE = "without_browser_since"
 """The last visit before those that had no browser. Null while there is one; a project that lacks it never had one."""
+# A page of this size that is truncated has met no limit, so its list goes on behind a button.
+_CUT_LISTS = """SELECT id FROM versions
+    WHERE truncated AND NOT rendered AND media_type = 'text/html' AND characters < 200000"""
 # No run has fetched an imported page, and the live web must not take its place.
-_WAITING = f"""FROM pages WHERE flag = '{Flag.NEEDS_JAVASCRIPT}' AND visit_id > ?
+_WAITING = f"""FROM pages WHERE visit_id > ? AND (flag = '{Flag.NEEDS_JAVASCRIPT}' OR version_id IN ({_CUT_LISTS}))
     AND (SELECT run_id FROM visits WHERE id = visit_id)"""
 
 
