@@ -128,7 +128,10 @@ class _ProfileFit:
         scales = self._language_scales(values)
         gains, offsets = profile.scales_of(self._languages, scales)
         values = gains * values + offsets
-        slope = parameters.SLOPE / _midpoint(values[self.crawl_rows])
+        midpoint = _midpoint(values[self.crawl_rows])
+        if not self.positives:
+            midpoint = max(midpoint, _least_midpoint(values[self.crawl_rows]))
+        slope = parameters.SLOPE / midpoint
         function = Linear(raw.words * slope, raw.embedding * slope, -parameters.SLOPE)
         factor = 1.0
         if self._training.labelled or self.negatives:
@@ -173,6 +176,17 @@ def _midpoint(values: Floats) -> float:
     best = np.clip(profile.best_of(values), *parameters.BEST_RANGE)
     worst = np.clip(np.quantile(values, parameters.WORST_QUANTILE), 0, 1)
     return float(parameters.BEST_FACTOR * best**parameters.BEST_POWER + parameters.WORST_FACTOR * worst)
+
+
+def _least_midpoint(values: Floats) -> float:
+    """A midpoint that is well above the crawl's worst pages.
+
+    A description alone does not show where a topic ends, and in a small crawl every page can be somewhat like it.
+    """
+    if len(values) < parameters.LEAST_UNLABELLED:
+        return 0.0
+    worst = float(np.quantile(values, parameters.WORST_QUANTILE))
+    return worst + parameters.LEAST_WAY_TO_BEST * (profile.best_of(values) - worst)
 
 
 def _title_profile(vectors: TokenVectors | None, pages: Sequence[bytes], shares: Floats) -> Linear:

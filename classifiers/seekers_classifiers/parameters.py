@@ -31,7 +31,7 @@ LEAST_SCALE = 0.2  # The least that it gets, where the examples have nothing in 
 COPY_SIMILARITY = 0.7  # A page whose words are this like an example's may be that example, found on the web.
 LEAST_UNLABELLED = 20  # Fewer pages are not learnt from.
 PSEUDO_TOTAL_WEIGHT = 5.0  # What they count for together at most, in examples.
-PSEUDO_WEIGHT_ALONE = 8.0  # The same where no page is known to be relevant.
+PSEUDO_WEIGHT_ALONE = 3.0  # The same where no page is known to be relevant. More makes it the crawl's average.
 PSEUDO_MOST_PAGES = 200  # How many there are at most.
 PSEUDO_QUANTILE = 0.7  # They score above this share of the crawl,
 PSEUDO_LEAST_LOG_ODDS = -1.5  # and above this.
@@ -44,6 +44,7 @@ BEST_PAGES = 5  # How many of the crawl's pages give its best value.
 BEST_RANGE = (0.3, 1.6)  # The bounds of that value.
 BEST_FACTOR, BEST_POWER = 0.675, 0.7  # Its part in the midpoint.
 WORST_QUANTILE, WORST_FACTOR = 0.1, 0.22  # The crawl's worst value, and its part in the midpoint.
+LEAST_WAY_TO_BEST = 0.25  # With no page known to be relevant, the midpoint is this far from the worst to the best.
 CUTOFF = 0.46  # F1 is best where pages are kept at a little less than even odds.
 SUGGESTED_SCORE = 0.58  # A little above the cut-off, where a label also throws a wrong page out of the corpus.
 

@@ -25,6 +25,15 @@ def test_the_cutoff_holds_whatever_share_of_the_crawl_is_relevant(featuriser, re
     assert kept(model, pages(featuriser, "trains", 30, start=500)) <= 0.1
 
 
+def test_a_description_alone_does_not_keep_a_small_crawl_whole(featuriser):
+    on_topic = pages(featuriser, "birds", 10, extra="volcano lava eruption " * 2)
+    near_it = pages(featuriser, "birds", 26, start=200, extra="volcano")
+    topic = {"description": "Volcano eruption and lava", "terms": ["volcano", "lava"]}
+    model = trained(featuriser, [], unlabelled=on_topic + near_it, **topic)
+    assert kept(model, on_topic) == 1
+    assert kept(model, near_it) <= 0.25
+
+
 def test_a_topic_may_have_two_sides(featuriser):
     crawl = {subject: pages(featuriser, subject, 30) for subject in SUBJECTS}
     unlabelled = [one for features in crawl.values() for one in features]

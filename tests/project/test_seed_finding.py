@@ -11,6 +11,7 @@ from seekers_gui.core.errors import UserError
 from seekers_gui.core.records import Topic
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.sites import SeedOrigin
+from seekers_gui.net import hub
 from seekers_gui.project.collect import coverage, queries, searches, seeds, topic
 from seekers_gui.project.collect.creating import Draft, create_project
 from seekers_gui.project.collect.steering import add_seeds
@@ -20,7 +21,7 @@ from seekers_gui.store import pages
 from seekers_gui.store.crawl import urls
 from tests.support import search_services as services
 from tests.support.llm import completion
-from tests.support.prose import about_owls
+from tests.support.prose import about_owls, prose
 from tests.support.web import Reply
 
 OWLS = (
@@ -145,6 +146,22 @@ def test_results_are_merged_spread_and_only_the_fitting_ones_recommended(project
     assert ["limits how often" in problem for problem in found.problems] == [True]
 
 
+def test_a_few_lines_on_the_topic_fit_well_although_the_examples_are_whole_pages(tmp_path, site):
+    faith = (
+        "A religion is a system of beliefs and practices. Its followers worship a god or gods, read its scriptures, "
+        "pray in a church, a mosque or a temple, and keep its holy days. Priests and monks hand the faith on."
+    )
+    examples = [Example(f"{name}.txt", name, f"{faith} {prose(name, 300)}") for name in ("Islam", "Judaism", "Sikhs")]
+    results = [
+        ("https://w.test/war", "World War II", "A global war from 1939 to 1945, whose armies fought on land and sea."),
+        ("https://w.test/c", "Christianity", "A religion whose followers worship one God, and whose church is old."),
+    ]
+    with create_project(tmp_path / "p", Draft(examples, settings=SETTINGS)) as project:
+        found = found_by(project, mwmbl=services.mwmbl(site, results))
+    assert found.recommended == ["https://w.test/c"]
+    assert found.candidates[0].score > 0.4
+
+
 def test_a_wanted_countrys_site_comes_first(project, site):
     endpoint = services.mwmbl(site, [(url, *RESULTS[1][1:]) for url in ("https://a.test/", "https://a.xx/")])
     assert urls_of(found_by(project, mwmbl=endpoint))[0] == "https://a.test/"
@@ -215,6 +232,12 @@ def test_the_crawl_keeps_to_the_languages_and_years_of_a_new_project(tmp_path, s
         assert {page.url for page in pages.each(made.db, PageFilter(corpus=True))} == set(inside)
 
 
+def test_another_language_than_english_needs_the_multilingual_model(tmp_path):
+    draft = Draft(topic=Topic(description="Barn owls"), coverage=coverage.Coverage(("en", "de")))
+    with create_project(tmp_path / "p", draft) as made:
+        assert topic.topic_of(made).embedding_model == hub.MULTILINGUAL_MODEL
+
+
 def test_new_queries_come_from_the_corpus(tmp_path, site):
     served = [
         site.page(f"/owl{number}", "Barn owls", f"{OWLS} {'Fit a nestbox. ' * 3} {remark} Subscribe today.")
@@ -250,6 +273,9 @@ def test_the_verb_sends_the_topic_only_when_told_to(project, site, capsys, monke
         ("given by the researchers", "", ["https://seeded.test/"]),
         ("found by SearXNG", '"barn owl"', ["https://b.test/2"]),
     ]
+    sheet = project.path.parent / "datasheet.html"
+    assert main(["datasheet", str(project.path), str(sheet)]) == 0
+    assert "Found by SearXNG" in sheet.read_text(encoding="utf-8")
 
 
 def test_the_verb_offline(project, tmp_path, capsys):

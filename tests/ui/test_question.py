@@ -66,8 +66,11 @@ def test_from_a_question_to_an_export_and_a_new_round(
     until(lambda: dialog.found.table.rows)
     assert "limits how often" in dialog.found.problems.sentences[0]
     assert dialog.found.table.rows[-1].url == bank
-    assert {one.url for one in dialog.found.chosen()[0]} == {article, *owls.values()}
+    assert {one.url for one in dialog.found.chosen()[0]} == {article, owls["paper"], owls["blog"]}
     click(article, 0)
+    click(owls["trust"], 0)
+    click(owls["cited"], 1)
+    qtbot.keyClick(dialog.found.table, Qt.Key.Key_Space)
     click(owls["blog"], 4)
     assert dialog.add.text() == "Add 4 seeds"
     dialog.start.click()

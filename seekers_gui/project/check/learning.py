@@ -106,11 +106,15 @@ def explain(project: OpenProject, page: Page) -> ScoreExplanation:
 
 
 def rate_search_results(
-    project: OpenProject, results: Sequence[PageText], standings: Sequence[float], report: Report = no_report
+    project: OpenProject,
+    queries: Sequence[str],
+    results: Sequence[PageText],
+    standings: Sequence[float],
+    report: Report = no_report,
 ) -> list[float]:
     """How well each result fits the topic and the labels, from 0 to 1."""
     featuriser = _current(project, report)[0].featuriser
-    return rate_results(featuriser, training.training_set(project.folder, featuriser), results, standings)
+    return rate_results(featuriser, training.training_set(project.folder, featuriser), queries, results, standings)
 
 
 def prepare_embedding_model(project: OpenProject, report: Report) -> None:

@@ -43,7 +43,8 @@ def create_project(path: Path, draft: Draft) -> OpenProject:
     ]
     topic = checked(draft.topic, entries)
     drawn = draw_terms(topic, entries) if topic.renews_terms else topic.drawn_terms
-    topic = dataclasses.replace(topic, drawn_terms=drawn, embedding_model=model_for(topic, draft.examples))
+    model = model_for(topic, draft.examples, draft.coverage.languages)
+    topic = dataclasses.replace(topic, drawn_terms=drawn, embedding_model=model)
     with Folder.create(path) as folder:
         with folder.db.transaction(durable=True):
             examples.add(folder.db, entries)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from seekers_classifiers.records import PageText
-from seekers_classifiers.search_results import spread_over_sites
+from seekers_classifiers.search_results import least_good_fit, spread_over_sites
 from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.fetching import Response
@@ -22,7 +22,7 @@ from seekers_gui.extract.text import one_line
 from seekers_gui.frontier.scope import within
 from seekers_gui.importers.addresses import dois_in, with_escaped_dois, without_redirector
 from seekers_gui.project.check import learning
-from seekers_gui.project.collect import inputs, steering
+from seekers_gui.project.collect import inputs, queries, steering
 from seekers_gui.project.collect.seed_checks import refused_seeds
 from seekers_gui.project.collect.topic import change_topic, examples_of
 from seekers_gui.project.project import OpenProject
@@ -32,8 +32,6 @@ _CONTEXT_CHARACTERS = 300
 _MOST_RANKED = 10_000
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
 _MOST_RECOMMENDED = 20
-# A recommended page has this share of the best one's fit, and this much in any case.
-_SHARE_OF_THE_BEST, _LEAST_FIT = 0.5, 0.25
 _OUTSIDE_PREFERRED = 0.75
 _CITED = SeedOrigin("cited in an example")
 _PASTED = SeedOrigin("taken from search results that the researchers pasted")
@@ -109,8 +107,9 @@ def take(
 ) -> tuple[int, inputs.Gathered[TopicExample]]:
     """Makes candidates seeds, and fetches some as examples. Returns how many seeds are new, and those examples."""
     added = inputs.Gathered[TopicExample]()
-    if examples:
-        fetched = inputs.fetched_examples([one.url for one in examples], project.settings())
+    known = {entry.example.source for entry in examples_of(project)}
+    if new := [one.url for one in examples if one.url not in known]:
+        fetched = inputs.fetched_examples(new, project.settings())
         added = inputs.Gathered([TopicExample(example, True) for example in fetched.items], fetched.problems)
         change_topic(project, added.items, keeps_terms=True)
     origins = {one.url: one.origin for one in chosen}
@@ -123,7 +122,8 @@ def _rated(project: OpenProject, candidates: Sequence[SeedCandidate], report: Re
         return []
     report("Ranking", 0, 0)
     texts = [PageText(one.url, one.title, f"{one.snippet} {_words_of(one.url)}") for one in candidates]
-    fits = learning.rate_search_results(project, texts, [one.standing for one in candidates], report)
+    standings = [one.standing for one in candidates]
+    fits = learning.rate_search_results(project, queries.from_topic(project), texts, standings, report)
     of_pages = {one.url: fit for one, fit in zip(candidates, fits, strict=True) if not one.cited_by}
     return [
         replace(one, score=(fit + of_pages.get(one.cited_by, fit)) / 2)
@@ -132,7 +132,7 @@ def _rated(project: OpenProject, candidates: Sequence[SeedCandidate], report: Re
 
 
 def _recommended(project: OpenProject, ordered: Sequence[SeedCandidate]) -> list[str]:
-    least = max(_SHARE_OF_THE_BEST * max((one.score for one in ordered), default=0), _LEAST_FIT)
+    least = least_good_fit([one.score for one in ordered])
     fitting = [one.url for one in ordered if one.score >= least]
     refused = {url for group in refused_seeds(fitting, project.settings()) for url in group.urls}
     return [url for url in fitting if url not in refused][:_MOST_RECOMMENDED]

@@ -85,10 +85,12 @@ def language_of_words(topic: Topic) -> str:
     return likeliest_language(" ".join((topic.description, *topic.keywords)))
 
 
-def model_for(topic: Topic, given: Sequence[Example]) -> str:
-    """The examples decide where there are some, since they are in the language of the pages that are wanted."""
+def model_for(topic: Topic, given: Sequence[Example], languages: Sequence[str] = ()) -> str:
+    """Chooses the embedding model for the wanted `languages`, or else for that of the examples or the words."""
     from seekers_gui.net import hub
 
+    if set(languages) - {"en"}:
+        return hub.MULTILINGUAL_MODEL
     if given:
         return hub.choose_model([example.text for example in given])
     return hub.DEFAULT_MODEL if language_of_words(topic) == "en" else hub.MULTILINGUAL_MODEL

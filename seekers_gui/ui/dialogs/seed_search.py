@@ -4,10 +4,11 @@ import functools
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report
+from seekers_gui.core.urls import host_of, site_of
 from seekers_gui.core.wording import counted
 from seekers_gui.project.collect import queries, searches, seeds
 from seekers_gui.project.collect.searches import Search
@@ -56,6 +57,7 @@ class SeedSearch(QWidget):
         self.queries = QPlainTextEdit(tabChangesFocus=True)
         self.queries.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.queries.setMinimumHeight(60)
+        self.queries.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.queries.textChanged.connect(self._replan)
         left_out = self._preferences.get("services_left_out", list[str]())
         self.services: dict[str, QCheckBox] = {}
@@ -71,7 +73,7 @@ class SeedSearch(QWidget):
             editor.textChanged.connect(self._replan)
         self.more = button("Your own services…", self._show_own_services, "link")
         self.sending = label(role="small", wrap=True)
-        self.search = button("Search", self._search, icon="search")
+        self.search = button("Search", self._search, "primary")
         self.search.setEnabled(False)
 
     def _make_results(self) -> None:
@@ -79,7 +81,7 @@ class SeedSearch(QWidget):
             tick_column("Seed", lambda one: one.url in self._seeds, self._tick_seed, 58),
             TableColumn("Page", _title, below=lambda one: words.address(one.url)),
             TableColumn("Fit", lambda one: f"{one.score:.2f}", 88, bar=lambda one: one.score),
-            TableColumn("Source", lambda one: one.source, 190, below=lambda one: one.origin.query),
+            TableColumn("Source", lambda one: one.source, 210, below=lambda one: one.origin.query),
             tick_column("Example", lambda one: one.url in self._examples, self._tick_example, 78),
         ]
         self.table = Table("Results", columns, lambda one: one.url)
@@ -216,6 +218,10 @@ class SeedSearch(QWidget):
             f"{counted(len(self.table.rows), 'page')}, spread over sites. Tick a few of the best as examples too, "
             "and the crawl learns from them."
         )
+        # The next step is to search, and after that to add.
+        self.search.setProperty("role", "" if self.table.rows else "primary")
+        self.search.style().unpolish(self.search)
+        self.search.style().polish(self.search)
         self.summary.setVisible(bool(self.table.rows))
         self.ticked.emit()
 
@@ -241,4 +247,4 @@ class SeedSearch(QWidget):
 
 
 def _title(candidate: SeedCandidate) -> str:
-    return candidate.title or candidate.snippet or words.address(candidate.url)
+    return candidate.title or candidate.snippet or site_of(host_of(candidate.url))

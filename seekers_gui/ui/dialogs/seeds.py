@@ -130,7 +130,7 @@ class SeedsDialog(ProjectDialog):
         self.add.setVisible(self._part is not self.urls)
         self.start.setVisible(self._part is not self.urls and not self.session.running)
         for action in (self.add, self.start):
-            action.setEnabled(not self.working and (count > 0 or not is_search))
+            action.setEnabled(count > 0 or not is_search)
 
     def _add(self, *, starts: bool) -> None:
         add: Callable[[], _Added] = functools.partial(_add_typed, self.project, self.seeds.reading())
