@@ -116,7 +116,7 @@ _COMMAND_HINTS = {
     Message.LLM_NOT_CONNECTED: "`seekers settings` calls them llm_url and llm_model",
     Message.LLM_BUDGET: "`seekers settings` calls it llm_budget",
     Message.NO_MODEL: "`seekers model download` fetches it",
-    Message.LOW_YIELD: "`seekers find-seeds` looks for seeds",
+    Message.LOW_YIELD: "`seekers find-seeds --search` looks for new seeds",
     Message.SURVEY_DONE: "`seekers sites` shows what came of each site",
 }
 _REMEDIES = {
