@@ -101,8 +101,9 @@ def _why(project: OpenProject, options: Options) -> None:
                 show(f"{heading}: {', '.join(terms)}")
         if reasons.nearest_examples:
             show(f"Nearest example: {reasons.nearest_examples[0][0]}")
+    start = "Imported as" if fate.page and fate.page.is_imported else "From the seed"
     for number, step in enumerate(fate.path):
-        show(f"{'  →' if number else 'From the seed'} {step.url}" + (f" (“{step.anchor}”)" if step.anchor else ""))
+        show(f"{'  →' if number else start} {step.url}" + (f" (“{step.anchor}”)" if step.anchor else ""))
 
 
 def _quality(project: OpenProject, _: Options) -> None:

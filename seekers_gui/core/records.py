@@ -109,6 +109,8 @@ class Page:
     is_imported: bool = False
     captured_at: float | None = None
     """When its site sent it, if it came from an archive or a WARC file."""
+    source: str = ""
+    """The archive's address or the file's name. It is empty for the live web."""
     llm_label: bool | None = None
     """A language model's answer, where no person has judged the page. It then decides in place of the score."""
 

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Protocol
 from urllib.parse import quote
 
+from seekers_gui.core.records import Page
 from seekers_gui.core.urls import authority_of, host_of, is_web_url, normalize
 
 WAYBACK_MACHINE = "https://web.archive.org/web/"
@@ -134,6 +135,13 @@ def typed_day(typed: str) -> date | None:
     except ValueError:
         return None
     return day if day >= _FIRST_DAY else None
+
+
+def address_to_open(page: Page) -> str:
+    """Returns where a browser shows a page. For one from an archive, that is its capture and not today's web."""
+    if page.captured_at and is_web_url(page.source):
+        return f"{page.source}{datetime.fromtimestamp(page.captured_at, UTC):%Y%m%d%H%M%S}/{page.url}"
+    return page.url
 
 
 def address_of_file(name: str, content: bytes) -> str:

@@ -291,7 +291,10 @@ class CrawlLoop:
         if host is None:
             return Message.HOSTS_PAUSED()
         wait = Message.NEXT_HOST(host=host.name, seconds=round(host.next_fetch - self._clock()), cause=host.trouble)
-        return wait if self._run.settings.ends_by_itself else wait + Message.MORE_SEEDS()
+        settings = self._run.settings
+        if settings.ends_by_itself or settings.source.shared_host:
+            return wait
+        return wait + Message.MORE_SEEDS()
 
     def _tell(self, phase: Phase, status: Status) -> None:
         self._reporter.tell(phase, status, self._budget.ended_visits, self.dispatcher.under_way, self._notice())

@@ -37,7 +37,8 @@ _SELECT = f"""
     SELECT p.id, u.url, p.site, v.title, p.score, p.model_version, p.label, p.relevant, p.excluded, p.duplicate_of,
         p.visit_id, v.capture_id, v.fetched_at, u.depth, v.media_type, v.language, v.published, v.licence, p.flag,
         v.opt_outs, v.characters, p.gone_at, {HEADLINE}, v.author, v.id, p.unsure, v.truncated,
-        u.seed_id IS u.id, (SELECT captured_at FROM captures WHERE id = v.capture_id), p.llm_label
+        u.seed_id IS u.id, (SELECT captured_at FROM captures WHERE id = v.capture_id),
+        coalesce((SELECT source FROM captures WHERE id = v.capture_id), ''), p.llm_label
     FROM judged p CROSS JOIN urls u ON u.id = p.id {VERSION}
 """
 _BATCH = 500

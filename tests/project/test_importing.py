@@ -64,6 +64,7 @@ def test_a_warc_gives_its_pages_with_their_addresses_and_dates(project, web, tmp
     }
     assert found["http://old.example/0"].score > found["http://old.example/packed"].score
     assert urls.seeds(project.db) == []
+    assert (urls.count_queued(project.db), urls.count_queued_seeds(project.db)) == (1, 0)
     assert import_files(project, [warc]).added == 0
     assert records(project) == found
 
@@ -138,6 +139,7 @@ def test_documents_and_tables_come_in_without_their_folders(project, tmp_path, c
         shared = [pack.read(name) for name in pack.namelist()]
     shared += [(out / "a.jsonl").read_bytes(), (out / "a.json").read_bytes()]
     shared.append(gzip.decompress((out / "a.warc.gz").read_bytes()))
+    assert sum(b"press.csv" in data for data in shared) >= 4
     assert not [word for word in (b"Secret", b"Interviews", b"Moved") for data in shared if word in data]
     sheet = json.loads((out / "a.json").read_text())
     assert {one["name"]: one["pages"] for one in sheet["sources"]} == {"documents": 3, "press.csv": 2, "disk.warc": 1}

@@ -89,7 +89,7 @@ def test_my_own_files(wizard, create, export, window, tmp_path, choose, until):
     assert export()["http://old.example/"]["captured_at"] == "2015-06-01T08:00:00Z"
 
 
-def test_the_web_as_it_was(wizard, create, export, web, until):
+def test_the_web_as_it_was(wizard, create, export, web, window, until, browsed):
     archive, start = StandInArchive(web, like_pywb=True), wizard.starts["past"]
     seed = archive.page("http://owls.example/", "Owls", about_owls(0))
     start.choice.click()
@@ -103,6 +103,10 @@ def test_the_web_as_it_was(wizard, create, export, web, until):
     until(lambda: session.progress and session.progress.phase == "ended" and not session.running)
 
     assert export()[seed]["captured_at"] == "2015-06-01T08:00:00Z"
+    table = window.workbench.show_view("pages").table
+    until(lambda: table.rows)
+    table.doubleClicked.emit(table.model().index(0, 0))
+    assert browsed == [f"{archive.prefix}20150601080000/{seed}"]
 
 
 def test_the_archives_copies_of_dead_links_are_offered(window, web, tmp_path, until, monkeypatch):

@@ -183,5 +183,5 @@ def _queue_lengths(project: OpenProject) -> tuple[int, int]:
     if progress and progress.key_queue + progress.url_queue and project.is_crawling():
         return progress.key_queue, progress.url_queue
     queued = urls.count_queued(project.db)
-    key_queue = min(progress.key_queue, queued) if progress else queued
+    key_queue = min(progress.key_queue, queued) if progress else urls.count_queued_seeds(project.db)
     return key_queue, queued - key_queue

@@ -49,7 +49,7 @@ def status_of(project: OpenProject) -> ProjectStatus:
         crawling=project.is_crawling(),
         progress=progress,
         counts=counts,
-        key_queue=min(progress.key_queue, counts.queued) if progress else counts.queued,
+        key_queue=min(progress.key_queue, counts.queued) if progress else urls.count_queued_seeds(db),
         failures=urls.failed_by_cause(db),
         held=urls.held_by_cause(db),
         warnings=open_warnings(project),

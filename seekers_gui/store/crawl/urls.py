@@ -194,6 +194,10 @@ def count_queued(db: Database) -> int:
     return count(db, UrlState.QUEUED)
 
 
+def count_queued_seeds(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM urls INDEXED BY urls_seeds WHERE depth = 0 AND state = 'queued'"))
+
+
 def tally(db: Database) -> None:
     """Keeps counting quick, once enough URLs are new. No count depends on it."""
     if newest_id(db) - db.value("SELECT coalesce(max(id), 0) FROM last_tallied_url") >= _UNTALLIED:

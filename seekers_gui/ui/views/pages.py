@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from seekers_gui.core.corpus.coding import UNSURE, Label
 from seekers_gui.core.corpus.filters import PageFilter
+from seekers_gui.core.sources import address_to_open
 from seekers_gui.core.wording import counted
 from seekers_gui.project.check import pages, sets
 from seekers_gui.project.check.pages import ListedPage, PageBatch, PageQuery, ScoreCounts
@@ -99,14 +100,14 @@ class PagesView(View):
             "Unsure": lambda _: self._label(UNSURE),
             "Tag…": lambda _: TagDialog(self.session, self, self._selection()).open(),
             "Leave out of the corpus…": lambda _: LeaveOutDialog(self.session, self, self._selection()).open(),
-            "Open in the browser": lambda one: open_in_browser(one.page.url),
+            "Open in the browser": lambda one: open_in_browser(address_to_open(one.page)),
             "Copy its URL": lambda one: QApplication.clipboard().setText(one.page.url),
             "Show only its site": lambda one: self.filters.take(PageFilter(site=one.page.site)),
             "Watch for changes…": lambda one: self.session.show("subscriptions", one.page.url),
             "Erase…": lambda one: self.session.show("erase", one.page.url),
         }
         self.table.verticalScrollBar().valueChanged.connect(self._scrolled)
-        self.table.doubleClicked.connect(lambda index: open_in_browser(self.table.rows[index.row()].page.url))
+        self.table.doubleClicked.connect(lambda at: open_in_browser(address_to_open(self.table.rows[at.row()].page)))
         for keys, act in (("R", self.relevant.click), ("I", self.irrelevant.click)):
             shortcut(self.table, keys, act)
         shortcut(self.table, "E", self._ask_reason)

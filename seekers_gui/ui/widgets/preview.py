@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from seekers_gui.core.corpus.filters import iso_time
 from seekers_gui.core.records import Page
+from seekers_gui.core.sources import address_to_open
 from seekers_gui.core.urls import is_web_url
 from seekers_gui.core.wording import EXCLUSIONS
 from seekers_gui.project.check.pages import ReadablePage, explain_score, pages_by_id, read_page
@@ -41,6 +42,7 @@ class PageReader(QWidget):
     def __init__(self, *actions: QWidget, large: bool = False, blind: bool = False) -> None:
         super().__init__()
         self.url, self._blind = "", blind
+        self._to_open = ""
         self.title, self.address = label(role="title" if large else "heading", wrap=True), OneLine(role="small")
         self.title.setMinimumWidth(1)
         self.status, self.facts = label(role="pill"), OneLine(role="small")
@@ -48,7 +50,7 @@ class PageReader(QWidget):
         self.llm_answer = label(wrap=True)
         self._llm_note = frame(row(self.llm_answer, margin=8), "note")
         self._llm_note.hide()
-        self.browse = button("", lambda: open_in_browser(self.url), "quiet", "browser", "Open in the browser")
+        self.browse = button("", lambda: open_in_browser(self._to_open), "quiet", "browser", "Open in the browser")
         self.text = PageTextView(15 if large else 13)
         self.finder = FindBar(self.text)
         self.look = button("", self.finder.begin, "quiet", "search", "Find in the page")
@@ -71,7 +73,8 @@ class PageReader(QWidget):
         self.url, title = page.url, words.title_of(page)
         self.title.setText(title if len(title) <= _TITLE_CHARACTERS else f"{title[:_TITLE_CHARACTERS]}…")
         self.address.setText(words.address(page.url))
-        self.browse.setEnabled(is_web_url(page.url))
+        self._to_open = address_to_open(page)
+        self.browse.setEnabled(is_web_url(self._to_open))
         status, tone = words.status(page)
         say(self.status, "" if self._blind else status, tone)
         score = "" if self._blind else f"Score {page.score:.2f}"
