@@ -48,6 +48,10 @@ KEPT = [
         "<table><tr><td>May<td><ul><li>Voles<li>Mice</ul><tr><td>June<td>Rats</table>",
         ["May", "Voles", "Mice", "June\tRats"],
     ),
+    (
+        "<section><p>We met.</p>Then came lunch<div><h4>The walk</h4><p>It was dry.</p></div></section>",
+        ["We met.", "Then came lunch", "The walk", "It was dry."],
+    ),
     ("<dl><dt>Tyto<dd>The genus</dl>", ["Tyto", "The genus"]),
     ('<pre>if owl:\n<span class="comment"># hoot</span>\n}\n}</pre>', ["if owl:", "# hoot", "}", "}"]),
     ('<p>It left on <time datetime="2001-01-02">2 January</time> for good.</p>', ["It left on 2 January for good."]),

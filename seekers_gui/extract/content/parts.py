@@ -46,8 +46,10 @@ class Parts:
     def _find_furniture(self, chances: Numbers) -> Mask:
         layout = self._layout
         furniture: Mask = layout.is_furniture | [text[:20].lower() in _CONTENTS_TITLES for text in layout.texts]
+        # A manual may set its examples beside the text.
+        furniture &= ~(layout.tagged("pre") & (layout.roles[Role.MAIN] > 0))
         # Where the model finds much of the text in boxes that are named like furniture, the names mislead.
-        misnamed = furniture & (chances > 0.6) & ~self.hidden & ~self.comments
+        misnamed = furniture & (chances > 0.6) & ~(self.hidden | self.comments | layout.is_link)
         if layout.size(misnamed) > 0.3 * layout.size(self.located):
             return furniture & ~misnamed
         return furniture

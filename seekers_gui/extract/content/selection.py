@@ -20,6 +20,7 @@ from seekers_gui.extract.content.roles import Role
 _NUMBER = re.compile(r"\d[\d,.]*")
 _SENTENCE = 60
 _LONG_TEXT = 1000
+_LIKELY = 0.75
 _UNLIKELY = 0.25
 _MOST_LINES_OF_A_NOTE = 6
 # How many times the prose of its article a page may have, before the page is kept whole.
@@ -99,7 +100,7 @@ class _TextFinder:
         if is_handmade:  # The model has learnt from templates alone.
             return page
         is_possible: Mask = self._chances > _UNLIKELY
-        is_possible |= layout.tagged("tr", "pre")
+        is_possible |= layout.is_prose | layout.is_heading | layout.tagged("tr", "pre")
         return article | (page & is_possible)
 
     def _is_handmade(self) -> bool:
@@ -144,8 +145,8 @@ class _TextFinder:
         """Returns what the model has located, with what it has passed over within that and beside it."""
         layout, parts = self._layout, self.parts
         # Outside the news, entries with linked headings may well be the text, as in a manual's list of commands.
-        is_entry = parts.located & (layout.is_prose | (layout.kind is Kind.OTHER))
-        teasers = parts.teasers & ~is_entry
+        is_entry = (self._chances > _LIKELY) & (layout.kind is Kind.OTHER)
+        teasers = parts.teasers & ~(is_entry | (parts.located & layout.is_prose))
         allowed = ~(parts.left_out | teasers | layout.playing(Role.CAPTION))
         plain = self.page & ~layout.is_link
         found = parts.located & allowed
@@ -164,6 +165,9 @@ class _TextFinder:
         says_something = layout.is_prose | layout.tagged("li", "dd", "caption") | layout.ending_in(".:!。：！")
         belongs = layout.tagged("dt", "pre", "summary", "tr") | (plain & (says_something | parts.hidden))
         kept = (inside & found) | ((inside | beside) & belongs)
+        # Whatever stands between two lines of the text, and in their box, is part of it.
+        last = max(numbers_of(kept & allowed), default=0)
+        kept |= beside & plain & (start <= layout.places) & (layout.places < last)
         # In news, links within the text advertise other news. Elsewhere they are part of it.
         if layout.kind is Kind.ARTICLE:
             kept &= ~((layout.link_shares > 0.9) & layout.tagged("p", "div"))
