@@ -23,7 +23,7 @@ UNWANTED += ["pytest", "_pytest", "hypothesis", "mypy", "networkx", "setuptools"
 UNWANTED += ["pyqtgraph.examples", "pyqtgraph.opengl", "pyarrow.flight", "pyarrow._flight", "pyarrow.substrait"]
 UNWANTED += ["PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "onnxruntime.transformers", "onnxruntime.tools"]
 # OpenAI's library imports these when they are first used.
-WITH_DATA = ["seekers_gui", "seekers_resources", "publicsuffixlist", "trafilatura", "dask", "distributed", "playwright"]
+WITH_DATA = ["seekers_gui", "seekers_resources", "publicsuffixlist", "dask", "distributed", "playwright"]
 WITH_DATA += ["wordfreq"]
 
 analysis = Analysis(
