@@ -40,7 +40,9 @@ def _check_model(row: Row) -> None:
 _CHECKS: dict[str, Callable[[Row], object]] = {
     "captures": _check_capture,
     "models": _check_model,
-    "texts": lambda row: [unpack_text(value) for value in row.values() if isinstance(value, bytes)],
+    "texts": lambda row: [
+        unpack_text(value) for name, value in row.items() if isinstance(value, bytes) and name != "loose_lines"
+    ],
     "evidence": lambda row: json.loads(unpack_text(row["link_texts"])),
     "examples": lambda row: json.loads(row["cited_urls"]),
     "state": lambda row: json.loads(row["value"]),
