@@ -150,7 +150,7 @@ class TopicEditor(QWidget):
         folder = button("Folder…", self._read_folder, icon="add")
         zone = named(frame(column(self._content), "zone"), "Examples")
         listing = dialog.field("examples", "", zone)
-        description = dialog.field("description", "Describe it in a sentence", self.description)
+        description = dialog.field("description", "Your question, or a description in a sentence", self.description)
         keywords = dialog.field("keywords", "Your keywords", self.keywords)
         excluded = dialog.field("excluded", "Terms that speak against a page", self.excluded)
         terms = dialog.field("terms", "Terms that Seekers drew", self.terms, "", column(self.redraw, None))
