@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from seekers_classifiers.embeddings import unit
+from seekers_classifiers.importing import load_sklearn
 from seekers_classifiers.serialization import unpack_pages
 
 Floats = NDArray[np.float32]
@@ -66,6 +67,7 @@ class Space:
 
         Without a `count`, it takes the number of clusters at which they stand apart best.
         """
+        load_sklearn()
         from sklearn.cluster import KMeans
         from sklearn.metrics import silhouette_score
 
@@ -87,6 +89,7 @@ class Space:
 
 def _reduced(rows: Any) -> Floats:
     """Reduces the rows to a few dimensions, where pages on one subject lie together even if they share few words."""
+    load_sklearn()
     from sklearn.decomposition import PCA
 
     dimensions = min(_DIMENSIONS, rows.shape[0] // LEAST_PAGES, rows.shape[1] - 1)

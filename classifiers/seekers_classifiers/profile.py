@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from seekers_classifiers import parameters
 from seekers_classifiers.columns import distinct, row_sums
+from seekers_classifiers.importing import load_sklearn
 from seekers_classifiers.words import BUCKETS
 
 Floats = NDArray[np.float32]
@@ -185,6 +186,7 @@ def corrected(
 
     `log_odds` are the profile's, with each page left out. Returns the new function and the profile's factor in it.
     """
+    load_sklearn()
     from scipy import sparse
     from sklearn.linear_model import LogisticRegression
 

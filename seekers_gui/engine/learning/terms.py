@@ -1,8 +1,8 @@
 """Draws the topic's terms from its description, examples and labels."""
 
-import importlib
 from collections.abc import Iterable
 
+from seekers_classifiers.importing import load_sklearn
 from seekers_classifiers.records import PageText
 from seekers_classifiers.terms import term_matcher, topic_terms
 from seekers_gui.core.records import Topic, TopicExample
@@ -39,4 +39,4 @@ def labelled_texts(db: Database) -> list[tuple[PageText, bool]]:
 
 def prepare_for_labels() -> None:
     """Loads scikit-learn, which would keep the first label waiting."""
-    importlib.import_module("sklearn.linear_model")
+    load_sklearn()
