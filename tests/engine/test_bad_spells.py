@@ -197,8 +197,11 @@ def test_a_short_page_is_believed_after_one_later_look(magazine, project_on):
 
 def test_a_healthy_site_is_asked_for_nothing_twice(site, project_on):
     magazine = Magazine(site, 40)
+    # A wiki gives an article under its other names too.
+    head = f'<link rel="canonical" href="{site.url("/Whale")}">'
+    magazine.urls += [site.page(path, "Whale", prose("whale", 300), head=head) for path in ("/Cetacean", "/Whale")]
     run(project_on(magazine.seed))
-    assert len(page_paths(site)) == 41
+    assert len(page_paths(site)) == 43
 
 
 def test_one_form_on_all_new_sites_is_taken_for_a_login(web, project_on, monkeypatch):

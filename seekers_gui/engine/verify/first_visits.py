@@ -75,7 +75,8 @@ class FirstVisitVerifier:
 
     async def verify(self, request: Request, download: Download) -> Verified:
         known, gist = request.known, gists.gist_of(download)
-        answer = KnownAnswer(known.id, known.url, download.rendering is not None, gist)
+        canonical = download.parsed.document.canonical if isinstance(download.parsed, ParsedPage) else ""
+        answer = KnownAnswer(known.id, known.url, download.rendering is not None, gist, canonical)
         host = self._recent.of(known.host)
         if _is_evidence(download, gist):
             self._recent.add(known.host, answer)
@@ -100,8 +101,7 @@ class FirstVisitVerifier:
         sharers, enough = host.alike(gist), _NOTICES + false_alarms
         if len(sharers) < enough or not _may_be_a_notice(gist):
             return False
-        # One page under several addresses mostly keeps its name, or is the home page.
-        if len({gists.name_of(one.url) for one in sharers if not gists.is_home(one.url)}) >= enough:
+        if len(_different_pages(sharers)) >= enough:
             return True
         if not gists.is_short(gist):
             return gist.kind == AnswerKind.REDIRECT
@@ -276,6 +276,16 @@ def _is_evidence(download: Download, gist: Gist) -> bool:
         return True
     is_scan = not page.characters and page.response.size > _BARE_TEXT and page.document.media_type != "text/html"
     return not (page.is_shell or is_scan or gist.kind == AnswerKind.SHELL)
+
+
+def _different_pages(sharers: list[KnownAnswer]) -> set[str]:
+    """Names the pages that some alike answers were asked for.
+
+    One page under several addresses mostly keeps its name, is the home page, or gives another of them as its canonical.
+    """
+    others = [one for one in sharers if not gists.is_home(one.url)]
+    asked = {one.url for one in others}
+    return {gists.name_of(one.canonical if one.canonical in asked else one.url) for one in others}
 
 
 def _has_had_its_attempts(download: Download) -> bool:

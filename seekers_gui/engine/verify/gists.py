@@ -37,6 +37,8 @@ class KnownAnswer(NamedTuple):
     url: str
     was_rendered: bool
     gist: Gist
+    canonical: str = ""
+    """The address that its page gives as its own."""
 
 
 def gist_of(download: Download) -> Gist:
