@@ -35,10 +35,11 @@ def register(verbs: Verbs) -> None:
     add_json(parser)
 
     more = "It cannot be undone, and what is erased is never fetched again."
-    parser = add_project_verb(verbs, "erase", _erase, "erase a page or a site from everything in the project", more)
+    parser = add_project_verb(verbs, "erase", _erase, "erase a page, a site or a writer from the project", more)
     target = parser.add_mutually_exclusive_group(required=True)
     target.add_argument("--page", metavar="URL", help="this page, with its copies")
     target.add_argument("--site", metavar="DOMAIN", help="this site, with its subdomains")
+    parser.add_argument("--writer", metavar="NAME", help="with --site, only this writer's posts on that site")
     parser.add_argument("--yes", action="store_true", help="do not ask first")
 
 
@@ -106,12 +107,20 @@ def _erase(project: OpenProject, options: Options) -> None:
     typed = options.site if site else options.page
     if site and "/" in typed.rpartition("://")[2].strip().rstrip("/"):
         raise UserError(f"{typed} is less than a site; give the domain alone, or use --page.")
-    plan = erasing.plan_erasure(project, typed, site=site)
+    if options.writer is None:
+        plan = erasing.plan_erasure(project, typed, site=site)
+    elif site:
+        plan = erasing.plan_writer_erasure(project, options.writer, typed)
+    else:
+        raise UserError("A writer is erased from a whole site; use --site in place of --page.")
     say(plan.sentence)
     for url in plan.urls if not site and len(plan.urls) > 1 else ():
         say(f"  {url}")
     if not options.yes and ask("Type “erase” to go ahead.") != "erase":
         raise UserError("Nothing was erased; add --yes to go ahead.")
     with progress_bar() as report:
-        erasing.erase(project, typed, site=site, report=report)
+        if options.writer is None:
+            erasing.erase(project, typed, site=site, report=report)
+        else:
+            erasing.erase_writer(project, options.writer, typed, report)
     say(f"Erased. {erasing.BEYOND_REACH}")

@@ -26,6 +26,8 @@ def register(verbs: Verbs) -> None:
         "in .xlsx or .csv, only these fields; a workbook then has links, a filter row and a sheet that explains them"
     )
     parser.add_argument("--columns", metavar="FIELD,FIELD", help=meaning)
+    parser.add_argument("--posts", action="store_true", help="in a table, a row for each post of a thread")
+    parser.add_argument("--pseudonyms", action="store_true", help="give the writers of posts lasting pseudonyms")
     add_filters(parser).add_argument("--search", default="", metavar="WORDS", help="only pages that this search finds")
 
     more = "Nothing is fetched, and snapshots and audits stay as they are. If it is stopped, run it again to go on."
@@ -37,7 +39,8 @@ def _export(project: OpenProject, options: Options) -> None:
     from seekers_gui.project.publish.exporting import Target, export
 
     columns = None if options.columns is None else tuple(options.columns.replace(",", " ").split())
-    target = Target(user_path(options.out), options.out.endswith(("/", os.sep)), options.by_site, columns)
+    as_folder = options.out.endswith(("/", os.sep))
+    target = Target(user_path(options.out), as_folder, options.by_site, columns, options.posts, options.pseudonyms)
     choice = filter_of(options, corpus=not options.all, search=options.search, as_of=options.as_of)
     with progress_bar() as report:
         exported = export(project, target, choice, report, options.snapshot)

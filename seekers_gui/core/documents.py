@@ -5,6 +5,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from seekers_gui.core.doubts import STAND_IN
+from seekers_gui.core.threads import Part
 
 
 class Fault(Enum):
@@ -62,6 +63,8 @@ class Flag(StrEnum):
     FORM = "form"
     VARIANT = "variant"
     """An old version of a page, a diff or a list of its changes, or an untranslated copy."""
+    RAW_MAIL = "raw-mail"
+    """A mailbox or a message as it was sent. It has no text, since the list's own pages show the same posts."""
     STAND_IN = STAND_IN
     """Its site gave it in a bad spell. The URL is queued again."""
 
@@ -111,6 +114,10 @@ class Document:
     """What readers have written below the text."""
     loose_lines: bytes | None = None
     """The hashes of the lines that are left out if its site repeats them. Only an HTML page has them."""
+    part: Part | None = None
+    """Its posts and its page number, if it is a thread's page or one of an article's."""
+    part_keys: tuple[str, ...] = ()
+    """Pages that share one of these belong to one document."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -111,6 +111,8 @@ class Page:
     """When its site sent it, if it came from an archive or a WARC file."""
     source: str = ""
     """The archive's address or the file's name. It is empty for the live web."""
+    is_later_page: bool = False
+    """Whether it continues the thread or article that `duplicate_of` begins, and so is no copy of that page."""
     llm_label: bool | None = None
     """A language model's answer, where no person has judged the page. It then decides in place of the score."""
 

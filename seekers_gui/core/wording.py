@@ -21,6 +21,7 @@ EXCLUSIONS = {
     "listing": ("A list of other pages", "it is a list of other pages"),
     "form": ("A form or a login", "it is a form or a login"),
     "variant": ("A variant of another page", "it is an old version, a diff or an untranslated copy of another page"),
+    "raw-mail": ("Raw mail", "it is a mailbox or a message as it was sent"),
     "no-text": ("Has no text", "it has no text"),
     "language": ("In an unwanted language", "its language is not wanted"),
     "opt-out": ("Opts out of text mining", "it opts out of text mining"),

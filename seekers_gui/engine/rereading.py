@@ -20,6 +20,7 @@ from seekers_gui.engine.pipeline.page_writer import PageWriter, hold_on_links
 from seekers_gui.engine.workers.parsing import ParsedPage, parse_page
 from seekers_gui.engine.workers.pool import Workers
 from seekers_gui.store import captures, fingerprints, pages, rereading
+from seekers_gui.store.corpus import erasing_writers
 from seekers_gui.store.corpus.erasing import BLANK_LINK
 from seekers_gui.store.crawl import links, urls
 from seekers_gui.store.folder import Folder
@@ -67,6 +68,9 @@ class Rereader:
         """
         db, held_by = self._db, None
         source, page = urls.get(db, stored.url_id), pages.get(db, stored.url_id)
+        reading = self._writer.without_erased_writers(source, reading)
+        if not reading.response.body:
+            erasing_writers.drop_bodies(db, [source.id])
         if not reading.document.is_index:
             if page is None or page.capture_id != stored.capture_id or page.flag == Flag.STAND_IN:
                 return
@@ -82,7 +86,6 @@ class Rereader:
         # The crawl may have known of opt-outs that this response does not tell.
         opt_outs = (*old.opt_outs.split(), *reading.document.opt_outs)
         page = replace(reading, document=replace(reading.document, opt_outs=opt_outs))
-        self._writer.duplicates.withdraw(old.id)
         with rereading.replacing_reading(db, old):
             match, _ = self._writer.add_page(source, page, old.score, old.visit_id, old.capture_id)
         # A page that the reader flags gets no hash, so this one was found to be its site's error page by a probe.

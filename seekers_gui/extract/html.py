@@ -1,5 +1,6 @@
 """Reads an HTML page. Nothing in it is run or fetched."""
 
+import dataclasses
 import itertools
 import re
 
@@ -19,6 +20,8 @@ from seekers_gui.extract.directives import Tags, directives_of
 from seekers_gui.extract.flags import PageSigns, flag_of, has_empty_frame
 from seekers_gui.extract.links import distinct, html_links, script_redirect, target_of
 from seekers_gui.extract.structure import structure_of
+from seekers_gui.extract.threads.paging import permalinks
+from seekers_gui.extract.threads.reading import ParsedHtml, with_part
 
 _REFRESH = re.compile(r"\s*([\d.]{1,9})\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
 _PROMPT_REFRESH_SECONDS = 1
@@ -30,7 +33,8 @@ def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document
     tree, tags, linked_data = source.tree, source.tags, source.linked_data
     base = _base_of(tree, response.url)
     title, headline = metadata.title_and_headline(source.title, tree, tags, linked_data, response.url)
-    selection = Selection(Outline(tree), kind_of(source, response.url), headline)
+    outline = Outline(tree)
+    selection = Selection(outline, kind_of(source, response.url), headline)
     main = main_text_of(source, selection, headline)
     text, visible = main.text, shown_text_of(source, selection)
     language = metadata.language_of(text, _declared_language(tree, tags, response))
@@ -45,7 +49,7 @@ def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document
     scripted = script_redirect(markup) if len(visible) < _SHORT_ARTICLE else []
     named = (target_of(reference, base) for reference in (*tags.get("citation_pdf_url", ()), *scripted))
     canonical = tree.css_first("link[rel~=canonical i][href]")
-    return Document(
+    document = Document(
         media_type="text/html",
         title=title,
         text=text,
@@ -66,12 +70,16 @@ def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document
         # That a list may go on by scrolling is a guess, which only a browser can bear out.
         truncated=loaded == "part" or bool(more_button),
         more_button=more_button,
-        # Last, since it spoils the tree.
-        links=distinct(
-            Link(link.url, link.anchor, link.context, link.kind, True) if directives.nofollow else link
-            for link in itertools.chain((Link(url) for url in (onward, *named) if url), html_links(tree, base, codec))
-        ),
     )
+    document = with_part(document, ParsedHtml(response.url, base, source, outline, selection.kind))
+    views = permalinks(tree, base) if document.part and document.part.posts else set()
+    # Last, since it spoils the tree.
+    links = distinct(
+        Link(link.url, link.anchor, link.context, link.kind, True) if directives.nofollow else link
+        for link in itertools.chain((Link(url) for url in (onward, *named) if url), html_links(tree, base, codec))
+        if link.url not in views
+    )
+    return dataclasses.replace(document, links=links)
 
 
 def _base_of(tree: LexborHTMLParser, url: str) -> str | None:

@@ -124,6 +124,7 @@ def title_and_headline(title: str, tree: LexborHTMLParser, tags: Tags, data: Lin
     The headline is the heading that the page's titles bear out, or else a title without the site's name.
     """
     sites = {_letters(name) for key in ("og:site_name", "application-name") for name in tags.get(key, ())}
+    sites |= {_letters(link.text()) for link in tree.css("a[href='/']")[:3]} - {""}
     host = host_of(url).removeprefix("www.") if url else ""
     sites |= {_letters(host), *map(_letters, host.split(".")[:-1])}
     stated = [*tags.get("citation_title", ()), *tags.get("og:title", ()), *data.stated("headline")[:1]]

@@ -20,6 +20,7 @@ from seekers_gui.extract.metadata import iso_date, language_of
 from seekers_gui.extract.sniffing import Format, sniff
 from seekers_gui.extract.structure import structure_of
 from seekers_gui.extract.text import first_line, one_line, tidy, within_limit
+from seekers_gui.extract.threads.mail import is_raw_mail
 
 _CANONICAL_HEADER = re.compile(r"""<([^<>]+)>[^,<]*\brel\s*=\s*["']?canonical""", re.IGNORECASE)
 _ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16le")
@@ -107,8 +108,7 @@ def _read_other(response: Response, kind: Format | None, max_bytes: int) -> Docu
         case None:
             return _read_by_plugin(processors.media_type_of(content_type), body, url)
         case Format.TEXT:
-            text = decode_text(body, content_type)
-            return indexes.read_text_sitemap(text) or read_plain_text(text)
+            return _read_text_file(decode_text(body, content_type), url)
         case Format.SITEMAP:
             return indexes.read_sitemap(body, url, content_type)
         case Format.RSS | Format.ATOM:
@@ -130,6 +130,13 @@ def _read_other(response: Response, kind: Format | None, max_bytes: int) -> Docu
     raise UnreadableError("the file is not a text document")
 
 
+def _read_text_file(text: str, url: str) -> Document:
+    # A user's own file has no address, and is read whatever it holds.
+    if url and is_raw_mail(text):
+        return Document("application/mbox", flag=Flag.RAW_MAIL)
+    return indexes.read_text_sitemap(text) or read_plain_text(text)
+
+
 def read_plain_text(text: str) -> Document:
     text = tidy(text)
     return within_limit(Document("text/plain", first_line(text), text, distinct(text_links(text))))
@@ -148,7 +155,7 @@ def _with_headers(document: Document, response: Response) -> Document:
         document,
         links=tuple(link._replace(nofollow=True) for link in links) if directives.nofollow else links,
         language=language_of(document.text, response.header("content-language")),
-        flag=Flag.NOINDEX if directives.noindex and not document.is_index else None,
+        flag=Flag.NOINDEX if directives.noindex and not document.is_index else document.flag,
         opt_outs=directives.opt_outs,
         tdm_reservation=directives.tdm_reservation,
         headline=document.title,

@@ -33,5 +33,26 @@ def stand_in(db: Database, url: str) -> int | None:
     return None if found is None else int(found)
 
 
+def remember_writer(db: Database, site: str, names: Iterable[str]) -> None:
+    """Notes a writer's names on a site. The empty name stands for the fact that the site has an erased writer."""
+    remember(db, ((_writer_key(site, name), 0) for name in ("", *names)))
+
+
+def has_writers(db: Database, site: str) -> bool:
+    return _is_remembered(db, _writer_key(site, ""))
+
+
+def is_writer(db: Database, site: str, name: str) -> bool:
+    return bool(name) and _is_remembered(db, _writer_key(site, name))
+
+
+def _writer_key(site: str, name: str) -> str:
+    return f"writer {site} {name.casefold()}"
+
+
+def _is_remembered(db: Database, key: str) -> bool:
+    return bool(db.value("SELECT 1 FROM erased WHERE digest = ?", (_digest(key),)))
+
+
 def _digest(key: str) -> bytes:
     return hashlib.sha256(key.encode()).digest()

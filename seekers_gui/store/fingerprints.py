@@ -33,7 +33,8 @@ _VISITS = f"""SELECT u.id, u.url,
     (SELECT anchor FROM links WHERE source_id = u.parent_id AND target_id = coalesce(r.id, u.id))
     FROM visits v CROSS JOIN urls u ON u.id = v.url_id LEFT JOIN pages p ON p.id = u.id
     LEFT JOIN urls r ON r.id = u.redirect_id LEFT JOIN pages rp ON rp.id = r.id
-    LEFT JOIN urls o ON o.id = p.duplicate_of LEFT JOIN fingerprints f ON f.id = u.id WHERE u.state != 'erased'"""
+    LEFT JOIN urls o ON o.id = p.duplicate_of AND p.place IS NULL
+    LEFT JOIN fingerprints f ON f.id = u.id WHERE u.state != 'erased'"""
 
 
 @dataclass(frozen=True, slots=True)

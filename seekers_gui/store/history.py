@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.history import Finding, Version
+from seekers_gui.store import parts
 from seekers_gui.store.database import Database
 from seekers_gui.store.pages import IN_CORPUS
 
@@ -59,7 +60,9 @@ def candidates(db: Database, ids: Iterable[int]) -> list[RevisitCandidate]:
 
 
 def corpus_weights(db: Database) -> dict[int, float]:
-    return dict(db.rows(f"SELECT id, worth FROM judged p WHERE {IN_CORPUS}"))
+    """Returns the worth of each page of the corpus. A thread's later pages have that of their first."""
+    weights: dict[int, float] = dict(db.rows(f"SELECT id, worth FROM judged p WHERE {IN_CORPUS}"))
+    return weights | {page_id: weights[first] for page_id, first in parts.later_pages(db, weights).items()}
 
 
 def changed_out_of_corpus(db: Database) -> list[int]:
@@ -101,7 +104,8 @@ def add_check(db: Database, url_id: int, at: float, finding: Finding, capture_id
     """Notes a revisit. Call it before the page is changed, since leaving the corpus by a change is news of it."""
     db.execute(
         f"""INSERT INTO checks (url_id, at, finding, capture_id, was_in_corpus) VALUES (:id, :at, :finding, :capture,
-            EXISTS (SELECT 1 FROM judged p WHERE id = :id AND {IN_CORPUS}))""",
+            EXISTS (SELECT 1 FROM judged p WHERE {IN_CORPUS}
+                AND id = (SELECT iif(place > 1, duplicate_of, id) FROM pages WHERE id = :id)))""",
         {"id": url_id, "at": at, "finding": finding, "capture": capture_id},
     )
     if finding != Finding.FAILED:
@@ -166,6 +170,7 @@ def turn_back(view: Database, at: float) -> None:
     for name in ("pages", "judged"):
         view.execute(f"CREATE TEMP VIEW {name} AS SELECT * FROM pages_then")
     view.execute(f"CREATE TEMP VIEW captures AS SELECT * FROM main.captures WHERE fetched_at < {float(at)}")
+    view.execute(f"CREATE TEMP VIEW texts AS SELECT * FROM main.texts WHERE coalesce(joined_at, 0) < {float(at)}")
 
 
 def _head(headers: str, fetched_at: float) -> Response:

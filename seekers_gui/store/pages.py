@@ -38,7 +38,8 @@ _SELECT = f"""
         p.visit_id, v.capture_id, v.fetched_at, u.depth, v.media_type, v.language, v.published, v.licence, p.flag,
         v.opt_outs, v.characters, p.gone_at, {HEADLINE}, v.author, v.id, p.unsure, v.truncated,
         u.seed_id IS u.id, (SELECT captured_at FROM captures WHERE id = v.capture_id),
-        coalesce((SELECT source FROM captures WHERE id = v.capture_id), ''), p.llm_label
+        coalesce((SELECT source FROM captures WHERE id = v.capture_id), ''),
+        (SELECT place > 1 FROM main.pages WHERE id = p.id), p.llm_label
     FROM judged p CROSS JOIN urls u ON u.id = p.id {VERSION}
 """
 _BATCH = 500
@@ -164,6 +165,7 @@ def _from_row(row: tuple[Any, ...]) -> Page:
     values = list(row)
     values[6:8] = None if row[6] is None else bool(row[6]), bool(row[7])
     values[25:28] = map(bool, row[25:28])
+    values[-2] = bool(row[-2])
     values[-1] = None if row[-1] is None else bool(row[-1])
     return Page(*values)
 

@@ -49,6 +49,7 @@ _TIDYING = (
     f"DELETE FROM visits WHERE url_id {_UNKNOWN} OR outcome = 'page' AND url_id {_GONE}",
     f"UPDATE urls SET state = 'queued', redirect_id = NULL WHERE redirect_id {_UNKNOWN}",
     f"DELETE FROM links WHERE source_id {_UNKNOWN} OR target_id {_UNKNOWN}",
+    f"DELETE FROM part_keys WHERE page_id {_GONE}",
     f"DELETE FROM fingerprints WHERE id {_GONE}",
     f"DELETE FROM evidence WHERE id {_GONE} AND page NOT NULL",
     f"DELETE FROM old_versions WHERE page_id {_GONE} OR version_id NOT IN (SELECT id FROM versions)",

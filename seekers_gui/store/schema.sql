@@ -189,7 +189,10 @@ CREATE TABLE texts (
     is_rough INTEGER NOT NULL DEFAULT 0,  -- a stopgap from format 1 or 2, which is replaced once; no other text changes
     loose_lines BLOB,  -- the CRC-32 of each line that is left out if its site repeats it
     text BLOB NOT NULL,
-    comments BLOB
+    comments BLOB,
+    part BLOB,  -- its posts and page numbers, as JSON in zstd, if it is of a thread or of an article in several pages
+    joined_at REAL,  -- NULL for the text of the capture itself
+    joined_from TEXT  -- the captures whose texts it joins, as JSON
 );
 CREATE INDEX texts_rough ON texts (capture_id) WHERE is_rough;
 CREATE INDEX texts_by_capture ON texts (capture_id);
@@ -229,6 +232,7 @@ CREATE TABLE pages (
     gone_at REAL,
     unsure INTEGER NOT NULL DEFAULT 0,  -- the user could not decide; it then has no label
     rule_id INTEGER,  -- the first rule that covers it; `excluded` is then 'rule', unless it has another reason
+    place INTEGER,  -- from 1, among the pages that make up its thread or article; NULL for a mere view of one
     original_id INTEGER AS (coalesce(duplicate_of, id))  -- the page that stands for its group of duplicates
 );
 CREATE INDEX pages_by_rule ON pages (rule_id) WHERE rule_id IS NOT NULL;
@@ -243,6 +247,7 @@ SELECT g.id AS original_id, (
     SELECT p.id FROM pages p CROSS JOIN urls u ON u.id = p.id CROSS JOIN versions v ON v.id = p.version_id
     WHERE p.id = g.id OR p.duplicate_of = g.id
     ORDER BY
+        p.place IS NOT 1,
         NOT EXISTS (
             SELECT 1 FROM resolved
             WHERE url_id = p.id AND variable = 'relevant' AND value = 'relevant' AND NOT inherited AND NOT by_model
@@ -275,12 +280,16 @@ SELECT
         excluded = '' AND coalesce(llm_label, score >= (SELECT CAST(value AS REAL) FROM state WHERE name = 'cutoff')),
         0
     ) AS relevant,
-    iif(duplicate_of IS NULL, coalesce(fixed_worth, score), 0) AS worth
+    CASE
+        WHEN duplicate_of IS NULL THEN coalesce(fixed_worth, score)
+        WHEN place > 1 THEN coalesce(fixed_worth, (SELECT score FROM pages first WHERE first.id = p.duplicate_of))
+        ELSE 0
+    END AS worth
 FROM (
     SELECT *, coalesce(
         label, iif(excluded IN ('', 'listing', 'noindex', 'opt-out') AND rule_id IS NULL, llm_label, 0)
     ) AS fixed_worth FROM pages
-);
+) p;
 
 -- With `bands`, the index of duplicates.
 CREATE TABLE fingerprints (
@@ -295,6 +304,10 @@ CREATE TABLE fingerprints (
     first_new_id INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE bands (band INTEGER NOT NULL, page_id INTEGER NOT NULL, PRIMARY KEY (band, page_id)) WITHOUT ROWID;
+
+-- Pages that share a key belong to one thread or article, and are put in one group of duplicates.
+CREATE TABLE part_keys (key INTEGER NOT NULL, page_id INTEGER NOT NULL, PRIMARY KEY (key, page_id)) WITHOUT ROWID;
+CREATE INDEX part_keys_by_page ON part_keys (page_id);
 
 -- What the models read of a page and its links. Made again from `link_texts` and the text when `space` changes.
 CREATE TABLE evidence (
@@ -632,6 +645,7 @@ CREATE TABLE audits (
 CREATE TABLE known_pages (url TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- What must never be fetched again, as the SHA-256 of a host's name or of an address without its scheme.
+-- An erased writer is the SHA-256 of a site and a name, with no URL.
 CREATE TABLE erased (digest BLOB PRIMARY KEY, url_id INTEGER NOT NULL) WITHOUT ROWID;
 CREATE INDEX erased_by_url ON erased (url_id);
 

@@ -55,7 +55,7 @@ DIALOGS: tuple[CatalogueEntry, ...] = (
     CatalogueEntry("changes", "&Changes…", "dialogs.changes:ChangesDialog", "Corpus", "Ctrl+Shift+C"),
     CatalogueEntry("subscriptions", "&Watched…", "dialogs.changes:SubscriptionsDialog", "Corpus"),
     CatalogueEntry("reread", "Read the pa&ges again…", "dialogs.reread:RereadDialog", "Corpus"),
-    CatalogueEntry("erase", "E&rase a page or a site…", "dialogs.erase:EraseDialog", "Corpus"),
+    CatalogueEntry("erase", "E&rase on request…", "dialogs.erase:EraseDialog", "Corpus"),
     CatalogueEntry("consent", "Consent", "dialogs.sharing:ConsentDialog"),
     CatalogueEntry("versions", "Versions", "dialogs.changes:VersionsDialog"),
 )

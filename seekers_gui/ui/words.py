@@ -44,7 +44,7 @@ def status(page: Page) -> tuple[str, str]:
     if page.unsure:
         return "? Unsure", "accent" if page.relevant and not page.duplicate_of else ""
     if page.duplicate_of:
-        return "Duplicate", ""
+        return "Later page" if page.is_later_page else "Duplicate", ""
     if page.excluded:
         return "Left out", ""
     return ("In corpus", "accent") if page.relevant else ("Off topic", "")

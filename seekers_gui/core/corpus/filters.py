@@ -19,7 +19,7 @@ REASONS = {
     "below-cutoff": "Scores below the cut-off",
     "labelled-irrelevant": "Labelled irrelevant",
     "llm-irrelevant": "Rejected by the language model",
-    "duplicate": "A duplicate",
+    "duplicate": "A duplicate, or a document's later page",
     **{code: heading for code, (heading, _) in EXCLUSIONS.items()},
 }
 """Why a fetched page is not in the corpus."""

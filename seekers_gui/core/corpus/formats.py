@@ -18,6 +18,14 @@ class ExportFormat:
     is_graph: bool = False
 
     @property
+    def is_table(self) -> bool:
+        return self.key in ("xlsx", "csv", "jsonl", "parquet")
+
+    @property
+    def is_archive(self) -> bool:
+        return self.key in ("warc", "wacz")
+
+    @property
     def has_columns(self) -> bool:
         return self.key in ("xlsx", "csv")
 

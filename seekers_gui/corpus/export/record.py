@@ -16,8 +16,9 @@ from seekers_gui.core.documents import MainText
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.records import Page
+from seekers_gui.core.threads import Part
 from seekers_gui.core.wording import count_words
-from seekers_gui.store import pages
+from seekers_gui.store import pages, parts
 from seekers_gui.store.corpus import coding, exports
 from seekers_gui.store.database import Database
 
@@ -31,6 +32,7 @@ class _Source(NamedTuple):
     path: tuple[str, ...]
     original: str | None
     coding: Coding
+    part: Part
 
 
 def _field(get: Callable[[_Source], object], meaning: str) -> Any:
@@ -65,10 +67,11 @@ class Record:
         lambda s: s.page.excluded or None,
         "Why it stays out whatever its score, unless you label it: `needs-javascript`, `consent-wall`, `paywall`, "
         "`challenge`, `parked`, `keyword-stuffed`, `soft-404`, `stand-in`, `noindex`, `listing`, `form`, "
-        "`variant`, `no-text`, `language`, `opt-out`, or `rule` for one of your rules",
+        "`variant`, `raw-mail`, `no-text`, `language`, `opt-out`, or `rule` for one of your rules",
     )
     duplicate_of: str | None = _field(
-        lambda s: s.original, "The `url` of the page that stands for this one. Always null in the corpus"
+        lambda s: s.original,
+        "The `url` of the page that stands for this one, or that it continues. Always null in the corpus",
     )
     site: str = _field(lambda s: s.page.site, "The registrable domain, such as `example.co.uk`")
     language: str | None = _field(lambda s: s.page.language or None, "A primary language code, such as `de`")
@@ -123,10 +126,19 @@ class Record:
     )
     unsure: bool = _field(lambda s: s.page.unsure, "Whether you marked it as unsure. It then has no `label`")
     truncated: bool = _field(
-        lambda s: s.page.truncated,
+        lambda s: s.page.truncated or bool(s.part.missing_pages),
         "Whether a part of `text` or `comments` is missing, since it passed a [limit](reading.md#limits) or a page of "
         "its PDF cannot be read, or it [goes on by script](javascript.md#lists-that-go-on) beyond what was loaded. "
-        "In `.xlsx`, also whether it was cut to fit its cell",
+        "It is also set with `missing_pages`. In `.xlsx`, also whether it was cut to fit its cell",
+    )
+    posts: int = _field(lambda s: len(s.part.posts), "The number of posts in `text`, if it is a [thread](threads.md)")
+    joined_pages: tuple[str, ...] = _field(
+        lambda s: tuple(parts.joined_pages(s.db, s.page.capture_id)),
+        "The URLs of the pages whose texts make up `text`, if it is a thread or an article in several pages",
+    )
+    missing_pages: str | None = _field(
+        lambda s: " ".join(map(str, s.part.missing_pages)) or None,
+        "The numbers of its pages that `text` lacks, as `2 5`",
     )
     llm_label: str | None = _field(
         lambda s: _LABELS[s.page.llm_label],
@@ -178,7 +190,8 @@ class RecordMaker:
     def record(self, page: Page, main: MainText) -> Record:
         original = self._step(page.duplicate_of) if page.duplicate_of else None
         coded = self._codings.get(page.id, Coding())
-        source = _Source(self._db, page, main, self._path(page.id), original[0] if original else None, coded)
+        part = parts.of_capture(self._db, page.capture_id) or Part()
+        source = _Source(self._db, page, main, self._path(page.id), original[0] if original else None, coded, part)
         return Record(**{name: field.get(source) for name, field in FIELDS.items()})
 
     def _path(self, url_id: int | None) -> tuple[str, ...]:

@@ -62,6 +62,8 @@ def write_warc(job: ExportJob) -> None:
 def archive(job: ExportJob, file: IO[bytes]) -> Iterator[Archived]:
     """Writes each page after the redirects that lead to it, and yields each response once it is written."""
     warc = _Warc(file, job.title)
+    written: set[str] = set()
+    later_pages: list[str] = []
     for record in job.records:
         capture_id = exports.capture_of(job.db, record.url, record.content_sha256)
         if capture_id is None:
@@ -69,15 +71,21 @@ def archive(job: ExportJob, file: IO[bytes]) -> Iterator[Archived]:
         warc.begin(record.fetched_at)
         for hop_id in exports.redirects_to(job.db, record.url):
             yield warc.add(captures.response(job.db, hop_id), None)
-        yield from _history(job, warc, record, capture_id)
+        yield from _history(job, warc, record.url, record, capture_id)
+        written.add(record.url)
+        later_pages += record.joined_pages[1:]
+    # A thread's later pages have records of their own only in an export of all pages.
+    for url in later_pages:
+        if url not in written:
+            yield from _history(job, warc, url, None, 0)
     warc.begin(_NO_DATE)
 
 
-def _history(job: ExportJob, warc: "_Warc", record: Record, current_id: int) -> Iterator[Archived]:
+def _history(job: ExportJob, warc: "_Warc", url: str, record: Record | None, current_id: int) -> Iterator[Archived]:
     """Every capture of a page. One that brought nothing new refers to the one that it confirms."""
     by_body: dict[bytes, Archived] = {}
     latest = None
-    for capture_id, sha256 in exports.captures_of(job.db, record.url):
+    for capture_id, sha256 in exports.captures_of(job.db, url):
         response = captures.response(job.db, capture_id)
         whole = response.status < 300
         same = None

@@ -29,6 +29,7 @@ class Learner:
 
     def __init__(self, folder: Folder, embedding: EmbeddingModel, trained: Trained, scheduler: Scheduler) -> None:
         self.pages = pages.count(folder.db, PageFilter())
+        self.featuriser = embedding.featuriser
         self.space = embedding.featuriser.space
         self.order_is_stale = False
         """Whether the queues should be ranked again, although the models are as they were."""

@@ -1,6 +1,7 @@
 """The policy of a crawl: each result ends a URL's first visit."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from seekers_classifiers.records import FetchedPage
 from seekers_gui.core.documents import Link, LinkKind
@@ -57,7 +58,7 @@ class Discovery:
         self._mapped_origins: set[str] = set()
 
     async def examine(self, parsed: Parsed) -> Parsed:
-        return parsed
+        return replace(parsed, page=self._writer.without_erased_writers(parsed.known, parsed.page))
 
     def store(self, result: Result | Observation, score: float | None) -> Stored:
         known, refilter = result.known, Refilter()
@@ -80,7 +81,7 @@ class Discovery:
                 doubts.remove(self._db, url_ids)
             case Refuted(_, url_ids):
                 stand_ins = retracting.with_copies(self._db, url_ids, known.host)
-                retracted = retracting.retract(self._db, stand_ins, self._writer.duplicates.withdraw)
+                retracted = retracting.retract(self._db, stand_ins, self._writer.withdraw)
                 refilter = Refilter(retracted) + self._traps.forget(known.host, retracted)
                 return Stored(known, refilter=refilter, has_changed_other_pages=bool(retracted))
             case Probed(_, fingerprint):

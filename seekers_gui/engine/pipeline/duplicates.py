@@ -17,7 +17,7 @@ from seekers_gui.extract.fingerprints import (
 from seekers_gui.extract.fingerprints import fingerprint as fingerprint_of
 from seekers_gui.frontier.traps import shapes
 from seekers_gui.frontier.traps.novelty import mostly_shared
-from seekers_gui.store import captures, fingerprints, pages
+from seekers_gui.store import captures, fingerprints, pages, parts
 from seekers_gui.store.crawl import urls
 from seekers_gui.store.database import Database
 from seekers_gui.store.fingerprints import PossibleOriginal
@@ -81,7 +81,7 @@ class Duplicates:
         db = self._db
         # Only one of several exact copies is in the index, so another takes its place there.
         heir = pages.get(db, fingerprints.exact_copy(db, page_id) or 0)
-        if heir and (same := fingerprint_of(captures.text(db, heir.capture_id))):
+        if heir and (same := fingerprint_of(parts.own_text(db, heir.capture_id))):
             fingerprints.index(db, heir.id, same.bands)
         fingerprints.withdraw(db, page_id)
 
@@ -109,7 +109,7 @@ class Duplicates:
         stored = None if is_exact or host_of(other.url) != host_of(known.url) else pages.get(self._db, other.id)
         if stored is None or not differ_in_wording(stored.headline, page.document.headline):
             return False
-        return have_own_sentences(captures.text(self._db, stored.capture_id), captures.unpack_text(page.text))
+        return have_own_sentences(parts.own_text(self._db, stored.capture_id), captures.unpack_text(page.text))
 
     def _other_editions(self, known: KnownUrl, page: ParsedPage) -> list[tuple[PossibleOriginal, int]]:
         """Finds the same page in other versions and languages of a manual, where it says much the same.

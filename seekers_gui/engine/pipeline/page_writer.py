@@ -1,5 +1,6 @@
 """The stages that discovery and refresh share: a page's row, its place among duplicates, and its links."""
 
+import time
 from collections.abc import Callable, Sequence
 
 from seekers_gui.core.documents import Flag, Link
@@ -11,10 +12,12 @@ from seekers_gui.engine.learning.learner import Learner
 from seekers_gui.engine.learning.left_out import LeftOutThemes
 from seekers_gui.engine.messages import FoundLinks
 from seekers_gui.engine.pipeline.duplicates import Duplicates, Match, usable_fingerprint
+from seekers_gui.engine.pipeline.erased_writers import without_erased_writers
+from seekers_gui.engine.pipeline.joining import Joiner
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
 from seekers_gui.engine.traps import TrapStage
 from seekers_gui.engine.workers.parsing import ParsedPage
-from seekers_gui.store import captures, fingerprints, history, pages, rules
+from seekers_gui.store import captures, fingerprints, history, pages, parts, rules
 from seekers_gui.store.crawl import links, urls
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import evidence, themes
@@ -37,13 +40,15 @@ class PageWriter:
         self._traps = traps
         self._learner = learner
         self._settings = settings
+        self._joiner = Joiner(db, learner)
         self._left_out = LeftOutThemes(db)
 
     def add_page(
         self, known: KnownUrl, page: ParsedPage, score: float, visit_id: int, capture_id: int
     ) -> tuple[Match, FoundLinks]:
         """Stores a page, or a new version of one. Returns its duplicate, and its canonical address as a link."""
-        document = page.document
+        document, at = page.document, page.response.head.fetched_at
+        former_fellows = self._leave_group(known.id)
         canonical = FoundLinks()
         if document.canonical not in ("", known.url):
             canonical = self.add_urls(known, [Link(document.canonical)])
@@ -52,7 +57,7 @@ class PageWriter:
             id=known.id,
             visit_id=visit_id,
             capture_id=capture_id,
-            fetched_at=page.response.head.fetched_at,
+            fetched_at=at,
             site=site_of(host_of(known.url)),
             title=document.title,
             headline=document.headline,
@@ -73,10 +78,31 @@ class PageWriter:
         pages.add(self._db, row, self._settings())
         captures.add_text(self._db, capture_id, page.text, page.comments, document.loose_lines)
         match = self.place(known, page, canonical_id)
+        if document.part:
+            self._joiner.add(known.id, capture_id, document.part, document.part_keys, at)
+        for fellow_id in former_fellows:
+            if not document.part or not parts.are_together(self._db, fellow_id, known.id):
+                self._joiner.join(fellow_id, at)
         if page.features and (member := self._left_out.among({known.id: page.features})):
             themes.add_newcomers(self._db, member)
         rules.apply(self._db, [known.id])
         return match, canonical
+
+    def withdraw(self, page_id: int) -> None:
+        """Takes a page whose text has proved wrong out of its group of duplicates, and out of its document."""
+        for fellow_id in self._leave_group(page_id):
+            self._joiner.join(fellow_id, time.time())
+
+    def without_erased_writers(self, known: KnownUrl, page: ParsedPage) -> ParsedPage:
+        return without_erased_writers(self._db, self._learner.featuriser, known.url, page)
+
+    def _leave_group(self, page_id: int) -> list[int]:
+        """Takes a stored page out of its group, and returns another page of its document if there is one."""
+        if not pages.exists(self._db, page_id):
+            return []
+        fellows = parts.withdraw(self._db, page_id)
+        self.duplicates.withdraw(page_id)
+        return fellows
 
     def place(self, known: KnownUrl, page: ParsedPage, canonical_id: int | None) -> Match:
         """Gives a stored page its fingerprint, and groups it with its duplicates."""
@@ -93,6 +119,7 @@ class PageWriter:
             flag = page.document.flag or ""
         if (opt_outs, flag) != (stored.opt_outs, stored.flag):
             pages.set_directives(self._db, stored, opt_outs, flag, self._settings())
+            self._joiner.join(stored.id, page.response.head.fetched_at)
 
     def add_links(self, source: KnownUrl, page: ParsedPage, held_by: Hold | None = None) -> FoundLinks:
         """Stores a page's links, with what the models read of them and of the page."""
@@ -108,7 +135,10 @@ class PageWriter:
         pairs = list(zip(targets, own, strict=True))
         if dates := [(target, link.modified) for target, link in pairs if link.modified]:
             history.save_sitemap_dates(db, dates)
-        evidence.add(db, source.id, self._learner.space, page.features, page.link_features, targets, page.link_texts)
+        features = page.features
+        if page.document.part and parts.is_joined(db, source.id):
+            features = self._joiner.features_of(source.id)
+        evidence.add(db, source.id, self._learner.space, features, page.link_features, targets, page.link_texts)
         texts = [(target, link.anchor, page.document.title) for target, link in pairs]
         return FoundLinks(targets, new_urls, found.freed, texts)
 

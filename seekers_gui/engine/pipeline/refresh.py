@@ -10,6 +10,7 @@ from seekers_gui.core.history import Finding
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import UrlState
+from seekers_gui.core.threads import Part
 from seekers_gui.engine.messages import (
     Failed,
     FoundLinks,
@@ -34,7 +35,7 @@ from seekers_gui.extract.directives import directives_of
 from seekers_gui.frontier import freshness
 from seekers_gui.frontier.politeness import DAY
 from seekers_gui.net import caching
-from seekers_gui.store import captures, fingerprints, history, pages
+from seekers_gui.store import captures, fingerprints, history, pages, parts
 from seekers_gui.store.captures import PackedResponse
 from seekers_gui.store.corpus import snapshots
 from seekers_gui.store.crawl import doubts, links, urls
@@ -64,10 +65,13 @@ class Refresh:
 
     async def examine(self, parsed: Parsed) -> Parsed:
         db = self._db
+        parsed = replace(parsed, page=self._writer.without_erased_writers(parsed.known, parsed.page))
         stored = pages.get(db, self._revisits[parsed.known.id].url_id)
         if stored is None:
             return parsed
-        before, after = captures.text(db, stored.capture_id), captures.unpack_text(parsed.page.text)
+        if _has_grown(parts.own_part(db, stored.capture_id), parsed.page.document.part):
+            return replace(parsed, has_changed=True)
+        before, after = parts.own_text(db, stored.capture_id), captures.unpack_text(parsed.page.text)
         if before == after:
             return parsed
         old_response = captures.to_read(db, stored.capture_id)
@@ -130,7 +134,6 @@ class Refresh:
         if stored and score is not None and parsed.has_changed:
             history.retire_version(db, source.id, page.response.head.fetched_at)
             capture_id = self._note_check(known, Finding.CHANGED, page.response)
-            self._writer.duplicates.withdraw(source.id)
             _, canonical = self._writer.add_page(source, page, score, stored.visit_id, capture_id)
             return Stored(known, Finding.CHANGED, links=canonical + self._add_links(source, page)[0])
         if stored:
@@ -180,6 +183,11 @@ class Refresh:
             if doubt and (doubt.of_revisit or finding == Finding.CHANGED):
                 doubts.remove(db, [url_id])
         return capture_id or 0
+
+
+def _has_grown(before: Part | None, after: Part | None) -> bool:
+    """Tells whether a thread has more posts or pages. That is a change, however few its words."""
+    return bool(before and after and (len(after.posts) > len(before.posts) or after.last > before.last))
 
 
 def _has_changed(before: str, after: str, old_response: Response, max_bytes: int) -> bool:

@@ -113,7 +113,8 @@ class Outline:
     crawled page passes through here, so the common cases come first and make few calls.
     """
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
+    def __init__(self, tree: LexborHTMLParser, *, joins_rows: bool = True) -> None:
+        self._joins_rows = joins_rows
         # A page of frames has no body.
         root = Box(tree.body or tree.create_node("body"), "body")
         self.lines: list[Line] = []
@@ -199,7 +200,7 @@ class Outline:
             self._break_line()
             if self._data_row is None:
                 self._blocks.append(box)
-                if tag == "tr" and is_row_of_data(node):
+                if tag == "tr" and self._joins_rows and is_row_of_data(node):
                     self._data_row = box
                     self._columns.start_row(parent.node.mem_id)
         elif tag == "a":

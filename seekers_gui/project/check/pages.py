@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 from seekers_gui.core.corpus.coding import Coding
 from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.records import Page, PathStep
+from seekers_gui.core.threads import Part
 from seekers_gui.core.wording import count_words
 from seekers_gui.project.check import labelling, reading
 from seekers_gui.project.check.llm import llm_answer_on
 from seekers_gui.project.project import OpenProject
-from seekers_gui.store import history, pages
+from seekers_gui.store import history, pages, parts
 from seekers_gui.store.corpus import coding, listing
 from seekers_gui.store.corpus.listing import Order as Order
 from seekers_gui.store.corpus.listing import Place
@@ -113,6 +114,7 @@ class ReadablePage:
     versions: int = 1
     llm_answer: str = ""
     """What a language model has said of it, as a sentence."""
+    missing_pages: Sequence[int] = ()
 
 
 def pages_by_id(project: OpenProject, ids: Iterable[int]) -> list[Page]:
@@ -125,7 +127,10 @@ def read_page(project: OpenProject, page_id: int) -> ReadablePage | None:
         return None
     text = reading.text_of(project, page).text
     versions = len(history.versions(db, page_id))
-    return ReadablePage(page, text, links.path_to(db, page_id), versions, llm_answer_on(project, page_id))
+    part = parts.of_capture(db, page.capture_id) or Part()
+    return ReadablePage(
+        page, text, links.path_to(db, page_id), versions, llm_answer_on(project, page_id), part.missing_pages
+    )
 
 
 def explain_score(project: OpenProject, page: Page) -> "ScoreExplanation":

@@ -11,7 +11,7 @@ from seekers_gui.core.history import Change, Subscription, Version, WatchKind
 from seekers_gui.project.check.reading import page_at
 from seekers_gui.project.project import OpenProject
 from seekers_gui.project.upkeep.rough_texts import replace_rough_texts
-from seekers_gui.store import captures, history
+from seekers_gui.store import history, parts
 from seekers_gui.store.corpus import subscriptions
 from seekers_gui.store.corpus.subscriptions import Mark
 from seekers_resources.scripts import MATCHED_BY_CHARACTER
@@ -87,7 +87,7 @@ def differences(project: OpenProject, before: Version | None, after: Version) ->
     """The text of `after`, with what it has added to `before` and removed from it."""
     ids = [(before or after).capture_id, after.capture_id]
     replace_rough_texts(project, ids)
-    old, new = (captures.text(project.db, one) for one in ids)
+    old, new = (parts.own_text(project.db, one) for one in ids)
     return compared(old, new)
 
 

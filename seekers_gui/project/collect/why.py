@@ -79,7 +79,9 @@ def _about_page(project: OpenProject, page: Page) -> list[str]:
         sentences.append(f"It is left out because {EXCLUSIONS[page.excluded][1]}.")
     elif page.llm_label is not None:
         sentences.append(llm_answer_on(project, page.id))
-    if page.duplicate_of:
+    if page.duplicate_of and page.is_later_page:
+        sentences.append(f"It is a later page of {urls.get(project.db, page.duplicate_of).url}, which has its text.")
+    elif page.duplicate_of:
         sentences.append(f"It is a duplicate of {urls.get(project.db, page.duplicate_of).url}.")
     elif page.relevant:
         sentences.append("It is in the corpus.")

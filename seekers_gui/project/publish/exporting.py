@@ -1,6 +1,7 @@
 """Exporting pages."""
 
 import hashlib
+import secrets
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,16 +14,22 @@ from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.wording import counted
 from seekers_gui.corpus.export import graphs, ris, rows, wacz, warc
 from seekers_gui.corpus.export.places import check_place, making_folder
+from seekers_gui.corpus.export.posts import Posts, write_posts
 from seekers_gui.corpus.export.record import FIELDS, ExportJob, Record
 from seekers_gui.corpus.export.text import encodable
 from seekers_gui.project.project import OpenProject
 from seekers_gui.project.publish.records import ChosenRecords, prepare, prepare_search, selecting
 from seekers_gui.project.publish.snapshots import snapshot_named
+from seekers_gui.store import state
 from seekers_gui.store.corpus import exports, snapshots
 from seekers_gui.store.database import WriteError
 from seekers_gui.store.files import replacing
 
 _REPORT_EVERY = 20
+_BEYOND_PSEUDONYMS = (
+    "The writers of posts have pseudonyms. Other names stay, and the address or the words of a post can still lead to "
+    "its writer."
+)
 _WRITERS = {
     "jsonl": rows.write_jsonl,
     "csv": rows.write_csv,
@@ -48,6 +55,9 @@ class Target:
     by_site: bool = False
     columns: tuple[str, ...] | None = None
     """Makes a table for people to read, of these fields. None gives all, and nothing else."""
+    posts: bool = False
+    """Whether to write a row for each post, and not for each page."""
+    pseudonyms: bool = False
 
     @property
     def format(self) -> ExportFormat:
@@ -77,6 +87,14 @@ def field_meanings() -> dict[str, str]:
 def check_target(project: OpenProject, target: Target) -> None:
     if target.by_site and not target.format.is_graph:
         raise UserError("Only a graph can be exported by site; use the ending .gexf or .graphml.", "out")
+    if target.posts and not target.format.is_table:
+        raise UserError("Posts are exported as a table; use the ending .xlsx, .csv, .jsonl or .parquet.", "out")
+    if target.posts and target.columns is not None:
+        raise UserError("A table of posts has columns of its own; leave out the columns or the posts.", "columns")
+    if target.pseudonyms and target.format.is_archive:
+        raise UserError(
+            "An archive holds the pages as they came, so it cannot have pseudonyms; use another format.", "out"
+        )
     if target.columns is not None:
         if not target.format.has_columns:
             raise UserError("Only a table has columns to choose; use the ending .xlsx or .csv.", "out")
@@ -104,15 +122,23 @@ def write(
     """Writes any records in any format, and logs that. `what` says in words which pages they are."""
     check_target(project, target)
     kind = target.format
+    posts = Posts(selection.db, _pseudonym_key(project) if target.pseudonyms else "")
     with (making_folder if kind is FOLDER else replacing)(target.path) as draft:
         notes: list[str] = []
         records, columns = _reported(selection, report, notes), tuple(dict.fromkeys(target.columns or ()))
+        if target.pseudonyms:
+            records = map(posts.with_pseudonyms, records)
+            notes.append(_BEYOND_PSEUDONYMS)
         job = ExportJob(records, draft, selection.db, project.name, target.by_site, report, columns, what, notes)
-        _WRITERS[kind.key](job)
+        if target.posts:
+            write_posts(job, posts, kind.key)
+        else:
+            _WRITERS[kind.key](job)
         with (draft / rows.CONTENTS if kind is FOLDER else draft).open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         report("Finishing", 0, 0)
     name, what = encodable(target.path.name), encodable(what) + ", by site" * target.by_site
+    what += ", by post" * target.posts + ", with pseudonyms" * target.pseudonyms
     membership = snapshots.frame_of(selection.db).membership
     try:
         exports.log(
@@ -123,14 +149,30 @@ def write(
     return Exported(selection.count, sha256, job.notes)
 
 
+def _pseudonym_key(project: OpenProject) -> str:
+    """Returns the project's secret from which pseudonyms are made. Without one, anyone could try a list of names."""
+    if not state.get(project.db, "pseudonym_key"):
+        with project.db.transaction(durable=True):
+            state.put(project.db, "pseudonym_key", state.get(project.db, "pseudonym_key") or secrets.token_hex())
+    return str(state.get(project.db, "pseudonym_key"))
+
+
 def _reported(selection: ChosenRecords, report: Report, notes: list[str]) -> Iterator[Record]:
     """Yields the records, reports the progress, and at the end notes how many texts are not whole."""
-    truncated = 0
+    truncated = incomplete = 0
     for done, record in enumerate(selection.records):
         if done % _REPORT_EVERY == 0:
             report("Writing the pages", done, selection.count)
-        truncated += record.truncated
+        if not record.missing_pages:
+            truncated += record.truncated
+        elif not record.duplicate_of:
+            incomplete += 1
         yield record
+    if incomplete:
+        notes.append(
+            f"Pages are missing from {counted(incomplete, 'document')}. The field “missing_pages” says which, and a "
+            "further crawl may fetch them."
+        )
     if truncated:
         notes.append(
             f"The text of {counted(truncated, 'page')} was cut at a limit of reading. The field “truncated” marks "

@@ -1,4 +1,4 @@
-"""Erasing a page or a site from everything in the project, as a data subject may ask."""
+"""Erasing a page, a site or a writer from everything in the project, as a data subject may ask."""
 
 import contextlib
 import dataclasses
@@ -10,11 +10,13 @@ from filelock import Timeout
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
 from seekers_gui.core.urls import host_of, site_of
+from seekers_gui.core.wording import counted
 from seekers_gui.project.collect.topic import draw_terms, draw_with_labels, says_enough, topic_of
 from seekers_gui.project.project import OpenProject
-from seekers_gui.store import backup, erased
-from seekers_gui.store.corpus import erasing, snapshots
+from seekers_gui.store import backup, erased, pages
+from seekers_gui.store.corpus import erasing, erasing_writers, snapshots
 from seekers_gui.store.corpus.erasing import Reach
+from seekers_gui.store.corpus.erasing_writers import Writer
 from seekers_gui.store.files import replacing
 from seekers_gui.store.learning import examples, labels
 
@@ -35,16 +37,24 @@ class Erasure:
     examples: int
     snapshots: list[str]
     """Those that lose a page."""
+    posts: int = 0
+    """If a writer is erased, the number of their posts. The URLs are then those of the pages that have one."""
 
     @property
     def sentence(self) -> str:
         if not self.urls:
             return f"{self.name} has been erased already; only the clearing up is done again."
+        frozen = ""
+        if self.snapshots:
+            frozen = f" These snapshots will no longer export the same: {', '.join(self.snapshots)}."
+        if self.posts:
+            return (
+                f"{self.name} will be erased for good, also from later crawls: {counted(self.posts, 'post')} on "
+                f"{counted(len(self.urls), 'page')}, the quotes of them, and the profile. The other posts stay, but "
+                f"these pages can no longer be archived or read again.{frozen}"
+            )
         counts = {"Fetched pages": self.pages, "addresses": len(self.urls), "examples of the topic": self.examples}
         taken = "; ".join(f"{noun}: {count:,}" for noun, count in counts.items() if count or noun == "Fetched pages")
-        frozen = (
-            f" These snapshots will no longer export the same: {', '.join(self.snapshots)}." if self.snapshots else ""
-        )
         return f"{self.name} will be erased for good, and never fetched again. {taken}.{frozen}"
 
 
@@ -54,12 +64,7 @@ def plan_erasure(project: OpenProject, typed: str, *, site: bool) -> Erasure:
 
 
 def erase(project: OpenProject, typed: str, *, site: bool, report: Report = no_report) -> Erasure:
-    from seekers_gui.project.check.learning import catch_up
-
-    if project.is_crawling():
-        raise UserError("Nothing can be erased while the crawl runs; stop it first.")
-    report("Erasing", 0, 0)
-    with _no_training(project), project.folder.config_lock(), project.db.transaction(durable=True):
+    with _erasing(project, report):
         erasure, reach, example_ids = _plan(project, typed, site)
         if reach.urls:
             # First, since after the commit nothing says what to look for.
@@ -67,13 +72,71 @@ def erase(project: OpenProject, typed: str, *, site: bool, report: Report = no_r
             _drop_saved_work(project)
             has_taught = bool(example_ids) or labels.ever_given(project.db, reach.urls)
             erasing.erase(project.db, reach, example_ids)
-            if has_taught and (topic := topic_of(project)).renews_terms:
-                # A term may be a name that was drawn from it.
-                given = [entry for entry in examples.every(project.db) if not entry.from_label]
-                kept = [*draw_terms(topic, given), *draw_with_labels(project, topic, given)]
-                snapshots.keep_drawn_terms(project.db, kept)
-                drawn = tuple(term for term in topic.drawn_terms if term in kept)
-                project.folder.config.write_topic(dataclasses.replace(topic, drawn_terms=drawn))
+            if has_taught:
+                _forget_drawn_terms(project)
+    return erasure
+
+
+def plan_writer_erasure(project: OpenProject, name: str, typed_site: str) -> Erasure:
+    """Says what erasing a writer would take. A name stands for one person only within its site."""
+    return _plan_writer(project, name, typed_site)[0]
+
+
+def erase_writer(project: OpenProject, name: str, typed_site: str, report: Report = no_report) -> Erasure:
+    with _erasing(project, report):
+        erasure, writer = _plan_writer(project, name, typed_site)
+        if writer.names:
+            _drop_saved_work(project)
+            has_taught = labels.ever_given(project.db, writer.page_ids)
+            profile = erasing_writers.profile_of(project.db, writer)
+            erasing_writers.erase(project.db, writer)
+            if profile.urls:
+                _clear_logs(project, profile)
+                erasing.erase(project.db, profile, [])
+            pages.apply_exclusions(project.db, project.settings())
+            if has_taught:
+                _forget_drawn_terms(project)
+    return erasure
+
+
+def _plan_writer(project: OpenProject, name: str, typed_site: str) -> tuple[Erasure, Writer]:
+    db, name = project.db, " ".join(name.encode(errors="replace").decode().split())
+    if not name:
+        raise UserError("Give the writer's name, as it stands above their posts.", "writer")
+    site = site_of(host_of(_typed_url(typed_site, site=True)))
+    writer = erasing_writers.find(db, site, name)
+    if not writer.names and not erased.is_writer(db, site, name):
+        raise UserError(
+            f"The project has no post by {name} on {site}; check the spelling. If an earlier release fetched the "
+            "pages, read them again first.",
+            "writer",
+        )
+    threads = erasing_writers.pages_of(db, writer)
+    frozen = erasing.snapshots_holding(db, threads)
+    return Erasure(f"{name} on {site}", sorted(threads.urls.values()), 0, 0, frozen, len(writer.words)), writer
+
+
+def _forget_drawn_terms(project: OpenProject) -> None:
+    """Drops the terms that what is left no longer bears out, since one may be an erased name."""
+    topic = topic_of(project)
+    if topic.renews_terms:
+        given = [entry for entry in examples.every(project.db) if not entry.from_label]
+        kept = [*draw_terms(topic, given), *draw_with_labels(project, topic, given)]
+        snapshots.keep_drawn_terms(project.db, kept)
+        drawn = tuple(term for term in topic.drawn_terms if term in kept)
+        project.folder.config.write_topic(dataclasses.replace(topic, drawn_terms=drawn))
+
+
+@contextlib.contextmanager
+def _erasing(project: OpenProject, report: Report) -> Iterator[None]:
+    """Gives the block a transaction to erase in, and then trains the model again and clears the files of traces."""
+    from seekers_gui.project.check.learning import catch_up
+
+    if project.is_crawling():
+        raise UserError("Nothing can be erased while the crawl runs; stop it first.")
+    report("Erasing", 0, 0)
+    with _no_training(project), project.folder.config_lock(), project.db.transaction(durable=True):
+        yield
     try:
         catch_up(project, report)
     finally:
@@ -82,16 +145,20 @@ def erase(project: OpenProject, typed: str, *, site: bool, report: Report = no_r
         with contextlib.suppress(OSError):
             backup.drop(project.db)
         backup.save_all(project.db)
-    return erasure
 
 
-def _plan(project: OpenProject, typed: str, site: bool) -> tuple[Erasure, Reach, list[int]]:
+def _typed_url(typed: str, *, site: bool) -> str:
     from seekers_gui.importers.addresses import typed_url
 
-    db, url = project.db, typed_url(typed if "://" in typed else f"https://{typed.strip().removeprefix('*.')}")
+    url = typed_url(typed if "://" in typed else f"https://{typed.strip().removeprefix('*.')}")
     if url is None:
         example = "example.org" if site else "https://example.org/page"
         raise UserError(f"{typed!r} is not {'a site' if site else 'a web address'}; write it like {example}.", "target")
+    return url
+
+
+def _plan(project: OpenProject, typed: str, site: bool) -> tuple[Erasure, Reach, list[int]]:
+    db, url = project.db, _typed_url(typed, site=site)
     reach = erasing.site_reach(db, _domain(project, url)) if site else erasing.page_reach(db, url)
     if not reach.urls and not erased.stand_in(db, url):
         reach = Reach({erasing.UNMET: url}, reach.domain)

@@ -35,6 +35,7 @@ _DELETIONS = (
     f"former_links WHERE source_id IN {IDS} OR target_id IN {IDS}",
     f"moves WHERE page_id IN {IDS}",
     f"bands WHERE page_id IN {IDS}",
+    f"part_keys WHERE page_id IN {IDS}",
     f"fingerprints WHERE id IN {IDS}",
     f"evidence WHERE id IN {IDS}",
     f"pages WHERE id IN {IDS}",
@@ -113,7 +114,7 @@ def erase(db: Database, reach: Reach, example_ids: Iterable[int]) -> None:
     if UNMET in reach.urls:
         reach = Reach({urls.add(db, reach.urls[UNMET], LinkKind.PAGE, 1, None): reach.urls[UNMET]}, reach.domain)
     ids = bind_ids(reach.urls)
-    _forget_models(db, ids, bind_ids(example_ids))
+    forget_what_was_learnt(db, reach.urls, example_ids)
     _unlink(db, reach)
     _regroup_copies(db, ids)
     db.execute(
@@ -126,12 +127,17 @@ def erase(db: Database, reach: Reach, example_ids: Iterable[int]) -> None:
         db.execute(f"DELETE FROM {deletion}", ids)
     db.execute(f"DELETE FROM examples WHERE id IN {IDS}", bind_ids(example_ids))
     db.execute_many("DELETE FROM known_pages WHERE url = ?", zip(known_pages_in(db, reach)))
-    search.clear(db)
     themes.forget(db)
-    db.execute("DELETE FROM word_counts")
     _leave_stand_ins(db, reach)
     _forget_site(db, reach.domain)
     _forget_mentions(db, reach)
+
+
+def forget_what_was_learnt(db: Database, url_ids: Iterable[int], example_ids: Iterable[int]) -> None:
+    """Empties the models, the search index and the counts of words, which may all hold words of these pages."""
+    _forget_models(db, bind_ids(url_ids), bind_ids(example_ids))
+    search.clear(db)
+    db.execute("DELETE FROM word_counts")
     state.advance_training_revision(db)
 
 

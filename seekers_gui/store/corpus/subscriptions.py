@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.history import Change, ChangeKind, Finding, Subscription, WatchKind
-from seekers_gui.store import history, pages, state
+from seekers_gui.store import history, pages, parts, state
 from seekers_gui.store.database import Database
 
 Mark = tuple[int, int]
@@ -36,7 +36,7 @@ def watched_ids(db: Database) -> set[int]:
         choice = PageFilter(site=one.target) if one.kind == WatchKind.SITE else PageFilter(search=one.target)
         condition, parameters = pages.where(choice)
         ids.update(db.column(f"SELECT id FROM judged p WHERE duplicate_of IS NULL AND {condition}", parameters))
-    return ids
+    return ids | parts.later_pages(db, ids).keys()
 
 
 def beginning(db: Database) -> Mark:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,6 +63,20 @@ def blank_links(db: Database, url_id: int, targets: Container[int], blank: Link)
         blank if target in targets else link._replace(context=anchors.sub("", link.context)) for link, target in pairs
     ]
     db.execute("UPDATE evidence SET space = '', link_texts = ? WHERE id = ?", (pack_links(links), url_id))
+
+
+def clear_link_texts(db: Database, url_id: int, names: Collection[str]) -> None:
+    """Drops the words around a page's links and the anchors that have these names, and has the features made again."""
+    if db.value("SELECT 1 FROM evidence WHERE id = ?", (url_id,)):
+        links = [
+            Link(link.url) if any(name in link.anchor for name in names) else Link(link.url, link.anchor)
+            for link in links_of(db, url_id)
+        ]
+        db.execute("UPDATE evidence SET space = '', link_texts = ? WHERE id = ?", (pack_links(links), url_id))
+
+
+def set_page(db: Database, url_id: int, page: bytes) -> None:
+    db.execute("UPDATE evidence SET page = ? WHERE id = ?", (page, url_id))
 
 
 def renew(db: Database, url_id: int, space: str, page: bytes | None, links: bytes) -> None:

@@ -102,6 +102,8 @@ class ExportDialog(ProjectDialog):
     def _file_fields(self) -> list[QWidget]:
         self.format = combo("Format", (f"{one.name} ({one.ending})" if one.ending else one.name for one in FORMATS))
         self.by_site, self.out = QCheckBox("A node for each site"), QLineEdit()
+        self.posts, self.pseudonyms = QCheckBox("A row for each post"), QCheckBox("Pseudonyms for writers")
+        self.posts.toggled.connect(lambda _: self._follow_format())
         self._use = label(role="small", wrap=True)
         self.format.setMaxVisibleItems(len(FORMATS))
         self.format.currentIndexChanged.connect(lambda _: self._follow_format())
@@ -110,11 +112,20 @@ class ExportDialog(ProjectDialog):
         self.browse = button("Choose…", self._browse)
         kind = frame(column(self.field("format", "Format", self.format, "", self.by_site), self._use, gap=5))
         self._columns = self._column_field()
-        return [kind, self._columns, self.field("out", "Save as", self.out, "", self.browse)]
+        return [
+            kind,
+            frame(row(self.pseudonyms, self.posts, None, gap=20)),
+            self._columns,
+            self.field("out", "Save as", self.out, "", self.browse),
+        ]
 
     @property
     def _format(self) -> ExportFormat:
         return FORMATS[self.format.currentIndex()]
+
+    @property
+    def _by_post(self) -> bool:
+        return self._format.is_table and self.posts.isChecked()
 
     def _choice(self) -> PageFilter:
         """Returns the pages to export, or raises a `UserError` that names the field at fault."""
@@ -150,7 +161,10 @@ class ExportDialog(ProjectDialog):
     def _follow_format(self) -> None:
         self._use.setText(self._format.use)
         self.by_site.setVisible(self._format.is_graph)
-        self._columns.setVisible(self._format.has_columns)
+        self.posts.setVisible(self._format.is_table)
+        self._columns.setVisible(self._format.has_columns and not self._by_post)
+        if self._by_post:
+            self._use.setText("A row for each post of a thread, with its writer, its time, and its quotes apart.")
         QTimer.singleShot(0, self, self.fit)
         if not self.out.text().strip():
             name = f"{self.project.name} {'corpus' if self._sets[0] == PageFilter(corpus=True) else 'pages'}"
@@ -180,8 +194,9 @@ class ExportDialog(ProjectDialog):
         if not self.out.text().strip():
             raise UserError("Give the export a name.", "out")
         kind = self._format
-        columns = self._chosen_columns() if kind.has_columns else None
-        target = Target(self._path(), kind is FOLDER, kind.is_graph and self.by_site.isChecked(), columns)
+        columns = self._chosen_columns() if kind.has_columns and not self._by_post else None
+        by_site = kind.is_graph and self.by_site.isChecked()
+        target = Target(self._path(), kind is FOLDER, by_site, columns, self._by_post, self.pseudonyms.isChecked())
         exporting.check_target(self.project, target)
         if target.path.is_file() and target.path != self._replaceable:
             self._replaceable = target.path

@@ -43,6 +43,7 @@ class PageReader(QWidget):
         super().__init__()
         self.url, self._blind = "", blind
         self._to_open = ""
+        self._missing_pages: Sequence[int] = ()
         self.title, self.address = label(role="title" if large else "heading", wrap=True), OneLine(role="small")
         self.title.setMinimumWidth(1)
         self.status, self.facts = label(role="pill"), OneLine(role="small")
@@ -63,6 +64,7 @@ class PageReader(QWidget):
         shortcut(self, "Shift+F3", self.finder.previous.click)
 
     def show_reading(self, reading: ReadablePage) -> None:
+        self._missing_pages = reading.missing_pages
         self.show_facts(reading.page)
         self.llm_answer.setText("" if self._blind else reading.llm_answer)
         self._llm_note.setVisible(bool(self.llm_answer.text()))
@@ -88,6 +90,11 @@ class PageReader(QWidget):
         caveats = [f"It stays out of the corpus unless you label it, because {cause}."] if cause else []
         if page.truncated:
             caveats.append("Its text is not whole: the document is too long, or has damaged pages.")
+        if page.is_later_page:
+            caveats.append("This is a later page. The first page has the text of all, and a label holds for all.")
+        elif self._missing_pages:
+            numbers = ", ".join(map(str, self._missing_pages))
+            caveats.append(f"Its text is not whole. These of its pages are missing: {numbers}.")
         say(self.caveat, " ".join(caveats))
 
 

@@ -1,0 +1,67 @@
+"""Sets a post's quotes apart from its writer's own words, and cuts off its signature."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from seekers_gui.core.threads import Passage
+from seekers_gui.extract.text import tidy
+
+_QUOTE_MARKS = re.compile(r"(?:>\s?)+")
+_WROTE = r"\b(?:wrote|writes|said|says|(?:ge)?schrieb(?:en)?|écrit|escribió|scritto|schreef|escreveu|skrev|писал)\b"
+_CREDIT_IN_FRONT = re.compile(rf"^(.{{1,60}}?{_WROTE} ?:)(?=.)")
+_CREDIT = re.compile(
+    rf"{_WROTE}.{{0,80}}[:：]$|写道[:：]$"
+    r"|^(?:quote|quoting|zitat|citation|cita|originally posted by)\b.{0,80}$(?<![.!?])",
+    re.IGNORECASE,
+)
+# A mail program may wrap the line that says who wrote what follows.
+_CREDIT_START = re.compile(r"(?:On|Am|Le|El|Il|Op|Em) .*\b(?:19|20)\d\d\b")
+_LONGEST_CREDIT = 200
+_EARLIER_MAIL = re.compile(r"-{2,} ?(?:original|forwarded|ursprüngliche|message d'origine).{0,20}-{2,}$", re.IGNORECASE)
+_SIGNATURE = re.compile(r"--$|_{20,}$|-{5,} next part -{5,}$")
+
+
+def passages_of(lines: Iterable[Passage]) -> tuple[Passage, ...]:
+    """Joins a post's lines into passages. A line such as “Ann wrote:” goes with the quote that follows it."""
+    runs: list[tuple[list[str], bool]] = []
+    for text, is_quote in lines:
+        if not runs or runs[-1][1] != is_quote:
+            credit = _take_credit(runs[-1][0]) if runs and is_quote else []
+            runs.append((credit, is_quote))
+            if is_quote and not credit:
+                # A forum may set the credit on a line of its own by style alone.
+                runs[-1][0].append(_CREDIT_IN_FRONT.sub("\\1\n", text))
+                continue
+        runs[-1][0].append(text)
+    passages = (Passage(tidy("\n".join(texts)), is_quote) for texts, is_quote in runs)
+    return tuple(passage for passage in passages if passage.text)
+
+
+def by_mail_custom(lines: Sequence[Passage]) -> list[Passage]:
+    """Marks the lines that mail's customs make quotes, and drops those that they make a signature."""
+    # An archive that reflows a message puts a signature on the line of its dashes.
+    if len(lines) > 1 and lines[-1].text.startswith("-- ") and not lines[-2].text.startswith("--"):
+        lines = lines[:-1]
+    marked = []
+    in_signature = in_earlier_mail = False
+    for text, is_quote in lines:
+        in_earlier_mail = in_earlier_mail or bool(_EARLIER_MAIL.match(text))
+        if marks := _QUOTE_MARKS.match(text):
+            marked.append(Passage(text[marks.end() :], is_quote=True))
+        elif is_quote or in_earlier_mail:
+            marked.append(Passage(text, is_quote=True))
+        elif in_signature or _SIGNATURE.match(text):
+            in_signature = True
+        else:
+            marked.append(Passage(text))
+    return marked
+
+
+def _take_credit(own: list[str]) -> list[str]:
+    """Removes the line that credits a quote from the end of the writer's own lines, and returns it."""
+    if not own or len(own[-1]) > _LONGEST_CREDIT or not _CREDIT.search(own[-1]):
+        return []
+    credit = own.pop()
+    if own and _CREDIT_START.match(own[-1]) and not _CREDIT_START.match(credit) and not own[-1].endswith("."):
+        credit = f"{own.pop()} {credit}"
+    return [credit]
