@@ -14,6 +14,7 @@ from seekers_gui.frontier.scope import within
 from seekers_gui.frontier.selection import Mark, Marks
 from seekers_gui.frontier.slots import Ids, Scores
 
+_SOURCES_OF_A_HUB = 2.0
 _OUTSIDE_PREFERRED = 0.75
 
 
@@ -25,6 +26,8 @@ class Knowledge:
         self.marks: Marks = np.zeros(0, np.uint16)
         self.backlinks = np.zeros(0, np.float32)
         self.best_source = np.zeros(0, np.float32)
+        self.all_sources = np.zeros(0, np.float32)
+        """The summed scores of the pages that link to each URL."""
         self.most_siblings = np.zeros(0, np.float32)
         self.rank = np.zeros(0, np.float32)
         self.location = np.zeros(0, np.float32)
@@ -35,7 +38,7 @@ class Knowledge:
     def add_urls(self, batch: Sequence[KnownUrl]) -> None:
         ids = [known.id for known in batch]
         self._size = max(self._size, max(ids) + 1)
-        for name in ("marks", "backlinks", "best_source", "most_siblings", "rank", "location"):
+        for name in ("marks", "backlinks", "best_source", "all_sources", "most_siblings", "rank", "location"):
             setattr(self, name, with_room(getattr(self, name), self._size))
         self.rank[ids] = 1 - DAMPING
         self.location[ids] = [self._location(known.url) for known in batch]
@@ -50,6 +53,7 @@ class Knowledge:
             if len(targets):
                 self.backlinks[targets] += 1
                 self.best_source[targets] = np.maximum(self.best_source[targets], page.score or 0)
+                self.all_sources[targets] += page.score or 0
                 self.most_siblings[targets] = np.maximum(self.most_siblings[targets], fan_out)
                 self.rank[targets] += DAMPING * self.rank[page.id] / fan_out
                 self._links.append((page.id, targets))
@@ -58,7 +62,7 @@ class Knowledge:
 
     def redirect(self, source_id: int, target_id: int) -> None:
         self.link_model.redirect(source_id, target_id)
-        for values in (self.backlinks, self.best_source, self.most_siblings, self.rank):
+        for values in (self.backlinks, self.best_source, self.all_sources, self.most_siblings, self.rank):
             values[target_id] = max(values[target_id], values[source_id])
 
     def settling_pagerank(self) -> Callable[[], Scores]:
@@ -93,7 +97,13 @@ Ordering = Callable[[Knowledge, Ids], Scores]
 
 
 def _learned(seen: Knowledge, ids: Ids) -> Scores:
-    return np.asarray(seen.link_model.scores(ids) * seen.preference(ids), float)
+    """Scores a URL by the link model.
+
+    One that a language model has rejected may still lead to the topic, the likelier the more good pages link to it.
+    """
+    is_rejected = (seen.marks[ids] & Mark.LLM_IRRELEVANT.value) > 0
+    setback = np.where(is_rejected, _squashed(seen.all_sources[ids].astype(float) / _SOURCES_OF_A_HUB), 1)
+    return np.asarray(seen.link_model.scores(ids) * seen.preference(ids) * setback, float)
 
 
 def _first_come(seen: Knowledge, ids: Ids) -> Scores:

@@ -20,8 +20,6 @@ _POOR_SCORE = 0.15
 _SHARE_OF_AWAITED = 0.5
 _SETBACK = 0.25
 _DOUBT = 0.05
-# A language model is often wrong about a link, and a page that is off the topic may still lead to it.
-_LLM_SETBACK = 0.7
 _LEAST_APPROVED_SCORE = 0.9
 
 
@@ -90,7 +88,6 @@ def priorities(strategy: str, scores: Scores, marks: Marks, threshold: float) ->
         is_approved = has(Mark.LLM_RELEVANT) & ~has(Mark.DOUBTED | Mark.EXCLUDED_TERM)
         key |= is_approved | is_strong_hit & ~has(Mark.DOUBTED | Mark.EXCLUDED_TERM | Mark.LLM_IRRELEVANT)
         scores = np.where(is_approved, _LEAST_APPROVED_SCORE + (1 - _LEAST_APPROVED_SCORE) * scores, scores)
-        scores = scores * np.where(has(Mark.LLM_IRRELEVANT), _LLM_SETBACK, 1)
         scores = scores * np.where(has(Mark.EXCLUDED_TERM), _SETBACK, 1)
         scores = scores * np.select([has(Mark.DOUBTED_TWICE), has(Mark.DOUBTED)], [_DOUBT**2, _DOUBT], 1)
     elif strategy == "webeater":

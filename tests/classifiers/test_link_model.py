@@ -186,6 +186,15 @@ def test_labels_reach_links_with_like_words_or_the_same_parent_and_those_found_l
     assert crawl["x/5"] > 1.2 * crawl["x/6"]
 
 
+def test_a_language_models_labels_reach_like_links_although_pages_come_during_the_refit(crawl):
+    crawl.fetch("a/", 0.5, [("x/1", "oven"), ("x/2", "wagon")])
+    refit = crawl.model.refit(crawl.page_model, [], [], {}, {crawl.id("x/1"): True, crawl.id("x/2"): False})
+    crawl.fetch("b/", 0.5, ["x/1"])
+    crawl.model.adopt(refit())
+    crawl.fetch("c/", 0.5, [("x/5", "oven"), ("x/6", "wagon")])
+    assert crawl["x/5"] > 1.2 * crawl["x/6"]
+
+
 def test_one_wrong_label_among_right_ones_does_not_turn_the_order(crawl):
     crawl.fetch("a/", 0.5, [(f"x/{n}", "oven" if n % 2 else "wagon") for n in range(12)])
     judge(crawl, {f"x/{n}": n % 2 == 1 for n in range(8)} | {"x/7": False})

@@ -23,7 +23,7 @@ PAGES = [
 ]
 
 
-def queues(strategy, tmp_path, least_score=0.0, preferred=()):
+def queues(strategy, tmp_path, least_score=0.0, preferred=(), llm_labels=()):
     """The names in the KeyQueue and in the URL queue, the best first."""
     featuriser = Featuriser(None, tmp_path)
     knowledge = Knowledge(LinkModel(featuriser, trained(featuriser)), preferred)
@@ -38,6 +38,7 @@ def queues(strategy, tmp_path, least_score=0.0, preferred=()):
         texts = featuriser.links([LinkText(urls[name].url, anchor) for name, anchor in links])
         ranking.learn([FetchedPage(source, max(score, least_score), texts, [urls[name].id for name, _ in links])])
     ranking.rerank()
+    ranking.advise({urls[name].id: label for name, label in llm_labels})
     return [[names[url_id - 1] for url_id, _ in head] for head in ranking.frontier.heads(99)]
 
 
@@ -55,6 +56,13 @@ def queues(strategy, tmp_path, least_score=0.0, preferred=()):
 def test_each_classic_ordering_has_its_favourite(strategy, best, tmp_path):
     key_queue, url_queue = queues(strategy, tmp_path, preferred=["home.test"])
     assert (key_queue, url_queue[0]) == ([], best)
+
+
+def test_an_approved_link_goes_first_and_a_rejected_one_by_the_pages_that_link_to_it(tmp_path):
+    labels = [(name, name == "a") for name in (*TARGETS, *"abcd")]
+    key_queue, url_queue = queues("learned", tmp_path, llm_labels=labels)
+    assert (key_queue, url_queue[0]) == (["a"], "e")
+    assert url_queue.index("popular") < url_queue.index("crowded")
 
 
 def test_a_term_is_enough_for_webeater_but_the_link_model_must_confirm_it(tmp_path):
