@@ -58,6 +58,7 @@ CRAWL_PARTS: dict[str, Removal] = {
     "siblings": zero_weights("siblings"),
     "link-count": zero_weights("links"),
     "fan-out": zero_weights("fan_out"),
+    "anchors": zero_weights("anchor_embedding", "anchor_words"),
     "titles": zero_weights("title_embedding", "title_words"),
     "learnt-text": zero_weights("learnt_embedding", "learnt_words"),
     "waiting": lambda: patch.object(selection, "least_worth_awaiting", lambda _: np.inf),

@@ -9,7 +9,7 @@ from scipy.sparse.linalg import lsqr
 
 from seekers_classifiers import parameters
 from seekers_classifiers.columns import Column, distinct, row_sums, spans, with_room
-from seekers_classifiers.embeddings import TokenVectors
+from seekers_classifiers.embeddings import TokenVectors, unit
 from seekers_classifiers.features import Featuriser
 from seekers_classifiers.link_evidence import Evidence, EvidenceKind, Ids, links_of
 from seekers_classifiers.link_graph import GraphArrays, LinkGraph, texts_of
@@ -17,7 +17,7 @@ from seekers_classifiers.link_labels import Correction, correction, most_telling
 from seekers_classifiers.link_text import STORED_ROWS, LinkPart
 from seekers_classifiers.page_model import PageModel
 from seekers_classifiers.parameters import LinkWeights
-from seekers_classifiers.profile import Floats, Linear
+from seekers_classifiers.profile import Floats
 from seekers_classifiers.records import FetchedPage
 from seekers_classifiers.serialization import Ragged, unpack_rows
 from seekers_classifiers.words import BUCKETS
@@ -147,7 +147,7 @@ class LinkModel:
         by_url[urls] = scores
         by_visit = by_url[graph.page_urls]
         by_visit = np.where(np.isnan(by_visit) | np.isnan(graph.page_scores), graph.page_scores, by_visit)
-        weights = _text_weights(self._weights, self._vectors, page_model.titles, graph, by_visit, labelled)
+        weights = _text_weights(self._weights, self._vectors, page_model, graph, by_visit, labelled)
         evidence = Evidence(self._weights, weights, by_visit, labelled.parents)
         evidence.update(graph)
         return evidence, evidence.log_odds(graph, np.arange(len(graph.groups)))
@@ -195,18 +195,20 @@ def _selected(rows: Ragged, places: Ids) -> Ragged:
 def _text_weights(
     weights: LinkWeights,
     vectors: TokenVectors | None,
-    titles: Linear,
+    model: PageModel,
     graph: GraphArrays,
     page_scores: Floats,
     labelled: Correction,
 ) -> Floats:
     """The table of weights for links' words and then their tokens.
 
-    They come from the titles of relevant pages, from link labels, and from where such words have led so far.
+    They come from the topic, from the titles of relevant pages, from link labels, and from where such words led.
     """
     table = vectors.table if vectors else np.zeros((0, 0), dtype=np.float32)
-    words = weights.title_words * titles.words + labelled.words
-    embedding = weights.title_embedding * titles.embedding + labelled.embedding
+    topic, titles = model.log_odds, model.titles
+    words = weights.anchor_words * unit(topic.words) + weights.title_words * titles.words + labelled.words
+    embedding = weights.anchor_embedding * unit(topic.embedding) + weights.title_embedding * titles.embedding
+    embedding += labelled.embedding
     visits = _training_sample(graph, page_scores)
     if len(visits) >= parameters.LEAST_SAMPLES:
         texts, scores = texts_of(graph, graph.page_urls[visits], BUCKETS + len(table)), page_scores[visits]

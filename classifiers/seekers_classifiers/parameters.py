@@ -83,6 +83,8 @@ LINK_MIDPOINT, LINK_SPREAD = 3, 4  # From log odds to a score between 0 and 1.
 class LinkWeights:
     """What each kind of evidence adds to a URL's log odds. The defaults are those with an embedding model."""
 
+    anchor_embedding: float = 3.0  # The anchor's similarity to the topic.
+    anchor_words: float = 0.0
     title_embedding: float = 4.0  # The anchor's similarity to the titles of relevant pages.
     title_words: float = 3.0
     learnt_embedding: float = 8.0  # The scores of the pages that such links have led to.
@@ -99,4 +101,4 @@ class LinkWeights:
 
 
 WITH_EMBEDDING = LinkWeights()
-WORDS_ONLY = LinkWeights(title_words=6.0, links=0.5, siblings=3.5, learnt_words=5.0)
+WORDS_ONLY = LinkWeights(anchor_words=2.0, title_words=6.0, links=0.5, siblings=3.5, learnt_words=5.0)
