@@ -16,7 +16,7 @@ from tests.frontier.helpers import known
 # Each target is the best of some strategy. The pages are (score, links), and a link is (target, anchor).
 TARGETS = ["first", "titled", "owls", "term", "popular", "only-child", "crowded", "home"]
 PAGES = [
-    (0.1, [("first", ""), ("titled", ""), ("owls", "owl swan talon feather nest beak"), ("popular", ""), ("home", "")]),
+    (0.1, [("first", ""), ("titled", ""), ("owls", "owl swan heron feather nest beak"), ("popular", ""), ("home", "")]),
     (0.3, [("term", ""), ("popular", ""), ("home", ""), ("first", ""), ("titled", "")]),
     (0.1, [("only-child", "")]),
     (0.1, [(name, "") for name in ("crowded", "popular", "a", "b", "c", "d", "e")]),
