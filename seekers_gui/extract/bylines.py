@@ -1,12 +1,14 @@
 """The date and the author that a page shows beside its headline."""
 
 import datetime
+import functools
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import zip_longest
 
-import dateparser  # type: ignore[import-untyped]
+from dateparser.languages.loader import default_loader  # type: ignore[import-untyped]
 
 from seekers_gui.extract.content.lines import Line
 from seekers_gui.extract.metadata import iso_date, local_day, publication_date
@@ -30,6 +32,10 @@ _BY = re.compile(
 )
 _AFTER_NAMES = re.compile(r"\s*(?:[|·•⋅»/(<\t]|\s[-–—]\s|\s(?:on|in|am|le|updated|published|posted|last)\b|\W\d)", re.I)
 _NO_NAME = re.compile(r"(?:about|follow|sign|log|view|read|more|all)\b.*|authors?|\W*|\d.*", re.IGNORECASE)
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 _MOST_NAME_WORDS = 12
 _LONGEST_BYLINE = 160
 _LONGEST_LABEL = 3
@@ -136,11 +142,28 @@ def _date_in_figures(first: int, separator: str, second: int, year: str, languag
 
 
 def _date_in_words(written: str, language: str) -> str:
+    """Reads a day, a month's name and a year. Dateparser knows the names, but its own parser is slow."""
+    day, year = re.findall(r"\d+", written)[0], written[-4:]
+    words = re.findall(r"[^\W\d]{3,}", _unaccented(written))
+    for months in (_months_in(language or "en"), _months_in("en")):
+        if words and words[-1] in months:
+            return iso_date(f"{year}-{months[words[-1]]}-{day}")
+    return ""
+
+
+@functools.lru_cache(maxsize=100)
+def _months_in(language: str) -> dict[str, int]:
     try:
-        parsed = dateparser.parse(written, languages=[language or "en", "en"], settings={"STRICT_PARSING": True})
-    except ValueError:  # It does not know the language.
-        return _date_in_words(written, "en") if language != "en" else ""
-    return parsed.date().isoformat() if parsed else ""
+        names = default_loader.get_locale(language).info
+    except (KeyError, ValueError):  # It does not know the language.
+        return {}
+    return {_unaccented(name).rstrip("."): number for number, month in enumerate(_MONTHS, 1) for name in names[month]}
+
+
+def _unaccented(text: str) -> str:
+    return "".join(
+        letter for letter in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(letter)
+    )
 
 
 def shown_author(byline: list[Line]) -> str:

@@ -34,25 +34,27 @@ def continuation_of(tree: LexborHTMLParser, markup: str, *, is_listing: bool) ->
 
     The result is None if nothing suggests more, or if a plain link leads to it.
     """
-    markup = markup.lower()
-    if tree.body is None or "<script" not in markup:
+    # Bytes are put in lower case and searched several times faster than text.
+    code = markup.encode(errors="replace").lower()
+    if tree.body is None or b"<script" not in code:
         return None
     for button in reversed(tree.css(_BUTTONS)[-_MOST_ELEMENTS:]):
         label = " ".join(button.text().split())
-        is_named = _NAMED_MORE.search(f"{button.attrs.get('class')} {button.attrs.get('id')}")
-        # The browser will press it, and must never give a consent.
-        if not 0 < len(label) <= _LONGEST_LABEL or says(label, "agreement") or says(label, "cookies"):
+        if not 0 < len(label) <= _LONGEST_LABEL:
             continue
-        if (is_named or says(label, "more")) and _ends_a_list(button, tree.body):
+        if not (_NAMED_MORE.search(f"{button.attrs.get('class')} {button.attrs.get('id')}") or says(label, "more")):
+            continue
+        # The browser will press it, and must never give a consent.
+        if not (says(label, "agreement") or says(label, "cookies")) and _ends_a_list(button, tree.body):
             return None if _links_to_more(tree) else label
-    may_scroll = any(sign in markup for sign in _SCROLLING) or (is_listing and _is_driven_by_scripts(tree, markup))
+    may_scroll = any(sign.encode() in code for sign in _SCROLLING) or (is_listing and _is_driven_by_scripts(tree, code))
     if may_scroll and not _links_to_more(tree) and (is_listing or _has_a_main_list(tree.body)):
         return ""
     return None
 
 
-def _is_driven_by_scripts(tree: LexborHTMLParser, markup: str) -> bool:
-    return any(sign in markup for sign in _SCRIPTED) or tree.css_first(_WAITING) is not None
+def _is_driven_by_scripts(tree: LexborHTMLParser, code: bytes) -> bool:
+    return any(sign.encode() in code for sign in _SCRIPTED) or tree.css_first(_WAITING) is not None
 
 
 def _links_to_more(tree: LexborHTMLParser) -> bool:

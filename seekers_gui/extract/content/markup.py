@@ -25,8 +25,9 @@ def parse(markup: str) -> LexborHTMLParser:
     tags = markup.count("<")
     if tags > limits.HTML_TAGS:
         raise UnreadableError(f"the page has more than {limits.HTML_TAGS:,} tags")
+    may_be_deep = tags > limits.HTML_DEPTH and tags - markup.count("</") > limits.HTML_DEPTH
     # Bytes are put in lower case several times faster than text.
-    nesting = _NESTING_TAG.findall(markup.encode(errors="replace").lower()) if tags > limits.HTML_DEPTH else []
+    nesting = _NESTING_TAG.findall(markup.encode(errors="replace").lower()) if may_be_deep else []
     if len(nesting) > limits.HTML_DEPTH:
         depth, unclosed = 0, Counter[bytes]()
         for closes, name in nesting:
