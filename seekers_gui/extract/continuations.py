@@ -10,7 +10,8 @@ from seekers_gui.extract.links import LATER_PART
 
 _BUTTONS = ":is(button, [role=button], a:not([href]), a[href='#'], a[href^='javascript:']):not(nav *, [disabled])"
 _NAMED_MORE = re.compile(r"(?:load|show|view|see)[-_]?more|more[-_]?(?:button|btn|posts|results)", re.IGNORECASE)
-_SCROLLING = ("infinite-", "infinite_", "infinitescroll", "endless-", "sentinel", "intersectionobserver")
+_SCROLLING = (b"infinite-scroll", b"infinite_scroll", b"infinitescroll", b"intersectionobserver(")
+_END_MARK = "[class*=infinite i], [class*=endless i], [class*=sentinel i], [id*=sentinel i]:empty"
 _SCRIPTED = (
     '"scroll"',
     "'scroll'",
@@ -19,7 +20,7 @@ _SCRIPTED = (
     "/_nuxt/",
     "/_app/immutable/",
     "data-reactroot",
-    "ng-version",
+    " ng-version=",
 )
 _WAITING = "[class*=spinner i], [class*=loading i], [class*=loader i], [role=progressbar], [aria-busy=true]"
 _FURNITURE = "nav, aside, body > header, body > footer"
@@ -47,7 +48,8 @@ def continuation_of(tree: LexborHTMLParser, markup: str, *, is_listing: bool) ->
         # The browser will press it, and must never give a consent.
         if not (says(label, "agreement") or says(label, "cookies")) and _ends_a_list(button, tree.body):
             return None if _links_to_more(tree) else label
-    may_scroll = any(sign.encode() in code for sign in _SCROLLING) or (is_listing and _is_driven_by_scripts(tree, code))
+    is_marked = any(sign in code for sign in _SCROLLING) or tree.css_first(_END_MARK) is not None
+    may_scroll = is_marked or (is_listing and _is_driven_by_scripts(tree, code))
     if may_scroll and not _links_to_more(tree) and (is_listing or _has_a_main_list(tree.body)):
         return ""
     return None

@@ -137,12 +137,13 @@ def test_a_diff_or_a_log_is_known_by_its_address_and_its_content_together():
         (f"{TEASERS}<button>Näytä lisää</button>", "Näytä lisää"),
         (f'{LINKS}<div><a href="#" class="load-more">+ 12</a></div>', "+ 12"),
         (f'{LINKS}<div class="infinite-scroll"></div>', ""),
+        (f"{LINKS}<p>Sentinel birds watch the endless-seeming plain.</p>", None),
         (f"{TEASERS}<button>Subscribe</button>", None),
         (f"{TEASERS}<button>Accept and see more</button>", None),
         (f'{TEASERS}<button>Load more</button><a href="?page=2">2</a>', None),
         (f"<article><p>{PROSE * 4}</p></article><div>{TEASERS}<button>Load more</button></div>", None),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_pages_main_list_may_go_on_by_script(body, button):
     document = read(page(f"{body}<script>start()</script>"))
