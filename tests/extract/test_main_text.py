@@ -185,6 +185,25 @@ def test_every_value_of_a_table_stands_in_its_column(seed):
     assert {value: column for row in written for column, value in enumerate(row) if value} == columns
 
 
+def test_a_page_that_is_only_a_menu_says_what_that_says():
+    assert read(page(MENU)).text.splitlines() == [f"Section {n}" for n in range(9)]
+
+
+def test_the_old_lists_of_a_handmade_page_are_text():
+    assert lines(f"<menu><li>Office hours<li>Homework</menu>{tagged(PARAGRAPHS[:2])}")[:2] == [
+        "Office hours",
+        "Homework",
+    ]
+
+
+def test_entries_with_linked_headings_are_the_text_of_a_manual():
+    said = [f"Runs macro {n}, and stops it after the next step." for n in range(6)]
+    entries = "".join(
+        f'<div class="e"><h2><a href="/{n}">Step {n}</a></h2><p>{one}</p></div>' for n, one in enumerate(said)
+    )
+    assert set(said) <= set(lines(f'<div class="content"><h1>Barn owls</h1>{tagged(PARAGRAPHS[:1])}{entries}</div>'))
+
+
 def test_the_declarations_of_a_doctype_are_no_text():
     response = reply(f'<!DOCTYPE html PUBLIC "x" "y" [<!ENTITY a "b">]><html><body><p>{PARAGRAPHS[0]}')
     assert read_document(response, MAX_BYTES).text == PARAGRAPHS[0]

@@ -133,8 +133,12 @@ class Outline:
         self._data_row: Box | None = None
         self._columns = Columns()
         self._raised: list[int] = []
+        self._skips_menus = True
         if UNREAD not in root.node.attrs:
             self._walk(root)
+            if not self.lines and tree.css_first("nav"):
+                self._skips_menus = False
+                self._walk(root)
         self._forget_slugs()
 
     def _walk(self, root: Box) -> None:
@@ -188,7 +192,7 @@ class Outline:
     def _enter(self, node: LexborNode, tag: str, parent: Box) -> Box | None:
         """Opens an element's box, or returns None if its text is no part of the page's."""
         # Menus are a large share of all elements. One that is left open may hold the rest of the page, though.
-        if tag == "nav" and not node.css_first("h1, main, article, table, p + p"):
+        if tag == "nav" and self._skips_menus and not node.css_first("h1, main, article, table, p + p"):
             self._break_line()
             return None
         attributes = node.attributes
