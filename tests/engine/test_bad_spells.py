@@ -149,6 +149,17 @@ def test_a_single_odd_answer_gets_a_second_look(magazine, project_on, kind):
     assert magazine.whole_in(project) == magazine.urls
 
 
+def test_a_page_that_keeps_giving_other_notices_stays_in_doubt_and_lets_the_crawl_end(magazine, project_on):
+    path, numbers = "/the-owl-is-back-3", itertools.cycle([0, 1])
+    magazine.spell = lambda request: html("Error", prose(next(numbers), 12)) if request.path == path else None
+    project = project_on(magazine.seed)
+    run(project)
+    assert steering.retriable(project) == {"doubtful": 1}
+    magazine.spell = None
+    run(project)
+    assert magazine.whole_in(project) == magazine.urls
+
+
 def test_a_spell_that_lasts_leaves_the_urls_queued_and_says_why(magazine, project_on):
     magazine.spell_between("notice", 2, 1000)
     project = project_on(magazine.seed)

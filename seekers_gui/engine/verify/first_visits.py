@@ -30,6 +30,7 @@ from seekers_gui.engine.verify.recent import HostAnswers, RecentAnswers
 from seekers_gui.engine.verify.second_looks import FIRST_LOOK_SECONDS, alike_doubts
 from seekers_gui.engine.verify.verifier import Verified, is_refusal, trouble_in_spell
 from seekers_gui.engine.workers.parsing import ParsedPage
+from seekers_gui.frontier.politeness import DAY
 from seekers_gui.store import fingerprints
 from seekers_gui.store.crawl import doubts
 from seekers_gui.store.database import Database
@@ -48,7 +49,7 @@ _ENOUGH_GOOD_PAGES = 8
 # A notice is at most this share of its host's usual text.
 _LONE_NOTICE_SHARE = 0.25
 _SHARED_NOTICE_SHARE = 0.6
-# A page that is another on every visit would be refuted for ever.
+# A page may be another on every visit. After so many it is looked at only once a day, or a run.
 _MOST_VISITS = 3
 _REMEMBERED_REDIRECTS = 1000
 
@@ -202,7 +203,7 @@ class FirstVisitVerifier:
                 host.good_pages.appendleft(answer)
             return Verified(download)
         if doubts.count_visits(self._db, answer.url_id) >= _MOST_VISITS:
-            return Verified(download)
+            return Verified(download, (self._doubted(request, [answer], look_in_this_run=False, wait=DAY),))
         doubted = self._doubted(request, doubtful, look_in_this_run=look_soon)
         return Verified(download, (doubted, self._doubt_redirects(request, doubtful, look_in_this_run=look_soon)))
 
@@ -258,10 +259,12 @@ class FirstVisitVerifier:
             pages |= {one.url_id: one for one in stored_witnesses(self._db, known.host)}
         return [one for one in pages.values() if one.url_id != known.id and not gists.are_alike(one.gist, gist)]
 
-    def _doubted(self, request: Request, answers: list[KnownAnswer], *, look_in_this_run: bool) -> Doubted:
+    def _doubted(
+        self, request: Request, answers: list[KnownAnswer], *, look_in_this_run: bool, wait: float = FIRST_LOOK_SECONDS
+    ) -> Doubted:
         now = self._clock()
         looked_in_run = 0 if look_in_this_run else self._run_id
-        found = (Doubt(one.url_id, one.gist, now, now + FIRST_LOOK_SECONDS, looked_in_run) for one in answers)
+        found = (Doubt(one.url_id, one.gist, now, now + wait, looked_in_run) for one in answers)
         return Doubted(request.known, tuple(found))
 
 
