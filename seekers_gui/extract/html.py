@@ -71,7 +71,7 @@ def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document
         truncated=loaded == "part" or bool(more_button),
         more_button=more_button,
     )
-    document = with_part(document, ParsedHtml(response.url, base, source, outline, selection.kind))
+    document = with_part(document, ParsedHtml(response.url, base, markup, source, outline, selection.kind))
     views = permalinks(tree, base) if document.part and document.part.posts else set()
     # Last, since it spoils the tree.
     links = distinct(

@@ -46,7 +46,7 @@ FORUMS = {
     ),
     "a short date": (
         '<article><h2 class="author">{name}</h2><span title="July {day}, 2023, 2:05 p.m.">{day} Jul \'23</span>'
-        '<div class="email-body">{body}<p>-- {signed}</p></div><button>Reply</button></article>',
+        '<div class="email-body">{body}\n\n-- \n{signed}</div><button>Reply</button></article>',
         "<p>On 1 July 2023, Ann Lee wrote:</p><p>&gt; {}</p>",
     ),
 }
@@ -108,6 +108,7 @@ def test_what_only_resembles_a_thread_has_no_posts():
     listing = read(f"<h1>Owls</h1>{rows}", "https://example.org/forum/owls-1/")
     manual = read(f"<title>On headers</title><p>{ANSWERED}</p><pre>{MAIL}</pre>", "https://example.org/manual")
     assert [one.part for one in (article, listing, manual)] == [None] * 3
+    assert listing.flag == Flag.LISTING
 
 
 def test_a_permalink_knows_its_page_and_leads_to_no_other_permalink():
@@ -121,6 +122,10 @@ def test_a_permalink_knows_its_page_and_leads_to_no_other_permalink():
 def test_the_part_of_a_title_that_the_link_to_the_home_page_has_is_no_headline():
     page = f'<title>Night Board — Owls</title><a href="/">Night Board</a><h1>Owls</h1><p>{ASKED}</p>'
     assert read(page, "https://example.org/owls").headline == "Owls"
+
+
+def test_a_saved_thread_without_an_address_is_read_too():
+    assert ANSWERED in read(two_posts(*FORUMS["microdata"]), "").text
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,12 @@ from seekers_gui.core.threads import Passage, Post, plain_words, subject_of
 from seekers_gui.extract.content.lines import Box, Line, Outline
 from seekers_gui.extract.content.roles import Role
 from seekers_gui.extract.threads.marks import LONGEST_BYLINE, Evidence, Mark, time_marks, writer_marks
-from seekers_gui.extract.threads.quotes import by_mail_custom, passages_of
+from seekers_gui.extract.threads.quotes import by_mail_custom, passages_of, with_signature_apart
 from seekers_gui.extract.threads.times import iso_time, looks_like_a_time, puts_month_first
 
 _BODY_TAGS = frozenset({"article", "blockquote", "dd", "div", "p", "pre", "section", "span", "td"})
 _BODY_NAME = re.compile(r"body|content|text|message")
+_DAY_OR_HOUR = re.compile(r"\d(?::\d\d|[-/.]\d\d?[-/.]\d|,? (?:\w+\.? )?(?:(?:19|20|')\d\d|ago))")
 _LETTERS = re.compile(r"[^\W\d]{2}")
 _NO_HEADLINE = re.compile(r"^\W*(?:post )?#\d|://|^www\.|^\d+ \w+$", re.IGNORECASE)
 _LEAST_HEADLINED = 0.7
@@ -55,6 +56,8 @@ class ForumPage:
     posts: list[Post]
     opening: Post | None
     """It may be a first post that is built unlike its replies, or an article on which the posts are comments."""
+    is_list: bool
+    """Whether the posts are only excerpts, each under a link to its own thread."""
 
 
 class PostFinder:
@@ -169,8 +172,6 @@ class PostFinder:
                 yield min(found, key=lambda one: (not one.times, one.writer.evidence is Evidence.GUESSED))
 
     def _read(self, bodies: list[Box], signed: list[_Signed], main_text: str) -> ForumPage | None:
-        if self._lists_other_pages(signed):
-            return None
         bylines = {one.body: (one.writer.value, self._time(one.times)) for one in signed}
         # A guest's post may have no name that can be found, and must not be lost for that.
         paths = {body.path for body in bylines}
@@ -182,8 +183,9 @@ class PostFinder:
         ]
         if not posts:
             return None
+        is_list = self._lists_other_pages(signed)
         end = min(self._places[signed[0].frame], self._places[bodies[0]])
-        return ForumPage(_without_hidden_copies(posts), self._opening(end, set(main_text.split("\n"))))
+        return ForumPage(_without_hidden_copies(posts), self._opening(end, set(main_text.split("\n"))), is_list)
 
     def _lists_other_pages(self, signed: list[_Signed]) -> bool:
         """Tells whether nearly each entry has a link with a headline of its own, as in a list of threads."""
@@ -206,7 +208,10 @@ class PostFinder:
             # Some forums give the time once more at the top of the body.
             if own or passage.is_quote or not (line.stamp and _is_a_byline(line)):
                 own.append(passage)
-        return {body: passages_of(by_mail_custom(own) if "mail" in body.names else own) for body, own in lines.items()}
+        for body in bodies:
+            if "mail" in body.names:
+                lines[body] = by_mail_custom(with_signature_apart(lines[body], body.node.text(separator="\n")))
+        return {body: passages_of(own) for body, own in lines.items()}
 
     def _opening(self, end: int, main_lines: set[str]) -> Post | None:
         """Reads the element with most prose before this place, with the nearest writer and time."""
@@ -239,9 +244,12 @@ class PostFinder:
 
 
 def has_several_times(outline: Outline) -> bool:
-    """Spares most pages the search for writers."""
-    cells = (cell for line in outline.lines for cell in line.text.split("\t"))
-    return sum(len(cell) < LONGEST_BYLINE and looks_like_a_time(cell) for cell in cells) > 1
+    """Tells whether times recur in one place of the page's template. That spares most pages the search for posts."""
+    places = Counter[int]()
+    for line in outline.lines:
+        cells = (cell for cell in line.text.split("\t") if len(cell) < LONGEST_BYLINE)
+        places[line.block.path] += bool(line.stamp) or any(map(_DAY_OR_HOUR.search, cells))
+    return max(places.values(), default=0) > 1
 
 
 def _is_a_byline(line: Line) -> bool:

@@ -33,7 +33,7 @@ def paging_of(tree: LexborHTMLParser, url: str, base: str | None, canonical: str
     """Reads the links to the same address with another page number. Links to other documents' pages do not count."""
     numbered = _numbered_links(tree, base)
     shown = {target: number for number, target, _ in numbered}
-    stems = [_stem(one) for one in (url, canonical) if one]
+    stems = [_stem(url), _stem(canonical or url)]
     stems += [_stem(url, number) for number in range(2, max(shown.values(), default=0) + 2) if str(number) in url]
     if is_thread:
         # A post's permalink may have nothing but its path in common with the pages of its thread.

@@ -1,7 +1,7 @@
 """Sets a post's quotes apart from its writer's own words, and cuts off its signature."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 
 from seekers_gui.core.threads import Passage
 from seekers_gui.extract.text import tidy
@@ -18,6 +18,7 @@ _CREDIT = re.compile(
 _CREDIT_START = re.compile(r"(?:On|Am|Le|El|Il|Op|Em) .*\b(?:19|20)\d\d\b")
 _LONGEST_CREDIT = 200
 _EARLIER_MAIL = re.compile(r"-{2,} ?(?:original|forwarded|ursprüngliche|message d'origine).{0,20}-{2,}$", re.IGNORECASE)
+_SIGNATURE_IN_SOURCE = re.compile(r"(?m)^-- ?\n(.+)")
 _SIGNATURE = re.compile(r"--$|_{20,}$|-{5,} next part -{5,}$")
 
 
@@ -37,11 +38,8 @@ def passages_of(lines: Iterable[Passage]) -> tuple[Passage, ...]:
     return tuple(passage for passage in passages if passage.text)
 
 
-def by_mail_custom(lines: Sequence[Passage]) -> list[Passage]:
+def by_mail_custom(lines: Iterable[Passage]) -> list[Passage]:
     """Marks the lines that mail's customs make quotes, and drops those that they make a signature."""
-    # An archive that reflows a message puts a signature on the line of its dashes.
-    if len(lines) > 1 and lines[-1].text.startswith("-- ") and not lines[-2].text.startswith("--"):
-        lines = lines[:-1]
     marked = []
     in_signature = in_earlier_mail = False
     for text, is_quote in lines:
@@ -55,6 +53,17 @@ def by_mail_custom(lines: Sequence[Passage]) -> list[Passage]:
         else:
             marked.append(Passage(text))
     return marked
+
+
+def with_signature_apart(lines: Iterable[Passage], source: str) -> Iterator[Passage]:
+    """Gives a signature's dashes their own line again, where the page keeps a mail's line breaks by style alone."""
+    found = _SIGNATURE_IN_SOURCE.search(source)
+    opening = f"-- {' '.join(found[1].split())}" if found else ""
+    for line in lines:
+        if opening and not line.is_quote and opening in line.text:
+            yield from (Passage(line.text.partition(opening)[0]), Passage("--"))
+        else:
+            yield line
 
 
 def _take_credit(own: list[str]) -> list[str]:

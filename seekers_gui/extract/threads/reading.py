@@ -16,11 +16,11 @@ from seekers_gui.extract.threads.paging import Paging, paging_of
 
 _ANSWER_BY_MAIL = "a[href^='mailto:' i][href*='in-reply-to' i]"
 _THREAD_ADDRESS = re.compile(r"/(?:topic|thread|discussion)/\w|[?&;](?:topic|showtopic|thread|tid)=\d")
+_HOME_PAGE = re.compile(r"\w+://[^/]+/")
 _MESSAGE_FILE = re.compile(r"[a-z]*\d+\.html?$")
 _PAGE_IN_HEADLINE = re.compile(r"\W*\b(?:page|seite|página|pagina|p\.) ?\d+(?: ?(?:of|von|de|sur|/) ?\d+)?\W*", re.I)
 _TITLE_SEPARATOR = re.compile(r"\s+[-–—|·•»]\s+")
-_PAGE_NUMBER = re.compile(r"(?<!\d)[12]")
-_LONGEST_PAGER = 100
+_PAGER_LINK = re.compile(r">\s*+(?:[PpS]\w{3,5} )?[1-9]\d?\s*</(?:\w+>\s*</)?[aA]>")
 _PARAGRAPH = 100
 _ARTICLE = 300
 _LEAST_SHARE_OF_TEXT = 0.25
@@ -32,6 +32,7 @@ class ParsedHtml:
 
     url: str
     base: str | None
+    markup: str
     source: Source
     outline: Outline
     kind: Kind
@@ -45,7 +46,9 @@ def with_part(document: Document, page: ParsedHtml) -> Document:
     has_the_address = page.kind is Kind.OTHER and document.flag is None and bool(_THREAD_ADDRESS.search(page.url))
     is_declared = page.kind is Kind.THREAD or is_mail or has_the_address
     found = None if messages else _found_on(page, document, is_declared=is_declared)
-    if not (messages or found or (_may_have_a_pager(page) and _is_prose(document))):
+    if found and found.is_list:
+        return _as_list(document, found)
+    if not (messages or found or (_is_prose(document) and _may_have_a_pager(page))):
         return document
     paging = paging_of(tree, page.url, page.base, document.canonical, is_thread=found is not None)
     posts = _forum_posts(found, document, paging, is_declared=is_declared) if found else messages
@@ -65,7 +68,7 @@ def _found_on(page: ParsedHtml, document: Document, *, is_declared: bool) -> For
     has_comments = 2 * len(document.comments) > len(document.text) > _ARTICLE
     if not is_declared and (page.kind is not Kind.OTHER or document.flag == Flag.LISTING or has_comments):
         return None
-    if not is_declared and not has_several_times(page.outline):
+    if not is_declared and (_HOME_PAGE.fullmatch(page.url) or not has_several_times(page.outline)):
         return None
     outline = page.outline
     # Older forums set a post in a table's row, which must then not be read as one line of data.
@@ -90,11 +93,18 @@ def _forum_posts(found: ForumPage, document: Document, paging: Paging, *, is_dec
     return posts if size > least or (is_declared and len(posts) > 2) else []
 
 
+def _as_list(document: Document, found: ForumPage) -> Document:
+    """Flags a page whose text is mostly excerpts of threads."""
+    lines = set(document.text.split("\n"))
+    excerpts = {line for post in found.posts for line in post.own_text.split("\n")}
+    if document.flag is None and 2 * sum(map(len, lines & excerpts)) > len(document.text):
+        return replace(document, flag=Flag.LISTING)
+    return document
+
+
 def _may_have_a_pager(page: ParsedHtml) -> bool:
     """Spares most pages the search for one."""
-    short = [line.text for line in page.outline.lines if line.linked and len(line.text) < _LONGEST_PAGER]
-    short += (" ".join(node.text(separator=" ").split())[:_LONGEST_PAGER] for node in page.source.tree.tags("nav"))
-    return any(map(_PAGE_NUMBER.search, short)) or page.source.tree.css_first("[rel~=next i]") is not None
+    return bool(_PAGER_LINK.search(page.markup) or page.source.tree.css_first("[rel~=next i]"))
 
 
 def _is_prose(document: Document) -> bool:
