@@ -123,6 +123,8 @@ class Teacher:
             elif self._unlearnt_pages >= _ANSWERS_A_RETRAIN and not has_retrained:
                 has_retrained = True
                 await self._learner.retrain()
+                # The new scores may have put other pages in doubt.
+                deadline = time.monotonic() + _LAST_PAGES_SECONDS
             else:
                 break
         await self.close()
@@ -227,9 +229,9 @@ class Teacher:
         self._is_believed = True
 
     async def _look_for_pages(self, judge: Judge) -> None:
-        started, asked_before = time.monotonic(), set(self._asked_pages)
+        started = time.monotonic()
         found = await asyncio.to_thread(judge.candidates)
-        self._candidates = [page for page in found if page.id not in self._asked_pages | asked_before]
+        self._candidates = [page for page in found if page.id not in self._asked_pages]
         self._next_look = started + max(_LOOK_SECONDS, (time.monotonic() - started) / _SHARE_FOR_LOOKING)
 
     async def _ask_about_links(self, judge: Judge, links: dict[int, Item]) -> None:
