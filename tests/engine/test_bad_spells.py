@@ -463,7 +463,7 @@ def test_an_answer_that_comes_and_goes_marks_nothing_as_gone(magazine, watched):
 def test_a_site_that_gives_all_its_pages_new_addresses_is_followed(magazine, watched, address):
     moves = {path: address.format(number) for number, path in enumerate(magazine.texts)}
     for path in moves:
-        magazine.texts[path] += "\n\nThis article on owls has moved to a new address, and gained this sentence."
+        magazine.texts[path] += f"\n\nThis article on owls has moved from {path}, and gained this sentence."
     pages = {target: html("Owls", magazine.texts[path]) for path, target in moves.items()}
     magazine.spell = lambda one: redirect(moves[one.path], 301) if one.path in moves else pages.get(one.path)
     refresh(watched)
