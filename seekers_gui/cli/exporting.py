@@ -7,7 +7,6 @@ from seekers_gui.cli.terminal import progress_bar, say, warn
 from seekers_gui.cli.verbs import OpenProject, Options, Verbs, add_project_verb
 from seekers_gui.core.corpus.formats import ENDINGS
 from seekers_gui.core.paths import user_path
-from seekers_gui.core.wording import counted
 
 _MORE = f"""The ending chooses the format: {ENDINGS}, or none for a folder of text files.
 The corpus is the relevant pages, one of each set of duplicates. A crawl may go on meanwhile."""
@@ -44,7 +43,7 @@ def _export(project: OpenProject, options: Options) -> None:
     choice = filter_of(options, corpus=not options.all, search=options.search, as_of=options.as_of)
     with progress_bar() as report:
         exported = export(project, target, choice, report, options.snapshot)
-    say(f"Wrote {counted(exported.pages, 'page')} to {target.path}.")
+    say(f"Wrote {exported.amount} to {target.path}.")
     warn(exported.notes)
     if exported.pages and not (options.all or options.snapshot) and (invitation := teaching_of(project).invitation):
         say(f"{invitation} `seekers suggest` lists the pages to label.")

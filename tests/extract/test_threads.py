@@ -111,6 +111,15 @@ def test_what_only_resembles_a_thread_has_no_posts():
     assert listing.flag == Flag.LISTING
 
 
+def test_a_members_posts_are_a_listing():
+    rows = "".join(
+        f'<div><h4><a href="/t/{name}">Re: On {name} owls</a></h4><p>By: <a href="/u/ann">ann</a> on 1 July 2023</p>'
+        f'<div class="t">{prose((name, number), 20)}</div></div>'
+        for number, name in enumerate(["barn", "tawny"] * 3)
+    )
+    assert read(f"<h1>Posts</h1>{rows}", "https://example.org/u/ann/posts").flag == Flag.LISTING
+
+
 def test_a_permalink_knows_its_page_and_leads_to_no_other_permalink():
     thread = Thread("/topic/owls/", "Owls", conversation("owls", 8))
     document = read(thread.page(2), "https://example.org/topic/owls/?post=4")

@@ -145,7 +145,7 @@ def test_posts_are_exported_with_their_quotes_apart_and_with_lasting_pseudonyms(
     assert (len(set(names)), names[:4], document["author"]) == (4, names[4:], names[0])
     for ending in ("csv", "xlsx", "parquet"):
         exported = export(project, Target(path.with_suffix(f".{ending}"), posts=True), PageFilter())
-        assert "The file has 8 posts of 1 thread." in exported.notes
+        assert exported.amount == "8 posts"
     with pytest.raises(UserError, match="cannot have pseudonyms"):
         export(project, Target(path.with_suffix(".wacz"), pseudonyms=True), PageFilter())
 

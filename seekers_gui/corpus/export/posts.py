@@ -41,6 +41,8 @@ class Posts:
     """Gives the posts of exported records. With a key, it gives their writers pseudonyms, in the records too."""
 
     def __init__(self, db: Database, pseudonym_key: str = "") -> None:
+        self.written = 0
+        """How many rows `write_posts` has made of them."""
         self._db = db
         self._key = pseudonym_key.encode()
         self._writers_on = functools.cache(self._read_writers)
@@ -107,19 +109,17 @@ def write_posts(job: ExportJob, posts: Posts, format_key: str) -> None:
 
 
 def _rows(job: ExportJob, posts: Posts) -> Iterator[PostRow]:
-    written = threads = others = 0
+    others = 0
     for record in job.records:
         if record.duplicate_of:
             continue
-        threads += bool(record.posts)
         others += not record.posts
         for position, post in enumerate(posts.of(record), 1):
-            written += 1
+            posts.written += 1
             said = post.writer or None, post.time or None, post.own_text, post.quoted_text
             yield PostRow(record.url, record.headline, position, *said, record.site, record.missing_pages)
-    job.notes.append(f"The file has {counted(written, 'post')} of {counted(threads, 'thread')}.")
     if others:
-        job.notes.append(f"It has no row for {counted(others, 'page')} on which no posts were found.")
+        job.notes.append(f"The file has no row for {counted(others, 'page')} on which no posts were found.")
 
 
 def _write_parquet(job: ExportJob, rows: Iterator[PostRow]) -> None:

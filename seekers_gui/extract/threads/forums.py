@@ -191,10 +191,16 @@ class PostFinder:
         """Tells whether nearly each entry has a link with a headline of its own, as in a list of threads."""
         frames = {one.frame: one for one in signed}
         headlines: dict[int, set[str]] = defaultdict(set)
+        subjects = set()
         for line in filter(_may_be_a_headline, self._outline.lines):
             entry = next((frames[box] for box in line.box.and_ancestors() if box in frames), None)
             if entry and entry.writer.value not in line.text and not self._holds(entry.body, line.box):
                 headlines[line.box.path].add(subject_of(line.text))
+                if line.block.in_heading:
+                    subjects.add(subject_of(line.text))
+        # A member's posts, or those that a search finds, may be several from each thread.
+        if len(subjects) > 1 and not self._is_declared and len({one.writer.value for one in signed}) == 1:
+            return True
         return any(len(found) > max(1, _LEAST_HEADLINED * len(signed)) for found in headlines.values())
 
     def _passages(self, bodies: list[Box]) -> dict[Box, tuple[Passage, ...]]:

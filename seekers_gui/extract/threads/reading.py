@@ -94,10 +94,10 @@ def _forum_posts(found: ForumPage, document: Document, paging: Paging, *, is_dec
 
 
 def _as_list(document: Document, found: ForumPage) -> Document:
-    """Flags a page whose text is mostly excerpts of threads."""
+    """Flags a page whose text is largely excerpts of threads."""
     lines = set(document.text.split("\n"))
-    excerpts = {line for post in found.posts for line in post.own_text.split("\n")}
-    if document.flag is None and 2 * sum(map(len, lines & excerpts)) > len(document.text):
+    excerpts = {line for post in found.posts for passage in post.passages for line in passage.text.split("\n")}
+    if document.flag is None and 3 * sum(map(len, lines & excerpts)) > len(document.text):
         return replace(document, flag=Flag.LISTING)
     return document
 

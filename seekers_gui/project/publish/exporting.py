@@ -72,6 +72,12 @@ class Exported:
     sha256: str
     notes: list[str]
     """What the user should know about it."""
+    posts: int | None = None
+    """How many rows it has, if it has one for each post."""
+
+    @property
+    def amount(self) -> str:
+        return counted(self.pages, "page") if self.posts is None else counted(self.posts, "post")
 
 
 def count_pages(project: OpenProject, choice: PageFilter, report: Report = no_report, snapshot: str = "") -> int:
@@ -146,7 +152,7 @@ def write(
         )
     except WriteError as error:
         job.notes.append(f"The export is whole, but the datasheet will not list it. {error}")
-    return Exported(selection.count, sha256, job.notes)
+    return Exported(selection.count, sha256, job.notes, posts.written if target.posts else None)
 
 
 def _pseudonym_key(project: OpenProject) -> str:

@@ -227,7 +227,7 @@ class ExportDialog(ProjectDialog):
 
     def _finish(self, target: Target, exported: Exported) -> None:
         self._written = target.path
-        self.outcome.setText(f"Exported {counted(exported.pages, 'page')}")
+        self.outcome.setText(f"Exported {exported.amount}")
         self.place_written.setText(str(target.path))
         say(self.notes, "\n".join(exported.notes))
         for part in (self.form, self.go, self.intro):
