@@ -132,6 +132,9 @@ class FirstVisitVerifier:
         report: InquiryResult,
     ) -> Verified:
         known, gist, conclusion = request.known, answer.gist, report.conclusion
+        if conclusion is Conclusion.UNHEARD and host.is_stand_in(gist):
+            # The host is resting after the spell that it was just found in.
+            return Verified(Postponed(known, trouble_in_spell(gist).detail, known.attempts))
         sharers = host.alike(gist)
         sites = 0 if gist.key == Flag.PARKED else self._recent.sites_in_a_row(gist)
         if conclusion in (Conclusion.UNKNOWN, Conclusion.UNHEARD) and sites >= _SITES_BEHIND_A_LOGIN:
@@ -155,8 +158,9 @@ class FirstVisitVerifier:
             better = answer._replace(gist=gists.gist_of(report.download))
             self._recent.add(known.host, better)
             self._leases.note_spell(known, None)
-            self._leases.note_page(request, report.download)
-            return Verified(report.download, observations)
+            # The second answer may be another notice.
+            accepted = self._accept(request, report.download, better, host)
+            return replace(accepted, observations=(*observations, *accepted.observations))
         everywhere = sites >= _NOTICES
         trouble = trouble_in_spell(gist, everywhere=everywhere)
         if self._leases.note_spell(known, trouble, refuses=is_refusal(gist), may_be_ours=everywhere):
