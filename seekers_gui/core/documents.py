@@ -29,6 +29,8 @@ class UnreadableError(Exception):
 
 
 class LinkKind(StrEnum):
+    """What a link is expected to lead to."""
+
     PAGE = "page"
     SITEMAP = "sitemap"
     FEED = "feed"
@@ -79,6 +81,8 @@ LOADED = "data-seekers-loaded"
 
 @dataclass(frozen=True)
 class Document:
+    """All that has been read from one response or file."""
+
     media_type: str
     """What the bytes are, whatever the server claims."""
     title: str = ""
@@ -130,6 +134,8 @@ class MainText:
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """A document that shows the model what the topic is, or what it is not."""
+
     source: str
     """Where it came from, for the user: a path, a URL, or an entry within a file."""
     title: str

@@ -167,7 +167,7 @@ Result = Parsed | Unchanged | Redirected | Failed | Gone | Postponed | Held
 
 @dataclass(frozen=True, slots=True)
 class Doubted:
-    """These answers are to get a second look."""
+    """Some answers that are to get a second look."""
 
     known: KnownUrl
     doubts: tuple[Doubt, ...]

@@ -67,6 +67,8 @@ _Found = Iterator[Example | str]
 
 @dataclass(frozen=True, slots=True)
 class ExampleList:
+    """The examples that were read from some files, and the problems that were met."""
+
     examples: list[Example]
     problems: list[str]
     """One sentence each, with the file, the cause and the remedy."""

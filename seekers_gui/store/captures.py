@@ -154,7 +154,11 @@ def bytes_used(db: Database) -> int:
 
 
 def spare_captures(db: Database) -> list[int]:
-    """Of the pages outside the corpus that were never labelled, audited, revisited or frozen; the worst first."""
+    """The responses that may be dropped.
+
+    They are those of the pages outside the corpus that were never labelled, audited, revisited or frozen; the worst
+    first.
+    """
     return db.column(f"SELECT c.id {_SPARE} ORDER BY p.worth, p.score")
 
 

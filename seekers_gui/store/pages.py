@@ -72,6 +72,8 @@ _EXCLUDED = """CASE
 
 @dataclass
 class NewPage:
+    """The values from which a page, or a new version of one, is stored."""
+
     id: int
     visit_id: int
     capture_id: int
@@ -180,7 +182,7 @@ def exists(db: Database, page_id: int) -> bool:
 
 
 def get_many(db: Database, ids: Iterable[int]) -> list[Page]:
-    """In the order given."""
+    """These pages, in the order given."""
     return [page for page_id in ids if (page := get(db, page_id))]
 
 
@@ -249,7 +251,7 @@ def count(db: Database, choice: PageFilter) -> int:
 
 
 def ids_of(db: Database, choice: PageFilter) -> list[int]:
-    """In the order of fetching."""
+    """The ids of the chosen pages, in the order of fetching."""
     condition, parameters = where(choice)
     return db.column(f"SELECT p.id FROM judged p WHERE {condition} ORDER BY +p.visit_id", parameters)
 
@@ -269,7 +271,7 @@ def each(db: Database, choice: PageFilter) -> Iterator[Page]:
 
 
 def corpus_among(db: Database, ids: Sequence[int], cutoff: float) -> set[int]:
-    """As it would be at this cut-off."""
+    """Which of these pages would be in the corpus at this cut-off."""
     query = f"SELECT group_concat(id, ' ') FROM judged p WHERE id IN {IDS} AND {IN_CORPUS}"
     with db.transaction():
         actual = state.get(db, "cutoff")
@@ -280,7 +282,7 @@ def corpus_among(db: Database, ids: Sequence[int], cutoff: float) -> set[int]:
 
 
 def count_visits(db: Database) -> int:
-    """Those that count as a fetch. It reads only the few that do not."""
+    """Counts the visits that count as a fetch. It reads only the few that do not."""
     return int(db.value("SELECT (SELECT count(*) FROM visits) - (SELECT count(*) FROM visits WHERE NOT counted)"))
 
 

@@ -28,7 +28,7 @@ _FIRST_RULE = "(SELECT min(rule_id) FROM rule_pages WHERE page_id = pages.id)"
 
 
 def add(db: Database, name: str, choice: PageFilter) -> int:
-    """Call it within a transaction. Returns the rule's id."""
+    """Stores a rule. Call it within a transaction. Returns the rule's id."""
     standing = choice.standing()
     rule_id = db.insert(
         "INSERT INTO rules (name, made_at, words, standing, with_copies) VALUES (?, ?, ?, ?, ?)",
@@ -56,7 +56,7 @@ def trial(db: Database, choice: PageFilter) -> Rule:
 
 
 def undo(db: Database, rule_id: int) -> None:
-    """Call it within a transaction. Its row stays, for the snapshots that were taken under it."""
+    """Undoes a rule. Call it within a transaction. Its row stays, for the snapshots that were taken under it."""
     ids = _pages_of(db, rule_id)
     db.execute("UPDATE rules SET undone = 1 WHERE id = ?", (rule_id,))
     db.execute("DELETE FROM rule_pages WHERE rule_id = ?", (rule_id,))
@@ -64,7 +64,7 @@ def undo(db: Database, rule_id: int) -> None:
 
 
 def apply(db: Database, ids: Iterable[int]) -> None:
-    """For pages that are new or changed, or have been given a theme. Call it within a transaction."""
+    """Applies the rules to pages that are new or changed, or have been given a theme. Call it within a transaction."""
     if in_force := db.rows("SELECT id, standing FROM rules WHERE NOT undone"):
         groups = tuple(db.column(f"SELECT id FROM pages WHERE {_IN_GROUPS}", _originals(db, ids)))
         for rule_id, standing in in_force:
@@ -82,7 +82,7 @@ def apply_to_capture(db: Database, capture_id: int) -> None:
 
 
 def every(db: Database) -> list[Rule]:
-    """Those in force, oldest first. A page under several rules counts for the first."""
+    """Lists the rules in force, oldest first. A page under several rules counts for the first."""
     rows = db.rows(
         f"""SELECT r.id, name, words, made_at, standing NOT NULL, coalesce(pages, 0), coalesce(removed, 0),
             coalesce(kept, 0)

@@ -157,6 +157,8 @@ class Record:
 
 
 class ExportedField(NamedTuple):
+    """The declaration of one field of an export."""
+
     type: type
     """Where it is not null. A tuple holds texts."""
     get: Callable[[_Source], Any]
@@ -164,7 +166,7 @@ class ExportedField(NamedTuple):
 
     @property
     def plain_meaning(self) -> str:
-        """Without its Markdown."""
+        """The field's meaning without its Markdown."""
         return re.sub(r"\[(.*?)\]\(.*?\)", r"\1", self.meaning).replace("`", "")
 
 
@@ -203,6 +205,8 @@ class RecordMaker:
 
 @dataclass(frozen=True, slots=True)
 class ExportJob:
+    """All that a writer needs to make one exported file."""
+
     records: Iterable[Record]
     """Can be read once."""
     draft: Path

@@ -117,7 +117,10 @@ class Discovery:
         return Stored(known, Outcome.INDEX, sample=sample, links=links, refilter=self._traps.observe_visits([known.id]))
 
     def _add_sitemaps(self, known: KnownUrl) -> FoundLinks:
-        """Only a seed's site, or one that has given a relevant page, is worth all its URLs."""
+        """Queues a site's sitemaps.
+
+        Only a seed's site, or one that has given a relevant page, is worth all its URLs.
+        """
         origin = origin_of(known.url)
         sitemaps = [] if origin in self._mapped_origins else self._filter.sitemaps(origin)
         if not sitemaps:

@@ -23,6 +23,8 @@ _INDEX_LINKS_RANKED = 50_000
 # What passes between processes has no slots, which would make pickling several times slower.
 @dataclass(frozen=True)
 class ParsedPage:
+    """All that a worker has made of one response, ready to score and store."""
+
     response: PackedResponse
     document: Document
     """Without its text and comments, and with only the links to follow."""

@@ -123,7 +123,10 @@ async def _with_usual_case(request: aiohttp.ClientRequest, send: aiohttp.ClientH
 
 
 async def _without_retry(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
-    """After these two errors aiohttp would at once ask again, within the host's delay."""
+    """Keeps aiohttp from repeating a request.
+
+    After these two errors aiohttp would at once ask again, within the host's delay.
+    """
     try:
         return await send(request)
     except (aiohttp.ClientConnectorError, aiohttp.ServerTimeoutError):

@@ -24,7 +24,10 @@ from seekers_gui.store.corpus import audits, snapshots
 
 
 def draw_audit(project: OpenProject, size: int, snapshot: str = "") -> Audit:
-    """Of the corpus as it stands, or of a snapshot. A project with fewer pages than `size` is audited whole."""
+    """Draws a sample of the corpus as it stands, or of a snapshot.
+
+    A project with fewer pages than `size` is audited whole.
+    """
     db = project.db
     if size < LEAST_SAMPLE:
         raise UserError(f"A sample of {size} pages tells next to nothing; draw {LEAST_SAMPLE} or more.", "size")
@@ -40,12 +43,12 @@ def draw_audit(project: OpenProject, size: int, snapshot: str = "") -> Audit:
 
 
 def all_audits(project: OpenProject) -> list[Audit]:
-    """Oldest first."""
+    """Lists the audits, oldest first."""
     return audits.every(project.db)
 
 
 def find_audit(project: OpenProject, number: int | None = None) -> Audit:
-    """Without a number, the latest."""
+    """Finds the audit with this number, or the latest."""
     every = all_audits(project)
     if not every:
         raise UserError("There is no audit yet.", hint="`seekers audit PROJECT draw` draws a sample")
@@ -64,7 +67,7 @@ def items_of(project: OpenProject, audit: Audit) -> list[Item]:
 
 
 def places_named(project: OpenProject, audit: Audit, names: Sequence[str]) -> set[int]:
-    """Each is an item's name, such as A1-017, or its URL."""
+    """Finds items by their names, such as A1-017, or by their URLs."""
     from seekers_gui.importers.coding_sheets import typed_item
 
     places = {key: item.place for item in items_of(project, audit) for key in ((item.audit, item.place), item.url)}
@@ -78,7 +81,7 @@ def places_named(project: OpenProject, audit: Audit, names: Sequence[str]) -> se
 
 
 def read_item(project: OpenProject, item: Item) -> ReadablePage | None:
-    """In the version that was sampled. None if it has just been erased."""
+    """Gives an item's page in the version that was sampled, or None if it has just been erased."""
     page = get_page(project, item.page_id)
     return ReadablePage(page, _text(project, item), []) if page else None
 
@@ -104,7 +107,10 @@ def settle(project: OpenProject, audit: Audit, codes: Mapping[int, bool]) -> Non
 
 
 def write_sheet(project: OpenProject, audit: Audit, out: Path, report: Report = no_report) -> int:
-    """With the topic and its criteria, but neither scores nor anyone's codes. Returns the number of pages."""
+    """Writes a coding sheet with the topic and its criteria, but neither scores nor anyone's codes.
+
+    Returns the number of pages.
+    """
     from seekers_gui.importers.coding_sheets import ITEM, RELEVANT, URL
 
     _check_sheet(project, out)

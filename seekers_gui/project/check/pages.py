@@ -27,6 +27,8 @@ BINS = 100
 
 @dataclass(frozen=True, slots=True)
 class PageQuery:
+    """Which pages a list shows, and in which order."""
+
     choice: PageFilter = field(default_factory=PageFilter)
     order: Order | None = None
     """None puts the best matches first in a search, and else the best scores."""
@@ -37,6 +39,8 @@ class PageQuery:
 
 @dataclass(frozen=True, slots=True)
 class ListedPage:
+    """One row of a list of pages."""
+
     page: Page
     place: Place
     snippet: str = ""
@@ -47,12 +51,16 @@ class ListedPage:
 
 @dataclass(frozen=True, slots=True)
 class PageBatch:
+    """Some rows of a list of pages, and the length of the whole list."""
+
     rows: list[ListedPage]
     total: int
 
 
 @dataclass(frozen=True, slots=True)
 class ScoreCounts:
+    """How the scores are spread, for a histogram."""
+
     counts: list[int]
     cutoff: float
     shifted: bool
@@ -108,6 +116,8 @@ def renewed(project: OpenProject, rows: Sequence[ListedPage]) -> list[ListedPage
 
 @dataclass(frozen=True, slots=True)
 class ReadablePage:
+    """A page with its text, and the path by which it was found."""
+
     page: Page
     text: str
     path: list[PathStep]
@@ -141,6 +151,8 @@ def explain_score(project: OpenProject, page: Page) -> "ScoreExplanation":
 
 @dataclass(frozen=True, slots=True)
 class ReviewItem:
+    """A page that is offered for labelling, with the reasons for its score."""
+
     reading: ReadablePage
     reasons: "ScoreExplanation"
     is_changed: bool = False

@@ -19,7 +19,7 @@ def get_page(project: OpenProject, page_id: int) -> Page | None:
 
 
 def best_pages(project: OpenProject, count: int) -> list[Page]:
-    """Of the corpus."""
+    """The corpus's pages with the highest scores."""
     return heapq.nlargest(count, pages.each(project.db, PageFilter(corpus=True)), key=lambda page: page.score)
 
 

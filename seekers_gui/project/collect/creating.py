@@ -22,6 +22,8 @@ __all__ = ["Draft", "check_free", "create_project"]
 
 @dataclass(frozen=True, slots=True)
 class Draft:
+    """All that a new project is made from."""
+
     examples: Sequence[Example] = ()
     counter_examples: Sequence[Example] = ()
     topic: Topic = field(default_factory=Topic)

@@ -23,6 +23,8 @@ _MOST_WORDS = 3000
 
 @dataclass(frozen=True, slots=True)
 class News:
+    """What has changed since the user last looked."""
+
     changes: list[Change]
     mark: Mark
     """Give it to `mark_as_seen`, so that what has happened meanwhile stays unseen."""
@@ -30,6 +32,8 @@ class News:
 
 @dataclass(frozen=True, slots=True)
 class Piece:
+    """A stretch of text that one version has added, removed or kept."""
+
     text: str
     sign: int
     """1 if it was added, -1 if it was removed, 0 if it stayed."""
@@ -79,7 +83,7 @@ def mark_as_seen(project: OpenProject, seen: News) -> None:
 
 
 def versions_of(project: OpenProject, page_id: int) -> list[Version]:
-    """Oldest first."""
+    """Lists a page's versions, oldest first."""
     return history.versions(project.db, page_id)
 
 

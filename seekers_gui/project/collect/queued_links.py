@@ -30,6 +30,8 @@ _MOST_PLACES = 200
 
 @dataclass(frozen=True, slots=True)
 class LinkInContext:
+    """A queued link with the words around it on its source page."""
+
     id: int
     url: str
     anchor: str
@@ -65,7 +67,7 @@ def undo(project: OpenProject) -> Undone | None:
 
 
 def worth_judging(project: OpenProject, count: int, skip: Collection[int] = ()) -> list[int]:
-    """As the queues were last ranked, without the links that have been fetched or judged since."""
+    """The links to offer, as the queues were last ranked, without the links that have been fetched or judged since."""
     ids = stats.links_to_judge(project.db)
     waiting = listing.still_queued(project.db, ids).keys() - labels.of_links(project.db).keys() - set(skip)
     return [url_id for url_id in ids if url_id in waiting][:count]
@@ -105,7 +107,7 @@ def addresses(project: OpenProject, ids: Sequence[int]) -> list[str]:
 
 
 def in_context(project: OpenProject, ids: Sequence[int]) -> list[LinkInContext]:
-    """Each with the link from its best source."""
+    """Gives each queued URL with the link from its best source."""
     known = {one.id: one for one in urls.get_many(project.db, ids) if one.state != UrlState.ERASED}
     return [_in_context(project, url_id, known[url_id].url) for url_id in ids if url_id in known]
 

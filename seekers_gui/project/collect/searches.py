@@ -46,7 +46,7 @@ ENDPOINTS = {
 
 @dataclass(frozen=True, slots=True)
 class Search:
-    """All that a round of searches sends, to be shown to the user before `run_search`."""
+    """A search for seeds. It has all that will be sent, so that the user can see that first."""
 
     services: tuple[SearchService, ...]
     request: SearchRequest

@@ -31,6 +31,8 @@ _LONGEST_CRITERIA = 10_000
 
 @dataclass(frozen=True, slots=True)
 class SavedTopic:
+    """A topic with its examples, as its file holds it."""
+
     examples: list[Example]
     counter_examples: list[Example]
     labelled: list[tuple[Example, bool]]
@@ -46,7 +48,7 @@ def examples_of(project: OpenProject) -> list[TopicExample]:
 
 
 def clean_terms(terms: Iterable[str]) -> tuple[str, ...]:
-    """Also splits at commas, which is how people type a list."""
+    """Tidies typed terms. It also splits at commas, which is how people type a list."""
     parts = (part for term in terms for part in _readable(term).split(","))
     return tuple(dict.fromkeys(" ".join(part.split()) for part in parts if part.strip()))
 
@@ -79,7 +81,7 @@ def with_drawn_terms(topic: Topic, typed: Iterable[str]) -> Topic:
 
 
 def language_of_words(topic: Topic) -> str:
-    """That of the description and the keywords."""
+    """The language of the description and the keywords."""
     from seekers_classifiers.general_language import likeliest_language
 
     return likeliest_language(" ".join((topic.description, *topic.keywords)))

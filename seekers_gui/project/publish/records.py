@@ -21,6 +21,8 @@ from seekers_gui.store.database import Database
 
 @dataclass(frozen=True, slots=True)
 class ChosenRecords:
+    """The records of the pages that a filter chooses."""
+
     count: int
     records: Iterator[Record]
     db: Database

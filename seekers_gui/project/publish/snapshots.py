@@ -25,7 +25,7 @@ _CORPUS = PageFilter(corpus=True)
 
 
 def all_snapshots(project: OpenProject) -> list[Snapshot]:
-    """Oldest first."""
+    """Lists the snapshots, oldest first."""
     return snapshots.every(project.db)
 
 

@@ -13,18 +13,25 @@ from seekers_gui.store.corpus import indexing, search, search_syntax
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """A page that a search has found, with the passage that matches."""
+
     page: Page
     snippet: Snippet
 
 
 @dataclass(frozen=True, slots=True)
 class SearchHits:
+    """The best hits of a search, and how many there are in all."""
+
     total: int
     hits: list[Hit]
 
 
 def update_index(project: OpenProject, report: Report = no_report) -> None:
-    """Call it before using a filter with `search`. It is quick when little has changed."""
+    """Brings the search index up to date.
+
+    Call it before using a filter with `search`. It is quick when little has changed.
+    """
     indexing.update(project.db, report, crawling=project.is_crawling())
 
 

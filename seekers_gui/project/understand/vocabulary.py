@@ -24,6 +24,8 @@ _CHANGE_BEFORE_A_NEW_SHORTLIST = 0.25
 
 
 class Term(NamedTuple):
+    """A word or a phrase, with its counts."""
+
     text: str
     uses: int
     pages: int
@@ -31,6 +33,8 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
+    """The corpus's size in words, and its lists of frequent and distinctive terms."""
+
     words: int
     is_rough: bool
     """Whether some pages of an earlier format were counted in a rough text, which an export would replace."""
@@ -58,7 +62,7 @@ class _Counts:
 
 
 def stored_vocabulary(project: OpenProject) -> tuple[Vocabulary | None, bool]:
-    """As it was last counted, and whether the corpus has changed since. It is quick."""
+    """The vocabulary as it was last counted, and whether the corpus has changed since. It is quick."""
     with project.db.reading():
         counts, texts = _Counts(**word_counts.load(project.db)), word_counts.corpus_texts(project.db)
     return counts.vocabulary() if counts.texts else None, set(counts.texts) != set(texts)

@@ -20,6 +20,8 @@ class Tallies(NamedTuple):
 
 
 class StoredText(NamedTuple):
+    """A page's text as it is stored, with its address and title."""
+
     page_id: int
     url: str
     title: str

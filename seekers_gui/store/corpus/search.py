@@ -22,6 +22,8 @@ _STATE = ("search_visit", "search_entry", "search_ranked", "search_age")
 
 @dataclass(frozen=True, slots=True)
 class IndexEntry:
+    """What the search index takes in of one page."""
+
     page_id: int
     version_id: int
     title: str
@@ -69,7 +71,7 @@ def size(db: Database) -> int:
 
 
 def rows_written(db: Database) -> int:
-    """Since the last clearing, with those that newer ones have replaced."""
+    """How many rows were written since the last clearing, with those that newer ones have replaced."""
     return int(state.get(db, "search_entry", 0))
 
 
@@ -111,7 +113,7 @@ def read_entry(db: Database, page_id: int) -> IndexEntry | None:
 
 
 def add(db: Database, entries: Sequence[IndexEntry]) -> None:
-    """Call it within a transaction. A page whose text has changed since it was read stays stale."""
+    """Indexes pages. Call it within a transaction. A page whose text has changed since it was read stays stale."""
     first = rows_written(db) + 1
     numbered = list(enumerate(entries, first))
     db.execute_many(
@@ -138,7 +140,7 @@ def add(db: Database, entries: Sequence[IndexEntry]) -> None:
 
 
 def indexed_ids(db: Database) -> list[int]:
-    """In ascending order."""
+    """The ids of the indexed pages, in ascending order."""
     return db.column("SELECT page_id FROM search_entries ORDER BY page_id")
 
 
