@@ -22,12 +22,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from seekers_gui.extract import metadata
-from seekers_gui.extract.content.layout import Layout
+from seekers_gui.extract.content.layout import LineMeasures
 from seekers_gui.extract.content.line_model import WEIGHTS, LineModel, features_of
 from seekers_gui.extract.content.lines import Outline
 from seekers_gui.extract.content.main_text import kind_of, main_text_of
 from seekers_gui.extract.content.selection import Selection
-from seekers_gui.extract.content.source import Source
+from seekers_gui.extract.content.source import ParsedMarkup
 
 CREDIT = (
     "Made by benchmarks/train_line_model.py from Murrough Foley's WCXB (CC BY 4.0) and Scrapinghub's article "
@@ -41,9 +41,9 @@ LINES_DRAWN = 45_000
 class TrainingPage:
     """A parsed page with its true text."""
 
-    source: Source
+    source: ParsedMarkup
     headline: str
-    layout: Layout
+    layout: LineMeasures
     true_text: str
     is_news: bool
 
@@ -52,13 +52,13 @@ def training_pages(shared):
     news = [(response, truth["articleBody"], True) for response, truth in article_pages(shared)]
     modern = [(response, page["main_content"], False) for response, page in modern_pages(shared)]
     for response, true_text, is_news in news[::2] + modern[::2]:
-        source = Source(response.body.decode(errors="replace"))
+        source = ParsedMarkup(response.body.decode(errors="replace"))
         outline = Outline(source.tree)
         _, headline = metadata.title_and_headline(
             source.title, source.tree, source.tags, source.linked_data, response.url
         )
         if outline.lines:
-            layout = Layout(outline, kind_of(source, response.url), headline)
+            layout = LineMeasures(outline, kind_of(source, response.url), headline)
             yield TrainingPage(source, headline, layout, true_text, is_news)
 
 

@@ -43,7 +43,7 @@ PHASE_SECONDS = 3600.0
 
 
 @dataclass(frozen=True, slots=True)
-class Parts:
+class StageParts:
     """What a phase builds its own stages from."""
 
     leases: HostLeases
@@ -69,7 +69,7 @@ class RunPhase(Protocol):
     def queue_maker(self, link_model: Callable[[], LinkModel], traps: TrapStage, tasks: BackgroundTasks) -> MakeQueue:
         """Says how its URL queue is made."""
 
-    def stages(self, parts: Parts) -> tuple[Verifier, Policy, list[Chore]]:
+    def stages(self, parts: StageParts) -> tuple[Verifier, Policy, list[Chore]]:
         """Makes its verifier, its policy for the pipeline, and its own chores."""
 
     def note_browser(self) -> None:
@@ -103,7 +103,7 @@ class DiscoveryPhase:
             LinkQueue, db=self._db, link_model=link_model(), traps=traps, tasks=tasks, clock=self._clock
         )
 
-    def stages(self, parts: Parts) -> tuple[Verifier, Policy, list[Chore]]:
+    def stages(self, parts: StageParts) -> tuple[Verifier, Policy, list[Chore]]:
         db, clock, recent = self._db, self._clock, RecentAnswers()
         if not parts.settings().source.is_live:
             policy = Discovery(db, parts.writer, parts.url_filter, parts.traps, lambda _: None, parts.run_id, clock)
@@ -146,7 +146,7 @@ class RefreshPhase:
     def queue_maker(self, link_model: Callable[[], LinkModel], traps: TrapStage, tasks: BackgroundTasks) -> MakeQueue:
         return functools.partial(RevisitQueue, db=self._db, revisits=self.revisits)
 
-    def stages(self, parts: Parts) -> tuple[Verifier, Policy, list[Chore]]:
+    def stages(self, parts: StageParts) -> tuple[Verifier, Policy, list[Chore]]:
         db, clock = self._db, self._clock
         verifier = RevisitVerifier(db, parts.leases, parts.inquiry, self.revisits, clock)
         policy = Refresh(db, parts.writer, parts.url_filter, self.revisits, parts.pool, parts.settings, clock)

@@ -32,7 +32,7 @@ from seekers_gui.engine.download.downloader import Downloader
 from seekers_gui.engine.learning.embedding import EmbeddingModel, find_embedding_model
 from seekers_gui.engine.loading import Loaded, load
 from seekers_gui.engine.loop import CrawlLoop, Run
-from seekers_gui.engine.phases import DiscoveryPhase, Parts, RefreshPhase, RunPhase, next_phase
+from seekers_gui.engine.phases import DiscoveryPhase, RefreshPhase, RunPhase, StageParts, next_phase
 from seekers_gui.engine.pipeline.page_writer import PageWriter
 from seekers_gui.engine.pipeline.parser import Parser
 from seekers_gui.engine.pipeline.pipeline import Pipeline
@@ -206,7 +206,7 @@ class _Runner:
         renderer = Renderer(db, run.settings, leases, downloader if renders else None, parser, loader)
         inquiry = Inquiry(side_requests, parser, renderer, url_filter)
         writer = PageWriter(db, url_filter, loaded.traps, loaded.learner, lambda: run.settings)
-        parts = Parts(leases, url_filter, loaded.traps, inquiry, writer, pool, run.id, lambda: run.settings)
+        parts = StageParts(leases, url_filter, loaded.traps, inquiry, writer, pool, run.id, lambda: run.settings)
         verifier, policy, chores = phase.stages(parts)
         pipeline = Pipeline(db, loaded.learner, loaded.traps, policy)
         return Stages(downloader, network, parser, renderer, verifier, pipeline), chores

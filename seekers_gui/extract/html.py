@@ -14,7 +14,7 @@ from seekers_gui.extract.content.credits import credits_of
 from seekers_gui.extract.content.lines import Outline
 from seekers_gui.extract.content.main_text import kind_of, loose_lines_of, main_text_of, shown_text_of
 from seekers_gui.extract.content.selection import Selection
-from seekers_gui.extract.content.source import Source
+from seekers_gui.extract.content.source import ParsedMarkup
 from seekers_gui.extract.continuations import continuation_of
 from seekers_gui.extract.directives import Tags, directives_of
 from seekers_gui.extract.flags import PageSigns, flag_of, has_empty_frame
@@ -29,7 +29,7 @@ _SHORT_ARTICLE = 200
 
 
 def read_html(markup: str, response: Response, codec: str = "utf-8") -> Document:
-    source = Source(markup)
+    source = ParsedMarkup(markup)
     tree, tags, linked_data = source.tree, source.tags, source.linked_data
     base = _base_of(tree, response.url)
     title, headline = metadata.title_and_headline(source.title, tree, tags, linked_data, response.url)

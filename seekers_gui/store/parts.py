@@ -24,7 +24,7 @@ _DAY = 24 * 3600
 
 
 @dataclass(frozen=True)
-class Member:
+class DocumentPage:
     """A page of a document, with what was read from that page alone."""
 
     id: int
@@ -69,7 +69,7 @@ def withdraw(db: Database, page_id: int) -> list[int]:
     return db.column(f"SELECT id FROM pages p WHERE {_IN_GROUP} AND place NOT NULL LIMIT 1", {"group": group})
 
 
-def members(db: Database, page_id: int) -> list[Member]:
+def members(db: Database, page_id: int) -> list[DocumentPage]:
     """Returns the pages that make up a page's document, without those that have proved to be mere views of it."""
     rows = db.rows(
         f"""SELECT p.id, u.url, p.site, v.capture_id, p.flag = '' AND p.excluded NOT IN ('opt-out', 'no-text'),
@@ -82,7 +82,9 @@ def members(db: Database, page_id: int) -> list[Member]:
     found = []
     for member_id, url, site, capture_id, is_usable, text, comments, part, has_joined in rows:
         own = MainText(unpack_text(text), unpack_text(comments))
-        found.append(Member(member_id, url, site, capture_id, bool(is_usable), own, _unpacked(part), bool(has_joined)))
+        found.append(
+            DocumentPage(member_id, url, site, capture_id, bool(is_usable), own, _unpacked(part), bool(has_joined))
+        )
     return found
 
 
@@ -94,7 +96,7 @@ def set_places(db: Database, page_ids: Sequence[int], views: Iterable[int]) -> N
         resolution.group_changed(db, db.value("SELECT original_id FROM pages WHERE id = ?", (page_id,)))
 
 
-def set_text(db: Database, member: Member, joined: Joined | None, at: float) -> None:
+def set_text(db: Database, member: DocumentPage, joined: Joined | None, at: float) -> None:
     """Gives a page the text of its whole document, or with None its own text again.
 
     An earlier joined text stays if a snapshot or an audit may need it, or if it is of another day, since an export can

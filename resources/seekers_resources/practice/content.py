@@ -22,7 +22,7 @@ class Content:
     def __init__(self, port: int) -> None:
         self._port = port
         chance = random.Random(_SEED)
-        writer = plan.Writer(chance)
+        writer = plan.TextMaker(chance)
         articles = plan.plan_articles(writer, chance)
         themes = writer.themes(TARGET)
         self.examples = [writer.write(TARGET, theme) for theme in (*themes, *themes[:2])]

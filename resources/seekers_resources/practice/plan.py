@@ -113,7 +113,7 @@ class Prose:
     paragraphs: tuple[str, ...]
 
 
-class Writer:
+class TextMaker:
     """Makes up texts from the phrases in phrases.toml. No two of one writer's texts have the same title."""
 
     def __init__(self, chance: random.Random) -> None:
@@ -171,7 +171,7 @@ def slug(title: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", title.lower().replace("'", "")))
 
 
-def plan_articles(writer: Writer, chance: random.Random) -> list[PlannedArticle]:
+def plan_articles(writer: TextMaker, chance: random.Random) -> list[PlannedArticle]:
     """Writes and links every site's articles, and returns them newest first."""
     articles = []
     for site in SITES:

@@ -11,7 +11,7 @@ from seekers_gui.engine.learning.training import page_text
 from seekers_gui.store import fingerprints, pages, parts
 from seekers_gui.store.database import Database
 from seekers_gui.store.learning import evidence, models
-from seekers_gui.store.parts import Joined, Member
+from seekers_gui.store.parts import DocumentPage, Joined
 
 # Shorter lines, such as headings and cells, may well come twice in one article.
 _SENTENCE = 40
@@ -51,14 +51,14 @@ class Joiner:
         assert page is not None
         return self._learner.featuriser.page(page_text(self._db, page))
 
-    def _set_text(self, member: Member, joined: Joined | None, at: float) -> None:
+    def _set_text(self, member: DocumentPage, joined: Joined | None, at: float) -> None:
         parts.set_text(self._db, member, joined, at)
         features = self.features_of(member.id)
         evidence.set_page(self._db, member.id, features)
         models.set_scores(self._db, self._learner.version, [(member.id, self._learner.score([features])[0])])
 
 
-def _order(member: Member) -> tuple[float, float, bool, bool, int, str]:
+def _order(member: DocumentPage) -> tuple[float, float, bool, bool, int, str]:
     """Sorts pages by their number or their first post. Of two views of one page, the plainer address comes first."""
     posts, url = member.part.posts, member.url
     start = _minute(posts[0]) if posts else 0
@@ -72,7 +72,7 @@ def _minute(post: Post) -> float:
     return time.replace(tzinfo=time.tzinfo or datetime.UTC).timestamp() // 60
 
 
-def _joined(members: list[Member]) -> tuple[list[Member], Joined | None]:
+def _joined(members: list[DocumentPage]) -> tuple[list[DocumentPage], Joined | None]:
     """Returns the pages that add something to those before them, and their text if they are several."""
     if all(one.part.posts for one in members):
         used, posts = _distinct_posts(members)
@@ -87,8 +87,8 @@ def _joined(members: list[Member]) -> tuple[list[Member], Joined | None]:
     return used, Joined(main, part, [one.capture_id for one in used])
 
 
-def _distinct_posts(members: list[Member]) -> tuple[list[Member], list[Post]]:
-    used: list[Member] = []
+def _distinct_posts(members: list[DocumentPage]) -> tuple[list[DocumentPage], list[Post]]:
+    used: list[DocumentPage] = []
     posts: list[Post] = []
     seen: set[object] = set()
     for member in members:
@@ -107,9 +107,9 @@ def _distinct_posts(members: list[Member]) -> tuple[list[Member], list[Post]]:
     return used, posts
 
 
-def _distinct_lines(members: list[Member]) -> tuple[list[Member], MainText]:
+def _distinct_lines(members: list[DocumentPage]) -> tuple[list[DocumentPage], MainText]:
     """Joins an article's pages, without the headline, the summary and the comments that each repeats."""
-    used: list[Member] = []
+    used: list[DocumentPage] = []
     lines: list[str] = []
     numbers: set[int] = set()
     for member in members:

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from seekers_gui.extract import bylines
 from seekers_gui.extract.content.selection import Kind, Selection
-from seekers_gui.extract.content.source import Source
+from seekers_gui.extract.content.source import ParsedMarkup
 from seekers_gui.extract.metadata import author_of, joined_names, publication_date, published_date
 
 with warnings.catch_warnings(action="ignore"):  # Its downloader, which is never used, misses SOCKS support.
@@ -26,7 +26,7 @@ class Credits(NamedTuple):
     author: str
 
 
-def credits_of(source: Source, selection: Selection, url: str, headline: str, language: str) -> Credits:
+def credits_of(source: ParsedMarkup, selection: Selection, url: str, headline: str, language: str) -> Credits:
     """Takes what the page's tags state, and else what its byline shows."""
     own, foreign = selection.own_lines(), selection.foreign_elements()
     is_thread = selection.kind is Kind.THREAD

@@ -31,7 +31,7 @@ class Kind(Enum):
     OTHER = auto()
 
 
-class Layout:
+class LineMeasures:
     """Measures a page that has at least one line."""
 
     def __init__(self, outline: Outline, kind: Kind, headline: str) -> None:

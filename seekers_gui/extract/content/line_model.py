@@ -12,7 +12,7 @@ from importlib import resources
 
 import numpy as np
 
-from seekers_gui.extract.content.layout import Kind, Layout, Numbers, running_sums
+from seekers_gui.extract.content.layout import Kind, LineMeasures, Numbers, running_sums
 from seekers_gui.extract.content.lines import PROSE_CHARACTERS
 from seekers_gui.extract.content.roles import Role
 
@@ -32,7 +32,7 @@ class LineModel:
     output: Numbers
     output_bias: Numbers
 
-    def chances(self, layout: Layout) -> Numbers:
+    def chances(self, layout: LineMeasures) -> Numbers:
         hidden = np.maximum(0, features_of(layout) @ self.hidden + self.hidden_bias)
         return np.asarray(0.5 + 0.5 * np.tanh((hidden @ self.output + self.output_bias) / 2))
 
@@ -43,7 +43,7 @@ def trained_model() -> LineModel:
     return LineModel(**{name: np.array(values) for name, values in weights.items()})
 
 
-def features_of(layout: Layout) -> Numbers:
+def features_of(layout: LineMeasures) -> Numbers:
     """Describes each line in a row of numbers, which are scaled to lie near the range from 0 to 1."""
     containers = _Containers(layout)
     groups = (_of_the_line(layout), _of_the_template(layout, containers), _of_the_prose(layout, containers))
@@ -58,7 +58,7 @@ def features_of(layout: Layout) -> Numbers:
 class _Containers:
     """The boxes that hold several lines, and for each line the nearest of them that hold ever more."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: LineMeasures) -> None:
         boxes = layout.outline.boxes
         spans = list(dict.fromkeys([(box.start, box.end) for box in boxes if box.end - box.start > 1])) or [(0, 1)]
         self.starts, self.ends = np.array(spans).T
@@ -78,7 +78,7 @@ class _Containers:
         return np.asarray(sums[self.ends] - sums[self.starts])
 
 
-def _of_the_line(layout: Layout) -> list[np.ndarray]:
+def _of_the_line(layout: LineMeasures) -> list[np.ndarray]:
     texts, places = layout.texts, layout.places
     copies = Counter(texts)
     first_places = dict(zip(reversed(texts), reversed(range(len(texts))), strict=True))
@@ -100,7 +100,7 @@ def _of_the_line(layout: Layout) -> list[np.ndarray]:
     ]
 
 
-def _of_the_template(layout: Layout, containers: _Containers) -> list[np.ndarray]:
+def _of_the_template(layout: LineMeasures, containers: _Containers) -> list[np.ndarray]:
     """Describes the boxes around each line, and the lines that play the same part."""
     linked = layout.sizes - layout.unlinked
     counts, sizes = layout.along_paths(np.ones(len(layout.lines))), layout.along_paths(layout.sizes)
@@ -115,7 +115,7 @@ def _of_the_template(layout: Layout, containers: _Containers) -> list[np.ndarray
     ]
 
 
-def _of_the_prose(layout: Layout, containers: _Containers) -> list[np.ndarray]:
+def _of_the_prose(layout: LineMeasures, containers: _Containers) -> list[np.ndarray]:
     """Describes where the page's own prose lies, as seen from each line."""
     places, count = layout.places, len(layout.lines)
     is_apart = layout.is_furniture | layout.playing(Role.COMMENTS, Role.HIDDEN, Role.CAPTION)
@@ -145,7 +145,7 @@ def _of_the_prose(layout: Layout, containers: _Containers) -> list[np.ndarray]:
     ]
 
 
-def _of_the_page(layout: Layout) -> list[float]:
+def _of_the_page(layout: LineMeasures) -> list[float]:
     size = layout.sizes.sum()
     return [
         *(layout.kind is kind for kind in Kind),

@@ -7,7 +7,7 @@ from seekers_gui.core.documents import MainText
 from seekers_gui.extract.content.layout import Kind
 from seekers_gui.extract.content.lines import Line, joined
 from seekers_gui.extract.content.selection import Selection
-from seekers_gui.extract.content.source import Source, stated_text
+from seekers_gui.extract.content.source import ParsedMarkup, stated_text
 
 _THREAD_TYPE = re.compile("DiscussionForumPosting|QAPage")
 _THREAD_URL = re.compile(
@@ -15,7 +15,7 @@ _THREAD_URL = re.compile(
 )
 
 
-def main_text_of(source: Source, selection: Selection, headline: str) -> MainText:
+def main_text_of(source: ParsedMarkup, selection: Selection, headline: str) -> MainText:
     lines = selection.text
     # An article is what stands below its headline.
     if selection.kind is Kind.ARTICLE and len(lines) > 1 and lines[0].text == headline:
@@ -23,7 +23,7 @@ def main_text_of(source: Source, selection: Selection, headline: str) -> MainTex
     return MainText(stated_text(source, joined(lines)), joined(selection.comments))
 
 
-def shown_text_of(source: Source, selection: Selection) -> str:
+def shown_text_of(source: ParsedMarkup, selection: Selection) -> str:
     """Returns the text with the notices and offers that stand beside it."""
     return stated_text(source, joined(selection.shown))
 
@@ -48,7 +48,7 @@ def _gives_order(line: Line) -> bool:
     return is_label or block.in_heading or block.in_code or block.tag in ("caption", "dt", "summary", "tr")
 
 
-def kind_of(source: Source, url: str) -> Kind:
+def kind_of(source: ParsedMarkup, url: str) -> Kind:
     items = (node.attrs.get("itemtype") or "" for node in source.tree.css("[itemtype]"))
     types = [*source.linked_data.types, *(item.rpartition("/")[2] for item in items)]
     is_article = "article:published_time" in source.tags or any(re.search("Article|BlogPosting", one) for one in types)

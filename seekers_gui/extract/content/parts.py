@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from seekers_gui.extract.content.layout import Kind, Layout, Mask, Numbers, Totals, numbers_of
+from seekers_gui.extract.content.layout import Kind, LineMeasures, Mask, Numbers, Totals, numbers_of
 from seekers_gui.extract.content.lines import Box
 from seekers_gui.extract.content.roles import Role
 
@@ -24,7 +24,7 @@ _TRULY_HIDDEN = 0.3
 class Parts:
     """Sorts a page's lines by their markup. `chances` is what the line model says of them."""
 
-    def __init__(self, layout: Layout, chances: Numbers) -> None:
+    def __init__(self, layout: LineMeasures, chances: Numbers) -> None:
         self._layout = layout
         self.located: Mask = chances > 0.5
         """The lines that the model takes for main text."""

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from seekers_gui.extract.content.layout import Kind as Kind
-from seekers_gui.extract.content.layout import Layout, Mask, Totals, numbers_of
+from seekers_gui.extract.content.layout import LineMeasures, Mask, Totals, numbers_of
 from seekers_gui.extract.content.line_model import LineModel, trained_model
 from seekers_gui.extract.content.lines import Line, Outline
 from seekers_gui.extract.content.parts import SHORTEST_TEXT, Parts
@@ -41,7 +41,7 @@ class Selection:
         self._outline = outline
         self._foreign = np.zeros(0, bool)
         if outline.lines:
-            self._select(Layout(outline, kind, headline), model or trained_model())
+            self._select(LineMeasures(outline, kind, headline), model or trained_model())
 
     def own_lines(self) -> list[Line]:
         """Returns the lines that speak of the page itself, and not of comments, pictures or other pages."""
@@ -52,7 +52,7 @@ class Selection:
         own = Totals(~self._foreign)
         return {box.node.mem_id for box in self._outline.boxes if box.end > box.start and not own.of(box)}
 
-    def _select(self, layout: Layout, model: LineModel) -> None:
+    def _select(self, layout: LineMeasures, model: LineModel) -> None:
         finder = _TextFinder(layout, model)
         parts, text = finder.parts, finder.text()
         self.text = layout.pick(text)
@@ -64,7 +64,7 @@ class Selection:
 class _TextFinder:
     """Finds the main text of an article, a thread or any other page."""
 
-    def __init__(self, layout: Layout, model: LineModel) -> None:
+    def __init__(self, layout: LineMeasures, model: LineModel) -> None:
         self._layout = layout
         self._chances = model.chances(layout)
         self.parts = Parts(layout, self._chances)
@@ -240,7 +240,7 @@ def _widened(start: int, end: int, adjoins: Mask) -> tuple[int, int]:
     return start, end
 
 
-def _comments(layout: Layout, parts: Parts) -> Mask:
+def _comments(layout: LineMeasures, parts: Parts) -> Mask:
     """Returns what readers have written, without the comments' links, headings and form."""
     headlines = Totals(layout.is_h1)
     forms = layout.within(box for box in layout.named if box.tag == "form" and not headlines.of(box))

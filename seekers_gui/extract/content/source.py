@@ -16,7 +16,7 @@ _FRAME = re.compile(r"<frame(\s[^<>]*)>", re.IGNORECASE)
 _SHORT_ARTICLE = 200
 
 
-class Source:
+class ParsedMarkup:
     """A parsed page, without its scripts and styles."""
 
     def __init__(self, markup: str) -> None:
@@ -34,7 +34,7 @@ class Source:
         reveal(tree)
 
 
-def stated_text(source: Source, shown: str) -> str:
+def stated_text(source: ParsedMarkup, shown: str) -> str:
     """Returns the shown text, or the article in the page's JSON-LD if that is much longer and not for subscribers."""
     body = next(iter(source.linked_data.stated("articleBody")), "")
     if len(body) <= 2 * len(shown) or source.linked_data.is_for_subscribers:

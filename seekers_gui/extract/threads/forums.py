@@ -14,7 +14,7 @@ from itertools import islice
 from seekers_gui.core.threads import Passage, Post, plain_words, subject_of
 from seekers_gui.extract.content.lines import Box, Line, Outline
 from seekers_gui.extract.content.roles import Role
-from seekers_gui.extract.threads.marks import LONGEST_BYLINE, Evidence, Mark, time_marks, writer_marks
+from seekers_gui.extract.threads.marks import LONGEST_BYLINE, Certainty, Clue, time_marks, writer_marks
 from seekers_gui.extract.threads.quotes import by_mail_custom, passages_of, with_signature_apart
 from seekers_gui.extract.threads.times import iso_time, looks_like_a_time, puts_month_first
 
@@ -45,8 +45,8 @@ class _Signed:
 
     body: Box
     frame: Box
-    writer: Mark
-    times: list[Mark]
+    writer: Clue
+    times: list[Clue]
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class PostFinder:
                 self._ends[box.parent] = max(self._ends[box.parent], self._ends[box])
         times = time_marks(outline)
         writers = writer_marks(outline) if is_declared or times else []
-        writers = [mark for mark in writers if is_declared or mark.evidence < Evidence.GUESSED]
+        writers = [mark for mark in writers if is_declared or mark.evidence < Certainty.GUESSED]
         self._writers, self._times = self._by_holder(writers), self._by_holder(times)
         self._month_first = puts_month_first(mark.value for mark in times)
 
@@ -105,9 +105,9 @@ class PostFinder:
             return _DOUBTED**2
         pairs = ((self._times, signed.times[0]), (self._writers, signed.writer))
         doubts = sum(held[signed.body][0].evidence < beside.evidence for held, beside in pairs if signed.body in held)
-        return _DOUBTED ** (doubts + (signed.writer.evidence is Evidence.GUESSED))
+        return _DOUBTED ** (doubts + (signed.writer.evidence is Certainty.GUESSED))
 
-    def _by_holder(self, marks: Iterable[Mark]) -> dict[Box, list[Mark]]:
+    def _by_holder(self, marks: Iterable[Clue]) -> dict[Box, list[Clue]]:
         """Lists for each element the marks within it, the surest first and else in the page's order."""
         held = defaultdict(list)
         for mark in sorted(marks, key=lambda mark: (mark.evidence, self._places[mark.box])):
@@ -169,7 +169,7 @@ class PostFinder:
                 if (writer := next(writers, None)) and (times or self._is_declared):
                     found.append(_Signed(body, frame, writer, times))
             if found:
-                yield min(found, key=lambda one: (not one.times, one.writer.evidence is Evidence.GUESSED))
+                yield min(found, key=lambda one: (not one.times, one.writer.evidence is Certainty.GUESSED))
 
     def _read(self, bodies: list[Box], signed: list[_Signed], main_text: str) -> ForumPage | None:
         bylines = {one.body: (one.writer.value, self._time(one.times)) for one in signed}
@@ -230,21 +230,21 @@ class PostFinder:
                 sizes[holder if self._ends[holder] < end else line.block] += len(line.text)
         for body, _ in sizes.most_common(1):
             writers, times = (self._nearest(held, body, end) for held in (self._writers, self._times))
-            writer = writers[0].value if writers and writers[0].evidence < Evidence.GUESSED else ""
+            writer = writers[0].value if writers and writers[0].evidence < Certainty.GUESSED else ""
             if self._ends[body] < end and (passages := self._passages([body])[body]):
                 return Post(writer, self._time(times), passages)
         return None
 
-    def _nearest(self, held: dict[Box, list[Mark]], body: Box, end: int) -> list[Mark]:
+    def _nearest(self, held: dict[Box, list[Clue]], body: Box, end: int) -> list[Clue]:
         """Returns the marks of the smallest element around a body that has any before the given place."""
         for frame in body.and_ancestors():
             beside = (mark for mark in held.get(frame, ()) if not self._holds(body, mark.box))
-            marks = [mark for mark in beside if self._places[mark.box] < end and mark.evidence < Evidence.GUESSED]
+            marks = [mark for mark in beside if self._places[mark.box] < end and mark.evidence < Certainty.GUESSED]
             if marks:
                 return marks
         return []
 
-    def _time(self, marks: list[Mark]) -> str:
+    def _time(self, marks: list[Clue]) -> str:
         times = (iso_time(mark.value, self._language, month_first=self._month_first) for mark in marks[:3])
         return next(filter(None, times), "")
 
@@ -279,7 +279,7 @@ def _without_hidden_copies(posts: list[Post]) -> list[Post]:
 
 def _is_one_guess(signed: list[_Signed]) -> bool:
     """Tells whether all names are guesses, and the same word. That is a label, and no writer."""
-    guesses = [one.writer.value for one in signed if one.writer.evidence is Evidence.GUESSED]
+    guesses = [one.writer.value for one in signed if one.writer.evidence is Certainty.GUESSED]
     return len(guesses) == len(signed) and len(set(guesses)) == 1
 
 

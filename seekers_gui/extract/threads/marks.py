@@ -33,7 +33,7 @@ LONGEST_BYLINE = 160
 _LONGEST_LABEL = 15
 
 
-class Evidence(IntEnum):
+class Certainty(IntEnum):
     """How sure it is that an element is what it is taken for. The surest comes first."""
 
     STATED = 0
@@ -43,27 +43,27 @@ class Evidence(IntEnum):
 
 
 @dataclass(frozen=True)
-class Mark:
+class Clue:
     """An element that may name a writer or give a time, with that name or time as it is written."""
 
     box: Box
     value: str
-    evidence: Evidence
+    evidence: Certainty
 
 
-def writer_marks(outline: Outline) -> list[Mark]:
+def writer_marks(outline: Outline) -> list[Clue]:
     """Finds names by microdata, by links to profiles, by the usual words in classes, after “by”, and in bold."""
     marks = [mark for box in outline.boxes if (mark := _writer_mark(box)) and not _is_of_another_post(box)]
     for line in outline.lines:
         by = _BY.match(line.text) if len(line.text) <= LONGEST_BYLINE else None
         if by and looks_like_a_time(line.text):
-            marks.append(Mark(line.box, by[1], Evidence.POSSIBLE))
+            marks.append(Clue(line.box, by[1], Certainty.POSSIBLE))
         elif line.box.tag in ("b", "strong") and _is_name(line.text):
-            marks.append(Mark(line.box, line.text, Evidence.GUESSED))
+            marks.append(Clue(line.box, line.text, Certainty.GUESSED))
     return marks
 
 
-def time_marks(outline: Outline) -> list[Mark]:
+def time_marks(outline: Outline) -> list[Clue]:
     """Finds times, but not those at which a member joined or a post was edited."""
     marks = []
     others: set[Box] = set()
@@ -73,7 +73,7 @@ def time_marks(outline: Outline) -> list[Mark]:
             if _is_other_time(line, label):
                 others.add(line.box)
             else:
-                marks.append(Mark(line.box, line.text, Evidence.POSSIBLE))
+                marks.append(Clue(line.box, line.text, Certainty.POSSIBLE))
         label = line.text if len(line.text) <= _LONGEST_LABEL and not line.is_link else ""
     for box in outline.boxes:
         if (mark := _time_mark(box)) and others.isdisjoint(box.and_ancestors()) and not _is_of_another_post(box):
@@ -91,28 +91,28 @@ def _is_other_time(line: Line, label: str) -> bool:
     return bool(_OTHER_TIME.search(f"{label} {before}"))
 
 
-def _writer_mark(box: Box) -> Mark | None:
+def _writer_mark(box: Box) -> Clue | None:
     attributes = box.node.attributes
     is_profile = box.tag == "a" and bool(_PROFILE.search(attributes.get("href") or ""))
     stated = attributes.get("data-author") or attributes.get("data-username")
     if stated and box.tag != "blockquote":
-        return Mark(box, one_line(stated), Evidence.STATED)
+        return Clue(box, one_line(stated), Certainty.STATED)
     if attributes.get("itemprop") == "author":
         node = box.node.css_first("[itemprop=name]") or box.node
-        name, evidence = node.attrs.get("content") or node.text(), Evidence.STATED
+        name, evidence = node.attrs.get("content") or node.text(), Certainty.STATED
     elif _WRITER.search(box.names) or (is_profile and _USER.search(box.names)):
         links = (text for link in box.node.css("a")[:3] if (text := link.text().strip()))
         is_link = box.tag == "a" or box.node.css_first("a") is None
         name = box.node.text() if is_link else next(links, "") or box.node.text()
-        evidence = Evidence.LIKELY if is_link else Evidence.POSSIBLE
+        evidence = Certainty.LIKELY if is_link else Certainty.POSSIBLE
     elif is_profile:
-        name, evidence = box.node.text(), Evidence.LIKELY
+        name, evidence = box.node.text(), Certainty.LIKELY
     else:
         return None
     name = _BEFORE_A_NAME.sub("", one_line(name))
     if not _is_name(name) or _NO_WRITER.search(box.names):
         return None
-    return Mark(box, name, evidence)
+    return Clue(box, name, evidence)
 
 
 def _is_name(text: str) -> bool:
@@ -120,16 +120,16 @@ def _is_name(text: str) -> bool:
     return is_short and not _NO_NAME.fullmatch(text)
 
 
-def _time_mark(box: Box) -> Mark | None:
+def _time_mark(box: Box) -> Clue | None:
     attributes = box.node.attributes
     item = attributes.get("itemprop") or ""
     if item in ("datePublished", "dateCreated") and (value := attributes.get("datetime") or attributes.get("content")):
-        return Mark(box, value, Evidence.STATED)
+        return Clue(box, value, Certainty.STATED)
     for name in _TIME_ATTRIBUTES:
         value = attributes.get(name) or ""
         if not value or len(value) > _LONGEST_NAME or item == "dateModified":
             continue
         is_time = name != "title" or (looks_like_a_time(value) and sum(map(str.isdigit, value)) > 4)
         if is_time and not _OTHER_TIME.search(f"{value} {box.names}"):
-            return Mark(box, value, Evidence.LIKELY)
+            return Clue(box, value, Certainty.LIKELY)
     return None

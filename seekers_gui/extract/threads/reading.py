@@ -9,7 +9,7 @@ from seekers_gui.core.urls import host_of
 from seekers_gui.extract import limits
 from seekers_gui.extract.content.lines import Outline
 from seekers_gui.extract.content.selection import Kind
-from seekers_gui.extract.content.source import Source
+from seekers_gui.extract.content.source import ParsedMarkup
 from seekers_gui.extract.threads.forums import ForumPage, PostFinder, has_several_times
 from seekers_gui.extract.threads.mail import mail_posts
 from seekers_gui.extract.threads.paging import Paging, paging_of
@@ -33,7 +33,7 @@ class ParsedHtml:
     url: str
     base: str | None
     markup: str
-    source: Source
+    source: ParsedMarkup
     outline: Outline
     kind: Kind
 
