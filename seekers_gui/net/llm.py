@@ -172,7 +172,9 @@ def schema_of(shape: type) -> dict[str, Any]:
     def plain(part: dict[str, Any]) -> dict[str, Any]:
         if "$ref" in part:
             return plain(schema["$defs"][part["$ref"].rpartition("/")[2]])
-        kept: dict[str, Any] = {name: part[name] for name in ("type", "enum", "maxLength") if name in part}
+        kept: dict[str, Any] = {
+            name: part[name] for name in ("type", "enum", "maxLength", "minItems", "maxItems") if name in part
+        }
         if "items" in part:
             kept["items"] = plain(part["items"])
         if "properties" in part:

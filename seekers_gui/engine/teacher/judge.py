@@ -63,12 +63,12 @@ class Judge:
         left = [question for question in questions if question.name not in self._exam]
         links = [question for question in left if question.part == ExamPart.LINKS]
         requests = [[question] for question in left if question.part != ExamPart.LINKS]
-        if links:
-            requests.append(links)
         # The first goes alone, since it shows whether the server answers at all, and which options it takes.
         await all_of(map(self._ask_known, requests[:1]))
         for start in range(1, len(requests), REQUESTS_AT_ONCE):
             await all_of(map(self._ask_known, requests[start : start + REQUESTS_AT_ONCE]))
+        if links and not Exam(tuple(self._exam.values())).failure:
+            await self._ask_known(links)
         return Exam(tuple(self._exam.values()))
 
     async def qualify(self) -> None:

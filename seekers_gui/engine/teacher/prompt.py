@@ -60,7 +60,7 @@ class LinkReply:
 class PageReply:
     """A model's reply to a request about a page."""
 
-    answers: list[PageVerdict]
+    answers: list[PageVerdict] = field(metadata={"json_schema_extra": {"minItems": 1, "maxItems": 1}})
 
 
 def make_prompt(db: Database, topic: Topic, settings: Settings) -> Prompt:
