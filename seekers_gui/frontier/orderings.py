@@ -102,7 +102,8 @@ def _learned(seen: Knowledge, ids: Ids) -> Scores:
     One that a language model has rejected may still lead to the topic, the likelier the more good pages link to it.
     """
     is_rejected = (seen.marks[ids] & Mark.LLM_IRRELEVANT.value) > 0
-    setback = np.where(is_rejected, _squashed(seen.all_sources[ids].astype(float) / _SOURCES_OF_A_HUB), 1)
+    as_a_hub = np.sqrt(_squashed(seen.all_sources[ids].astype(float) / _SOURCES_OF_A_HUB))
+    setback = np.where(is_rejected, as_a_hub, 1)
     return np.asarray(seen.link_model.scores(ids) * seen.preference(ids) * setback, float)
 
 
