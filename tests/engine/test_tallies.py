@@ -10,7 +10,7 @@ from seekers_gui.store.crawl import urls
 from tests.engine.helpers import hub, leaves
 from tests.support.projects import run
 
-SORT = "state, host_id, rule, kind"
+SORT = "state, host_id, cause, kind"
 
 
 def assert_exact(db):

@@ -174,7 +174,7 @@ def test_the_dialog_compares_strategies_and_saves_the_plot(bench, choose, monkey
     dialog = bench.open_dialog("compare")
     dialog.start.click()
     until(lambda: not dialog.working)
-    assert "learned" in dialog.verdict.text()
+    assert "learned" in dialog.summary.text()
     assert dialog.plot.renderer().isValid()
     save_as(dialog, choose, tmp_path / "plot.svg")
     until((tmp_path / "plot.svg").exists)
