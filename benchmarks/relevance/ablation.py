@@ -43,6 +43,7 @@ PAGE_PARTS: dict[str, Removal] = {
     "description": lambda: patch.multiple(parameters, DESCRIPTION_WEIGHT=0, DESCRIPTION_SAY=0),
     "terms": lambda: patch.multiple(parameters, TERMS_WEIGHT=0),
     "rarity": lambda: patch.multiple(parameters, IDF_POWER=0),
+    "background": lambda: patch.multiple(parameters, BACKGROUND_SHARE=0),
     "balance": lambda: patch.object(profile, "balanced_weights", lambda examples: np.ones(len(examples[1]))),
     "unlabelled": lambda: patch.object(page_training, "pseudo_label_weights", lambda *_: 0),
     "cut-off": fixed_cutoff,

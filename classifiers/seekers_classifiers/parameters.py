@@ -10,6 +10,8 @@ TOKEN_COUNT_POWER = 0.65  # Damps repeated tokens in a text's embedding.
 TOKEN_HALF_WEIGHT_RANK = 200  # Commoner tokens than this count less than half.
 TOKEN_ZIPF_OFFSET = 50  # A token's frequency is taken as 1 / (rank + this).
 SIGN_WEIGHT = 0.015  # Of a token that is no word.
+BACKGROUND_SHARE = 0.4  # Of the crawl's mean page that is taken away, so that a well-crawled side gives way to others.
+BACKGROUND_SMOOTHING = 5  # Empty pages added to that mean.
 WHITENING_SHRINKAGE = 0.3  # Added to each variance, as a share of their mean.
 
 # The topic's profile, which gives a typical example 1.

@@ -116,6 +116,8 @@ class ProfileBuilder:
     def __init__(self, words: Any, embedding: Floats, crawl: slice) -> None:
         self.idf, self._crawl = _idf(words[crawl]), crawl
         self._words, self._embedding = words, embedding
+        count = len(embedding[crawl]) + parameters.BACKGROUND_SMOOTHING
+        self._background = parameters.BACKGROUND_SHARE * embedding[crawl].sum(axis=0) / count
 
     def profile(self, shares: Floats, known: NDArray[np.bool_]) -> tuple[Linear, Floats]:
         """Returns the profile, which gives a typical relevant page 1, and each page's value had it been left out.
@@ -158,11 +160,11 @@ class ProfileBuilder:
         return _Half(weights, values, left_out)
 
     def _embedding_profile(self, rows: NDArray[Any], shares: Floats) -> _Half:
-        """The pages' mean embedding."""
+        """The pages' mean embedding, less a part of the crawl's."""
         pages = self._embedding[rows]
         total = shares @ pages
-        weights = total / float(shares.sum())
-        others = (total - shares[:, None] * pages) / _rest(shares)[:, None]
+        weights = total / float(shares.sum()) - self._background
+        others = (total - shares[:, None] * pages) / _rest(shares)[:, None] - self._background
         values = self._embedding @ weights
         left_out = values.copy()
         left_out[rows] = (pages * others).sum(axis=1)
