@@ -17,6 +17,7 @@ from httpx_aiohttp import AiohttpTransport
 from seekers_gui.core.fetching import PRODUCT_TOKEN, Headers
 from seekers_gui.core.urls import is_web_url
 from seekers_gui.net.dns import Resolver, preferred
+from seekers_gui.net.http.cookies import as_sent
 from seekers_gui.net.http.lenient_parser import make_lenient
 from seekers_gui.net.http.proxies import SocksConnector, proxy_url
 
@@ -140,7 +141,9 @@ class _RecordingResponse(aiohttp.ClientResponse):
         name = connection.transport.get_extra_info("peername") if connection.transport else None
         await super().start(connection)
         sent = tuple(
-            (str(key), value) for key, value in self.request_info.headers.items() if key != "Proxy-Authorization"
+            (str(key), as_sent(value) if key == "Cookie" else value)
+            for key, value in self.request_info.headers.items()
+            if key != "Proxy-Authorization"
         )
         last_exchange.set(Exchange(name[0] if name else "", "HTTP/{}.{}".format(*self.version or (1, 1)), sent))
         # The transport fails on a reason phrase that is not UTF-8.

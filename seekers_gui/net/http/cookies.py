@@ -5,7 +5,7 @@ import string
 from collections import OrderedDict
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
-from urllib.parse import quote, unquote_to_bytes
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 import httpx
 from aiohttp import http_writer
@@ -46,6 +46,11 @@ class SiteCookies:
             del self._jars[site]
         elif len(self._jars) > MAX_COOKIE_SITES:
             self._jars.popitem(last=False)
+
+
+def as_sent(cookies: str) -> str:
+    """The value of a request's Cookie header as its site reads it, without the jar's escapes."""
+    return unquote(cookies)
 
 
 def _escaped(line: bytes) -> bytes:
