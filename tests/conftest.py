@@ -111,13 +111,14 @@ def _religion_once(tmp_path_factory, religion_web):
 
     seeds = [url for subject, url in religion_web.items() if subject != "monks"]
     with religion_project(tmp_path_factory.mktemp("crawled") / "Religion", seeds) as project:
-        run(project, max_pages=60)
+        for depth in range(4):  # A level at a time, so that timing favours no subject.
+            run(project, max_pages=3 ** (depth + 1), strategy="bfs")
     return project.path
 
 
 @pytest.fixture
 def religion(_religion_once, tmp_path):
-    """The test's own copy of a project with 60 pages on philosophy, scripture and temples. It can crawl on."""
+    """The test's own copy of a project with 40 pages each on philosophy, scripture and temples. It can crawl on."""
     from seekers_gui.project.project import OpenProject
 
     with OpenProject(shutil.copytree(_religion_once, tmp_path / "Religion")) as project:

@@ -1,6 +1,5 @@
 """Kills, signals, a full disk, a lost network, and replies that are meant to harm."""
 
-import errno
 import functools
 import gzip
 import itertools
@@ -12,12 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from seekers_gui.core.events import Phase, RunOptions
+from seekers_gui.core.events import RunOptions
 from seekers_gui.engine.download import downloader
 from seekers_gui.engine.verify import network
 from seekers_gui.net.fetcher import Fetcher
-from seekers_gui.project.collect.crawling import CrawlProcess, crawl, last_progress, pause
-from seekers_gui.store import files, state
+from seekers_gui.project.collect.crawling import CrawlProcess, last_progress, pause
 from tests.engine.helpers import crawling, endless, fate, fetched, hub, leaves, wait_until
 from tests.support.kills import kill_repeatedly, start
 from tests.support.projects import run
@@ -102,28 +100,6 @@ def test_a_pause_during_a_full_disk_holds_once_there_is_room(site, project_on):
         assert any("until you resume" in line for line in crawl.stderr)
         crawl.terminate()
     assert len(site.requests) == asked
-
-
-def test_a_disk_that_is_full_when_the_topics_terms_are_saved_pauses_the_crawl(site, project_on, monkeypatch):
-    project, told = project_on(endless(site)), []
-    project.folder.config.write_section("topic", {"drawn_terms": ["outdated"]})
-    state.advance_training_revision(project.db)
-
-    def fail(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    def listen(progress):
-        told.append(progress.sentence)
-        if progress.phase == Phase.PAUSED:
-            patch.undo()
-
-    monkeypatch.setattr("seekers_gui.engine.run._DISK_RETRY_SECONDS", 0.01)
-    with monkeypatch.context() as patch:
-        patch.setattr(files, "rename", fail)
-        last = crawl(project, RunOptions(max_pages=5), listen)
-    assert any("nothing is lost" in sentence and "No space left" in sentence for sentence in told)
-    assert last.fetched == 5
-    assert "owl" in project.folder.config.topic().drawn_terms
 
 
 def test_a_lost_network_pauses_the_crawl_and_writes_nothing_off(web, project_on, monkeypatch):

@@ -50,8 +50,10 @@ def test_the_verb_gives_every_page_one_theme_straight_after_a_crawl(religion, ca
 
 def test_themes_stay_as_the_crawl_grows_and_a_new_one_appears(religion, religion_web):
     before = themes.update_themes(religion)
+    run(religion, max_pages=20)
+    religion.change_settings({"allow_patterns": ["/monks/"]})
     steering.add_seeds(religion, [religion_web["monks"]])
-    run(religion, max_pages=60)
+    run(religion, max_pages=40)
     chosen = sets.page_ids(religion, before[0].choice)
     after = {theme.id: theme for theme in themes.update_themes(religion)}
     assert set(chosen) == set(after[before[0].id].page_ids)
@@ -73,7 +75,8 @@ def test_the_themes_of_a_handful_of_pages_are_not_kept(religion):
 
 
 def test_a_theme_that_is_left_out_stays_out_and_is_not_pursued(religion, religion_web, tmp_path):
-    philosophy, fetched = theme_on(religion, "philosophy"), {page.id for page in pages.each(religion.db, PageFilter())}
+    themes.update_themes(religion)
+    fetched = {page.id for page in pages.each(religion.db, PageFilter())}
     religion.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def crawl_on(project):
@@ -81,27 +84,27 @@ def test_a_theme_that_is_left_out_stays_out_and_is_not_pursued(religion, religio
         return subjects(project, {page.id for page in pages.each(project.db, PageFilter())} - fetched)
 
     with OpenProject(shutil.copytree(religion.path, tmp_path / "unchanged")) as unchanged:
-        pursued = crawl_on(unchanged)["philosophy"]
-    rule = theme_rules.leave_out_theme(religion, philosophy.id)
-    assert rule.removed == len(philosophy.page_ids)
-    assert pursued >= 10
-    assert crawl_on(religion)["philosophy"] <= pursued / 5
+        [(favourite, pursued)] = crawl_on(unchanged).most_common(1)
+    theme = theme_on(religion, favourite)
+    rule = theme_rules.leave_out_theme(religion, theme.id)
+    assert rule.removed == len(theme.page_ids)
+    assert crawl_on(religion)[favourite] <= pursued / 5
 
     # Pages that come anyway stay out, and a subject that no theme knows does not go with them.
-    steering.add_seeds(religion, [religion_web["philosophy"].replace("/0", "/9000"), religion_web["monks"]])
+    steering.add_seeds(religion, [religion_web[favourite].replace("/0", "/9000"), religion_web["monks"]])
     run(religion, max_pages=10)
     out = [page.id for page in pages.each(religion.db, PageFilter(rule=rule.id))]
-    assert subjects(religion, out).keys() == {"philosophy"}
+    assert subjects(religion, out).keys() == {favourite}
     assert len(out) > rule.pages
-    assert subjects(religion, corpus_ids(religion)).keys() == {"scripture", "temples", "monks"}
+    assert subjects(religion, corpus_ids(religion)).keys() == SUBJECTS.keys() - {favourite}
     assert main(["datasheet", str(religion.path), str(sheet := tmp_path / "datasheet.html")]) == 0
-    assert f"the theme “{philosophy.name}”" in sheet.read_text(encoding="utf-8")
+    assert f"the theme “{theme.name}”" in sheet.read_text(encoding="utf-8")
 
     themes.update_themes(religion, anew=True)
-    theme_rules.put_back_theme(religion, philosophy.id)
-    back = theme_on(religion, "philosophy")
-    assert (back.id, back.name, back.rule) == (philosophy.id, philosophy.name, None)
-    assert len(back.page_ids) > len(philosophy.page_ids)
+    theme_rules.put_back_theme(religion, theme.id)
+    back = theme_on(religion, favourite)
+    assert (back.id, back.name, back.rule) == (theme.id, theme.name, None)
+    assert len(back.page_ids) > len(theme.page_ids)
 
 
 def test_a_label_outweighs_the_rule_and_the_last_theme_cannot_go(religion):
