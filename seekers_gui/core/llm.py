@@ -97,6 +97,8 @@ def excerpt(text: str, most: int) -> str:
 
 
 class ExamPart(StrEnum):
+    """A part of the exam that a language model takes before its answers count."""
+
     PAGES = "pages"
     """The examples and some made-up pages that are off the topic, one at a time."""
     LINKS = "links"

@@ -257,7 +257,7 @@ def ids_of(db: Database, choice: PageFilter) -> list[int]:
 
 
 def each(db: Database, choice: PageFilter) -> Iterator[Page]:
-    """In the order of fetching, a batch at a time, so that the caller may write between them."""
+    """Yields the pages in the order of fetching. It reads a batch at a time, so that the caller may write between."""
     if choice.sample or choice.ids:
         # Each batch would otherwise draw the sample, or read the list, anew.
         yield from filter(None, (get(db, page_id) for page_id in ids_of(db, choice)))

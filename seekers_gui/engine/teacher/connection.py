@@ -26,7 +26,7 @@ def open_client(settings: Settings, key: str = "") -> "LlmClient":
     return LlmClient(settings.llm_url, key or key_for(settings.llm_url), settings.proxy)
 
 
-class Connection:
+class LlmConnection:
     """Asks the model for validated answers, and counts every reply's tokens, also those of a useless one."""
 
     def __init__(self, db: Database, settings: Settings, key: str = "") -> None:

@@ -12,7 +12,7 @@ from seekers_gui.core.records import Topic
 from seekers_gui.core.states import UrlState
 from seekers_gui.core.status import LlmError, Message
 from seekers_gui.engine.teacher import choosing, items
-from seekers_gui.engine.teacher.connection import Connection
+from seekers_gui.engine.teacher.connection import LlmConnection
 from seekers_gui.engine.teacher.exam import DECOYS_AS_LINKS, ExamQuestion, exam_questions
 from seekers_gui.engine.teacher.items import Item
 from seekers_gui.engine.teacher.prompt import REASON_CHARACTERS, LinkReply, PageReply, PageVerdict, Verdict, make_prompt
@@ -36,7 +36,7 @@ _MOST_WITHOUT_A_YES = 40
 class Judge:
     """Puts questions to the model. Each page has a request of its own, so that its words cannot decide another."""
 
-    def __init__(self, db: Database, topic: Topic, connection: Connection) -> None:
+    def __init__(self, db: Database, topic: Topic, connection: LlmConnection) -> None:
         self.connection = connection
         self.prompt = make_prompt(db, topic, connection.settings)
         self._db, self._topic = db, topic

@@ -15,7 +15,7 @@ from seekers_gui.engine.learning.learner import Learner
 from seekers_gui.engine.scheduler.scheduler import Scheduler
 from seekers_gui.engine.teacher import choosing
 from seekers_gui.engine.teacher.allowance import Allowance, Backoff
-from seekers_gui.engine.teacher.connection import Connection
+from seekers_gui.engine.teacher.connection import LlmConnection
 from seekers_gui.engine.teacher.items import Item
 from seekers_gui.engine.teacher.judge import REQUESTS_AT_ONCE, Judge
 from seekers_gui.engine.teacher.prompt import make_prompt
@@ -158,7 +158,7 @@ class Teacher:
         if judge:
             self._start(_Job.LOOK, judge.connection.aclose())
         if settings.has_llm:
-            self._judge = Judge(self._db, topic, Connection(self._db, settings))
+            self._judge = Judge(self._db, topic, LlmConnection(self._db, settings))
             self._is_believed, self._backoff = False, Backoff()
             self._asked_links, self._asked_pages = llm.answered(self._db, LINK), set()
             self._candidates, self._looked_at = [], (-1, -1)

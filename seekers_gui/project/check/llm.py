@@ -16,7 +16,7 @@ from seekers_gui.core.llm import Exam
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.status import LlmError, Status, span_in_words
 from seekers_gui.core.wording import counted
-from seekers_gui.engine.teacher.connection import Connection, open_client
+from seekers_gui.engine.teacher.connection import LlmConnection, open_client
 from seekers_gui.project.project import OpenProject
 from seekers_gui.store import pages, state
 from seekers_gui.store.annotations import log
@@ -89,7 +89,7 @@ def ask_llm(project: OpenProject, instructions: str, data: object, shape: type[S
     `data` is sent as JSON. The instructions must describe the reply too, since some servers ignore its schema. Every
     failure is an `LlmError`, which is a `UserError`.
     """
-    connection = Connection(project.db, project.settings())
+    connection = LlmConnection(project.db, project.settings())
     return _run(connection, connection.ask(instructions, data, shape, most_tokens))
 
 
@@ -134,7 +134,7 @@ def try_llm(
     """Has the model sit its exam afresh. A crawl then goes by the result, and does not pay for the exam again."""
     from seekers_gui.engine.teacher.judge import Judge
 
-    connection = Connection(project.db, project.settings().changed(changes), key)
+    connection = LlmConnection(project.db, project.settings().changed(changes), key)
     judge = Judge(project.db, project.folder.config.topic(), connection)
 
     async def examine() -> Exam:
@@ -160,7 +160,7 @@ def screen(project: OpenProject, report: Report = no_report) -> Screened:
     learning.catch_up(project, report)
     before, judged, trouble = set(pages.ids_of(db, _CORPUS)), 0, Status()
     for rounds_left in reversed(range(_SCREENING_ROUNDS)):
-        connection = Connection(db, project.settings())
+        connection = LlmConnection(db, project.settings())
         screening = Screening(db, Judge(db, project.folder.config.topic(), connection), report)
         try:
             _run(connection, screening.run())
@@ -187,7 +187,7 @@ def take_back(project: OpenProject) -> int:
     return count
 
 
-def _run(connection: Connection, work: Coroutine[Any, Any, Shape]) -> Shape:
+def _run(connection: LlmConnection, work: Coroutine[Any, Any, Shape]) -> Shape:
     async def run() -> Shape:
         async with contextlib.aclosing(connection):
             return await work
