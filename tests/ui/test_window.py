@@ -136,7 +136,8 @@ def test_labels_are_imported_and_undone(bench, crawled, window, tmp_path, choose
     until(lambda: "line 3" in window.toast.text.text())
     file.write_text(f"url,label\n{page.url},no\n")
     window.menus.actions["import-labels"].trigger()
-    until(lambda: reading.get_page(crawled, page.id).label is False)
+    until(lambda: "Ctrl+Z undoes it" in window.toast.text.text())
+    assert reading.get_page(crawled, page.id).label is False
     window.menus.actions["undo"].trigger()
     until(lambda: window.toast.text.text() == "Undid 1 label.")
     assert reading.get_page(crawled, page.id).label is None
