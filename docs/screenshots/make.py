@@ -121,7 +121,7 @@ def demo(window: MainWindow) -> None:
     take(window, "graph")
 
     corpus = bench.show_view("corpus")
-    wait_for(lambda: corpus.theme.list.table.rows and corpus.words.list.table.rows)
+    wait_for(lambda: corpus.themes.list.table.rows and corpus.words.list.table.rows)
     take(window, "corpus")
 
     pages = bench.show_view("pages")
