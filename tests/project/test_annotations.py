@@ -108,7 +108,10 @@ def test_an_undo_restores_the_scores_of_a_model_that_had_not_seen_the_last_pages
         learning.catch_up(crawled)
         return crawled.db.rows("SELECT id, score, relevant FROM judged")
 
-    run(crawled, max_pages=2)
+    for _ in range(10):  # The URL may fail, or the run may end with a retraining.
+        run(crawled, max_pages=1)
+        if models.latest(crawled.db).pages < crawled.counts().fetched:
+            break
     assert models.latest(crawled.db).pages < crawled.counts().fetched
     past = []
     for page in some[30:32]:
