@@ -118,7 +118,9 @@ def let_time_pass(project, seconds):
 
 
 @pytest.mark.parametrize("kind", SPELLS)
-def test_a_crawl_waits_out_a_spell_by_itself(magazine, project_on, kind):
+def test_a_crawl_waits_out_a_spell_by_itself(magazine, project_on, kind, monkeypatch):
+    # Timing decides how many of the spell's nine answers lengthen the rest, so there is a short one for each.
+    monkeypatch.setattr(politeness, "BACK_OFF", (0.02,) * 10 + (100,))
     magazine.spell_between(kind, 2, 10)
     project = project_on(magazine.seed)
     run(project)
