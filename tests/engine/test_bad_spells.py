@@ -121,6 +121,8 @@ def let_time_pass(project, seconds):
 def test_a_crawl_waits_out_a_spell_by_itself(magazine, project_on, kind, monkeypatch):
     # Timing decides how many of the spell's nine answers lengthen the rest, so there is a short one for each.
     monkeypatch.setattr(politeness, "BACK_OFF", (0.02,) * 10 + (100,))
+    # It also decides how many count as refusals, of which enough in a row rightly park a host for a day.
+    monkeypatch.setattr(politeness, "REFUSALS_TO_PARK", 10)
     magazine.spell_between(kind, 2, 10)
     project = project_on(magazine.seed)
     run(project)
