@@ -1,37 +1,48 @@
-"""Times the command line's verbs on a copy of a project, in seconds of CPU with the workers' and in seconds of waiting.
+"""Times the command line's verbs, in seconds of CPU with the workers' and in seconds of waiting.
 
-Run on Linux: python -m benchmarks.verbs [PROJECT] [--only VERB ...] [--in-place]
-Without a project it first crawls the modern pages of the folder `shared`. big_project.py makes a large one of them.
+Run on Linux: python -m benchmarks.verbs [--pages 1000] [--keep FOLDER] [--only VERB ...]
+It makes a project of so many pages, varied from the modern ones of the folder `shared`: most imported, a tenth crawled.
+The web and the language model are servers on loopback that answer at once. 100,000 pages take 40 GB and over an hour.
 """
 
 import argparse
+import json
 import os
 import shutil
 import subprocess
 import tempfile
 import time
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.speed import webs
-from benchmarks.speed.beside_scrapy import try_seekers, write_examples
-from benchmarks.speed.measuring import SEEKERS
-from seekers_gui import open_project
+from benchmarks.speed import varied, webs
+from benchmarks.speed.beside_scrapy import new_project, write_examples
+from benchmarks.speed.measuring import SEEKERS, seekers
 from seekers_gui.core.corpus.formats import FORMATS
+from tests.support.llm import LlmServer, completion, items_of
 
 READING = (
     *("status", "suggest", "pages", "sites", "corpus", "themes", "frontier", "hosts", "warnings", "outlook", "quality"),
     *("changes", "agreement", "topic", "examples", "learning", "rules", "watch", "compare"),
 )
+CRAWLED = 0.1
+URLS_A_PAGE = 10
+"""The web is so many times larger than the project, so that a queue is left."""
+LLM_TOKENS = 300_000
+"""The stand-in charges 110 for an answer, so screening and coding each end after about 2,700 pages."""
 
 
-def jobs(project, scratch):
+def jobs(web, pages, scratch, llm):
     """Yields each job's verb and its further arguments, in an order in which a user might do them."""
-    first, second = (page.url for page in islice(open_project(project).pages(), 2))
+    first, second = islice(web.pages, 2)
+    yield "import", scratch / "pages.warc.gz"
+    yield "crawl", "--max-pages", str(round(CRAWLED * pages))
     yield from ((verb,) for verb in READING)
     yield "urls", "held"
     yield "why", first
     yield "versions", first
+    yield "find-seeds", "--results", scratch / "results.txt"
     yield "search", "water"
     yield "search", "people"
     yield "concordance", "water"
@@ -43,21 +54,38 @@ def jobs(project, scratch):
     yield "codebook", "--shares"
     yield "snapshot", "paper"
     yield "audit", "draw"
-    yield "datasheet", scratch / "datasheet.html"
-    yield from (("export", scratch / f"corpus{known.ending}") for known in FORMATS)
-    yield "export", scratch / "published", "--publish", "texts"
-    yield "pack", scratch / "copy.seekers"
-    yield "merge", scratch / "copy.seekers"
+    yield "datasheet", scratch / "out" / "datasheet.html"
+    yield from (("export", scratch / "out" / f"corpus{known.ending}", "--all") for known in FORMATS)
+    yield "export", scratch / "out" / "published", "--publish", "texts"
+    yield "pack", scratch / "out" / "copy.seekers"
+    yield "merge", scratch / "out" / "copy.seekers"
+    yield "repair", scratch / "out" / "repaired"
     yield "erase", "--page", second, "--yes"
-    yield "repair", scratch / "repaired"
     yield "pages", "--language", "en", "--leave-out", "English"
     yield "rules", "--undo", "English"
+    for turn, action in enumerate(("--try", "--screen", "--code"), 1):
+        yield "settings", f"llm_url={llm.url}", "llm_model=sage", f"llm_budget={(turn - 1 or 1) * LLM_TOKENS}"
+        yield "llm", action
+    yield "llm", "--take-back"
+    yield "refresh", "--all"
+    yield ("reread",)
 
 
-def crawl_modern_pages(scratch):
-    web = webs.modern(scratch)
-    webs.serve(web)
-    try_seekers(SEEKERS, web, write_examples(web, scratch), scratch / "crawled.jsonl")
+def prepare(recorded, web, pages, scratch):
+    """Makes an empty project, and the files that the jobs read."""
+    examples = write_examples(recorded, scratch)
+    new_project(SEEKERS, replace(web, seeds=[next(iter(web.pages))]), examples, scratch / "project")
+    varied.write_warc(web.pages, round((1 - CRAWLED) * pages), scratch / "pages.warc.gz")
+    results = (f"A page about {url.split('/')[3].replace('-', ' ')}: {url}/more\n" for url in islice(web.pages, 1000))
+    (scratch / "results.txt").write_text("".join(results), encoding="utf-8")
+
+
+def teach(llm, project):
+    """Has the stand-in pass its exam, take every other page for relevant, and code each as calm."""
+    examples = seekers("examples", project)
+    llm.judge = lambda item: len(item["url"]) % 2 if "url" in item else item.get("title", "")[:20] in examples
+    calm = 200, completion(json.dumps({"v1": "calm"}))
+    llm.intercept = lambda request: calm if items_of(request) and '"v1"' in request["messages"][0]["content"] else None
 
 
 def time_job(project, verb, more):
@@ -66,28 +94,33 @@ def time_job(project, verb, more):
     after = os.times()
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
     words = [word.name if isinstance(word, Path) else word for word in more if "://" not in str(word)]
-    failure = f"  FAILED: {done.stderr.strip()}" if done.returncode else ""
-    print(f"{cpu:6.1f} s CPU{time.monotonic() - began:7.1f} s  {' '.join([verb, *words])}{failure}", flush=True)
+    # What a long job says last tells how much it has done.
+    said = (done.stderr + done.stdout).strip().rpartition("\n")[2]
+    remark = f"  ({said[:200]})" if done.returncode or verb in ("import", "crawl", "refresh", "reread", "llm") else ""
+    job = " ".join([verb, *words]) + " FAILED" * bool(done.returncode)
+    print(f"{cpu:6.1f} s CPU{time.monotonic() - began:7.1f} s  {job}{remark}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("project", nargs="?", type=Path)
+    parser.add_argument("--pages", type=int, default=1000)
+    parser.add_argument("--keep", type=Path, help="a folder for the project, in which a later run goes on")
     parser.add_argument("--only", nargs="+", default=[], metavar="VERB")
-    parser.add_argument("--in-place", action="store_true", help="change the project itself, and not a copy")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
+        recorded, scratch = webs.modern(Path(folder)), options.keep or Path(folder)
+        web = replace(recorded, pages=varied.VariedPages(recorded, URLS_A_PAGE * options.pages))
         project = scratch / "project"
-        if not options.project:
-            crawl_modern_pages(scratch)
-        elif options.in_place:
-            project = options.project
-        else:
-            shutil.copytree(options.project, project)
-        for verb, *more in jobs(project, scratch):
-            if not options.only or verb in options.only:
-                time_job(project, verb, more)
+        shutil.rmtree(scratch / "out", ignore_errors=True)
+        (scratch / "out").mkdir(parents=True)
+        if not project.exists():
+            prepare(recorded, web, options.pages, scratch)
+        webs.serve(web)
+        with LlmServer() as llm:
+            teach(llm, project)
+            for verb, *more in jobs(web, options.pages, scratch, llm):
+                if not options.only or verb in options.only:
+                    time_job(project, verb, more)
 
 
 if __name__ == "__main__":

@@ -45,12 +45,16 @@ class Trial:
         return f"{time} s, {self.crawl.megabytes:.0f} MB. CPU a page: {cpu}"
 
 
-def try_seekers(command, web, examples, out):
-    project = out.with_name("project")
+def new_project(command, web, examples, project):
     seekers("new", project, "--examples", examples, "--seeds", *web.seeds, "--contact", "a benchmark", command=command)
     # The scope also holds back an address that a page only quotes in its text.
     local = (f"allow_domains={','.join(web.hosts)}", "allow_private=yes", "proxy=none", "javascript=never", "delay=0")
     seekers("settings", project, *local, command=command)
+
+
+def try_seekers(command, web, examples, out):
+    project = out.with_name("project")
+    new_project(command, web, examples, project)
     crawl = measure(*command, "crawl", project, "--max-pages", web.budget)
     return Trial(crawl, measure(*command, "export", project, out, "--all"))
 

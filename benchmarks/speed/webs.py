@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -24,7 +25,7 @@ MANUAL_HOSTS = 32
 class RecordedWeb:
     """Pages by their percent-decoded URL, those that are both examples and seeds, and how many a crawl may fetch."""
 
-    pages: dict[str, bytes]
+    pages: Mapping[str, bytes]
     seeds: list[str]
     budget: int
 
