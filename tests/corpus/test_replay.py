@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import io
+import random
 import zipfile
 import zlib
 
@@ -11,6 +12,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.fetching import Response
+from seekers_gui.corpus.export import warc
 from seekers_gui.corpus.export.wacz import search_key
 from seekers_gui.project.publish.exporting import Target, export
 from seekers_gui.store import captures
@@ -53,6 +55,20 @@ def test_a_body_that_cannot_be_decoded_stays_as_it_came(owls, out):
     (first, content), (revisit, _) = archived(owls, out / "a.warc.gz", "zstd", b"not zstd at all")
     assert content == b"not zstd at all"
     assert first.http_headers["Content-Encoding"] == revisit.http_headers["Content-Encoding"] == "zstd"
+
+
+def test_a_large_gzipped_body_is_archived_as_it_came(owls, out):
+    page = random.Random(0).randbytes(30_000).hex().encode()
+    (_, content), _ = archived(owls, out / "a.warc.gz", "gzip", body := gzip.compress(page))
+    assert content == page
+    assert body in (out / "a.warc.gz").read_bytes()
+
+
+def test_an_archive_and_its_index_are_the_same_however_the_work_is_shared(owls, out, monkeypatch):
+    export(owls, Target(out / "at once.wacz"), PageFilter())
+    monkeypatch.setattr(warc, "_BATCH_PAGES", 1)
+    export(owls, Target(out / "page by page.wacz"), PageFilter())
+    assert (out / "page by page.wacz").read_bytes() == (out / "at once.wacz").read_bytes()
 
 
 def test_members_lie_where_replayweb_page_expects_them(owls, out):
