@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -32,7 +33,7 @@ from seekers_gui.project.project import OpenProject
 from seekers_gui.store import erased, imports
 
 _BATCH_PAGES = 200
-_BATCH_BYTES = 16 << 20
+_BATCH_BYTES = 32 << 20
 _PROBLEMS_TOLD = 100
 _LOCK_SECONDS = 60
 _NO_COPY = (Cause.NOT_CAPTURED, Cause.WITHHELD)
@@ -152,8 +153,9 @@ def _import(
             tell(run.tally.added)
             run.take(one)
             if len(run.waiting) >= batch_pages or run.waiting_bytes >= _BATCH_BYTES:
-                run.store()
-        run.store()
+                # The workers read the later half meanwhile.
+                run.store(math.ceil(len(run.waiting) / 2))
+        run.store(len(run.waiting))
         run.store_redirects()
     catch_up(project, report)
     rank_while_idle(project, report)
@@ -207,9 +209,12 @@ class _ImportRun:
             self.waiting[key] = response, self._importer.read(response)
             self.waiting_bytes += len(response.body)
 
-    def store(self) -> None:
+    def store(self, count: int) -> None:
+        """Stores so many of the waiting responses, the oldest first."""
         batch = []
-        for response, job in self.waiting.values():
+        for key in list(self.waiting)[:count]:
+            response, job = self.waiting.pop(key)
+            self.waiting_bytes -= len(response.body)
             try:
                 page = job.result()
             except UnreadableError as error:
@@ -228,7 +233,6 @@ class _ImportRun:
             self.tally.passed += Counter({Passed.ERASED: stored.erased})
             for url in stored.failed:
                 self.tally.note_problem(f"{url} was not imported: Seekers itself failed on it.")
-        self.waiting, self.waiting_bytes = {}, 0
 
     def store_redirects(self) -> None:
         """Stores the redirects. It comes last, since a redirect's page may be anywhere in the files."""

@@ -1,17 +1,23 @@
 """Reading the stored responses again with today's readers. Nothing is fetched."""
 
+from collections.abc import Iterator
+from concurrent.futures import Future
 from dataclasses import asdict, dataclass
+from typing import NamedTuple
 
 from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.events import Report, no_report
+from seekers_gui.core.lookahead import drawn_ahead
 from seekers_gui.core.wording import counted
 from seekers_gui.engine.rereading import Rereader
+from seekers_gui.engine.workers.parsing import ParsedPage
 from seekers_gui.project.collect.dashboard import rank_while_idle
 from seekers_gui.project.project import OpenProject
 from seekers_gui.project.upkeep.rough_texts import replace_rough_texts
 from seekers_gui.store import captures, pages, rereading, state
+from seekers_gui.store.database import Database
 from seekers_gui.store.rereading import StoredResponse
 
 _BATCH = 24
@@ -34,6 +40,14 @@ class Rereading:
         return " ".join([f"Read {counted(self.renewed, 'page')} again.", *left])
 
 
+class _Batch(NamedTuple):
+    """Stored responses that the workers are reading."""
+
+    responses: list[StoredResponse]
+    page_ids: set[int]
+    jobs: dict[StoredResponse, Future[ParsedPage]]
+
+
 def reread(project: OpenProject, report: Report = no_report) -> Rereading:
     """Reads every stored page, sitemap and feed again, and retrains.
 
@@ -46,9 +60,9 @@ def reread(project: OpenProject, report: Report = no_report) -> Rereading:
         raise UserError("The pages cannot be read again while the crawl runs; stop it first.")
     tally, total = Rereading(**state.get(db, _UNDER_WAY, {})), pages.count(db, PageFilter())
     rereader = Rereader(project.folder, project.workers, report)
-    while batch := rereading.responses_after(db, tally.last_visit, _BATCH):
+    for batch in drawn_ahead(_begun_batches(project, rereader, tally.last_visit), 1):
         report("Reading the pages again", tally.renewed + tally.dropped + tally.unreadable, total)
-        _read_batch(project, rereader, batch, tally)
+        _store(project.db, rereader, batch, tally)
     with db.transaction():
         state.put(db, _UNDER_WAY, {})
         state.advance_training_revision(db)
@@ -57,15 +71,22 @@ def reread(project: OpenProject, report: Report = no_report) -> Rereading:
     return tally
 
 
-def _read_batch(project: OpenProject, rereader: Rereader, batch: list[StoredResponse], tally: Rereading) -> None:
+def _begun_batches(project: OpenProject, rereader: Rereader, last_visit: int) -> Iterator[_Batch]:
     db = project.db
-    old_pages = {page.id: page for page in pages.get_many(db, [stored.url_id for stored in batch])}
-    # A snapshot or an audit keeps the present text, which must be final before a newer one hides it.
-    replace_rough_texts(project, [page.capture_id for page in old_pages.values() if rereading.is_held(db, page)])
-    jobs = {one: rereader.read(one) for one in batch if not captures.has_lost_its_body(db, one.capture_id)}
+    while responses := rereading.responses_after(db, last_visit, _BATCH):
+        last_visit = responses[-1].visit_id
+        old_pages = pages.get_many(db, [stored.url_id for stored in responses])
+        # A snapshot or an audit keeps the present text, which must be final before a newer one hides it.
+        replace_rough_texts(project, [page.capture_id for page in old_pages if rereading.is_held(db, page)])
+        jobs = {one: rereader.read(one) for one in responses if not captures.has_lost_its_body(db, one.capture_id)}
+        yield _Batch(responses, {page.id for page in old_pages}, jobs)
+
+
+def _store(db: Database, rereader: Rereader, batch: _Batch, tally: Rereading) -> None:
+    jobs = batch.jobs
     readings = {one: job.result() for one, job in jobs.items() if not isinstance(job.exception(), UnreadableError)}
-    for stored in batch:
-        if stored.url_id not in old_pages:
+    for stored in batch.responses:
+        if stored.url_id not in batch.page_ids:
             continue
         if stored in readings:
             tally.renewed += 1
@@ -73,7 +94,7 @@ def _read_batch(project: OpenProject, rereader: Rereader, batch: list[StoredResp
             tally.unreadable += 1
         else:
             tally.dropped += 1
-    tally.last_visit = batch[-1].visit_id
+    tally.last_visit = batch.responses[-1].visit_id
     with db.transaction():
         for stored, reading in readings.items():
             rereader.store(stored, reading)
