@@ -73,7 +73,9 @@ class Crawler:
         self._links = LinkModel(featuriser, self.model)
         self._link_labels: dict[int, bool] = {}
         self._frontier = Frontier(settings)
-        self._ranking = Ranking(self._frontier, Knowledge(self._links, settings.preferred_domains))
+        self._learns = settings.strategy == "learned"
+        knowledge = Knowledge(self._links, settings.preferred_domains, teaches_link_model=self._learns)
+        self._ranking = Ranking(self._frontier, knowledge)
         self._numbers: dict[int, int] = {}
         self._ids = [0]
         self._depths = [0]
@@ -114,7 +116,7 @@ class Crawler:
         scores = self.model.score([page.features for page in self._pages.values()]).tolist()
         worths = {number: self._worth(number, score) for number, score in zip(self._pages, scores, strict=True)}
         self._buffer = sorted(self._buffer_entry(number, worths[number]) for _, number in self._buffer)
-        if self._settings.strategy == "learned":
+        if self._learns:
             fit = self._links.refit(self.model, list(worths), list(worths.values()), self._link_labels)
             self._links.adopt(fit())
         self._ranking.rerank()

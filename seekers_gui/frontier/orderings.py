@@ -19,10 +19,16 @@ _OUTSIDE_PREFERRED = 0.75
 
 
 class Knowledge:
-    """What the crawl has seen of each URL, from which any strategy can score it. Its arrays are indexed by id."""
+    """What the crawl has seen of each URL, from which any strategy can score it. Its arrays are indexed by id.
 
-    def __init__(self, link_model: LinkModel, preferred_domains: Sequence[str]) -> None:
+    Without `teaches_link_model` it is much quicker, but serves only the strategies other than `learned`.
+    """
+
+    def __init__(
+        self, link_model: LinkModel, preferred_domains: Sequence[str], *, teaches_link_model: bool = True
+    ) -> None:
         self.link_model = link_model
+        self._teaches_link_model = teaches_link_model
         self.marks: Marks = np.zeros(0, np.uint16)
         self.backlinks = np.zeros(0, np.float32)
         self.best_source = np.zeros(0, np.float32)
@@ -42,11 +48,12 @@ class Knowledge:
             setattr(self, name, with_room(getattr(self, name), self._size))
         self.rank[ids] = 1 - DAMPING
         self.location[ids] = [self._location(known.url) for known in batch]
-        self.link_model.add_urls(ids, [known.url for known in batch])
+        if self._teaches_link_model:
+            self.link_model.add_urls(ids, [known.url for known in batch])
 
     def add_pages(self, pages: Sequence[FetchedPage]) -> Ids:
         """Takes in fetched pages and their links, and returns the URLs whose scores may have changed."""
-        changed = [np.asarray(self.link_model.add_pages(pages), np.int64)]
+        changed = [np.asarray(self.link_model.add_pages(pages) if self._teaches_link_model else (), np.int64)]
         for page in pages:
             targets = distinct(np.asarray(page.targets, np.int64))
             targets, fan_out = targets[targets > 0], len(page.targets)
@@ -61,7 +68,8 @@ class Knowledge:
         return distinct(np.concatenate(changed))
 
     def redirect(self, source_id: int, target_id: int) -> None:
-        self.link_model.redirect(source_id, target_id)
+        if self._teaches_link_model:
+            self.link_model.redirect(source_id, target_id)
         for values in (self.backlinks, self.best_source, self.all_sources, self.most_siblings, self.rank):
             values[target_id] = max(values[target_id], values[source_id])
 
