@@ -10,6 +10,7 @@ import zipfile
 import networkx as nx
 import openpyxl
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
@@ -75,6 +76,18 @@ def test_xlsx_has_no_formula(owls, out):
     assert [(row[1].value, row[1].data_type) for row in rows] == [(title, "s") for title in SHOWN]
     kinds = {name.value: cell.data_type for name, cell in zip(header, rows[0], strict=True)}
     assert (kinds["score"], kinds["relevant"]) == ("n", "b")
+
+
+def test_a_long_text_is_in_the_workbook_as_xlsxwriter_would_write_it(out):
+    texts = [(" owl" * 100).join([title] * 2) for title in [*SHOWN, " ", "\n", "_x000D_", "&amp;"]]
+    tables.write_xlsx(out / "ours.xlsx", ["text"], zip(texts))
+    with xlsxwriter.Workbook(out / "theirs.xlsx", {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for number, text in enumerate(["text", *texts]):
+            sheet.write_string(number, 0, text)
+    ours, theirs = (openpyxl.load_workbook(out / name).active["A"] for name in ("ours.xlsx", "theirs.xlsx"))
+    assert [(cell.value, cell.data_type) for cell in ours] == [(cell.value, "s") for cell in theirs]
+    assert [cell.quotePrefix for cell in ours[1:7]] == [True] * 6
 
 
 def test_a_header_is_neither_formula_nor_markup(out):

@@ -137,10 +137,11 @@ def _spelled(cell: float | bool | None) -> Cell:
 
 
 def _add_sheet(book: Any, header: Sequence[str], aids: Aids | None) -> Any:
+    from seekers_gui.corpus.export.worksheet import QuickWorksheet
+
     earlier = len(book.worksheets())
-    sheet = book.add_worksheet(
-        aids.sheet_name + f" {earlier + 1}" * bool(earlier) if aids and aids.sheet_name else None
-    )
+    sheet_name = aids.sheet_name + f" {earlier + 1}" * bool(earlier) if aids and aids.sheet_name else None
+    sheet = book.add_worksheet(sheet_name, QuickWorksheet)
     sheet.freeze_panes(1, 0)
     bold = book.add_format({"bold": True})
     for column, name in enumerate(header):
@@ -151,7 +152,7 @@ def _add_sheet(book: Any, header: Sequence[str], aids: Aids | None) -> Any:
             # Excel would take a value such as 1-2 for a date.
             sheet.set_column(column, column, 20, book.add_format({"num_format": "@"}))
             _offer_values(sheet, column, aids.to_fill[name])
-        _write_text(sheet, 0, column, printable(name), bold)
+        sheet.write_string(0, column, printable(name), bold)
     return sheet
 
 
@@ -185,12 +186,4 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Cell, quoted: Any) -> N
     elif isinstance(cell, int | float):
         sheet.write_number(row, column, cell)
     elif cell:
-        _write_text(sheet, row, column, cell, quoted if _FORMULA.match(cell) else None)
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter would take this string for its own markup, and write it unescaped.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    else:
-        sheet.write_string(row, column, text, style)
+        sheet.write_string(row, column, cell, quoted if _FORMULA.match(cell) else None)
