@@ -1,6 +1,5 @@
 """Stores responses that no crawl has fetched, through the crawl's own stages."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Sequence
@@ -13,12 +12,10 @@ from seekers_gui.core.fetching import Response
 from seekers_gui.core.records import KnownUrl, Page
 from seekers_gui.core.states import Outcome, UrlState
 from seekers_gui.core.urls import is_web_url
-from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.learning.embedding import find_embedding_model
-from seekers_gui.engine.loading import load
-from seekers_gui.engine.phases import DiscoveryPhase
+from seekers_gui.engine.loading import load_writer
 from seekers_gui.engine.pipeline.erased_writers import has_erased_text, without_erased_writers
-from seekers_gui.engine.pipeline.page_writer import PageWriter, hold_on_links
+from seekers_gui.engine.pipeline.page_writer import hold_on_links
 from seekers_gui.engine.workers.parsing import ParsedPage, parse_page
 from seekers_gui.engine.workers.pool import Workers
 from seekers_gui.extract import limits
@@ -49,11 +46,7 @@ class PageImporter:
     def __init__(self, folder: Folder, workers: Workers, report: Report) -> None:
         self._db, self._workers, self._settings = folder.db, workers, folder.config.settings()
         self._embedding = find_embedding_model(self._settings, folder.config.topic(), report, download=True)
-        clock = Clock()
-        loading = load(folder, self._settings, self._embedding, DiscoveryPhase(self._db, clock), clock, report)
-        loaded = asyncio.run(loading)
-        self._learner = loaded.learner
-        self._writer = PageWriter(self._db, loaded.url_filter, loaded.traps, loaded.learner, lambda: self._settings)
+        self._writer, self._scorer = load_writer(folder, self._settings, self._embedding, report)
 
     def read(self, response: Response) -> Future[ParsedPage]:
         """Has a worker read the response."""
@@ -70,11 +63,11 @@ class PageImporter:
 
         With `keep_paths`, each page keeps the path by which a crawl has found it.
         """
-        db, stored, featuriser = self._db, ImportedBatch(), self._learner.featuriser
+        db, stored, featuriser = self._db, ImportedBatch(), self._scorer.featuriser
         allowed = [page for page in batch if not has_erased_text(db, page)]
         stored.erased = len(batch) - len(allowed)
         batch = [without_erased_writers(db, featuriser, page.response.head.url, page) for page in allowed]
-        scores = self._learner.score([page.features for page in batch if page.features])
+        scores = self._scorer.score([page.features for page in batch if page.features])
         with db.transaction():
             for page, score in zip(batch, scores, strict=True):
                 url = page.response.head.url

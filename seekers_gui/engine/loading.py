@@ -11,7 +11,9 @@ from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.learning import training
 from seekers_gui.engine.learning.embedding import EmbeddingModel
 from seekers_gui.engine.learning.learner import Learner
+from seekers_gui.engine.learning.scorer import Scorer
 from seekers_gui.engine.phases import RunPhase
+from seekers_gui.engine.pipeline.page_writer import PageWriter
 from seekers_gui.engine.scheduler import working_set
 from seekers_gui.engine.scheduler.leases import HostLeases
 from seekers_gui.engine.scheduler.robots_cache import RobotsCache
@@ -19,6 +21,7 @@ from seekers_gui.engine.scheduler.scheduler import Scheduler
 from seekers_gui.engine.scheduler.url_filter import UrlFilter
 from seekers_gui.engine.traps import TrapStage
 from seekers_gui.frontier.frontier import Frontier
+from seekers_gui.store.database import Database
 from seekers_gui.store.folder import Folder
 
 _TASKS_AT_THE_START = 1.0
@@ -49,10 +52,7 @@ async def load(
     db, tasks = folder.db, BackgroundTasks()
     trained = training.current_model(folder, embedding, report, may_lag=to_crawl)
     report("Ranking the frontier", 0, 0)
-    frontier, robots = Frontier(settings), RobotsCache(db, clock)
-    leases = HostLeases(db, frontier, robots, clock)
-    traps = TrapStage(db, settings, tasks)
-    url_filter = UrlFilter(db, settings, frontier, robots, traps)
+    frontier, leases, traps, url_filter = _load_rules(db, settings, clock, tasks)
     make_queue = phase.queue_maker(lambda: LinkModel(embedding.featuriser, trained.model), traps, tasks)
     scheduler = Scheduler(db, settings, frontier, leases, url_filter, make_queue, clock)
     await scheduler.rerank(trained.model, folder.config.topic())
@@ -62,3 +62,23 @@ async def load(
     if tasks.do_some(seconds):
         await scheduler.rerank()
     return Loaded(scheduler, url_filter, traps, Learner(folder, embedding, trained, scheduler), tasks)
+
+
+def load_writer(
+    folder: Folder, settings: Settings, embedding: EmbeddingModel, report: Report
+) -> tuple[PageWriter, Scorer]:
+    """Loads what it takes to store pages without fetching any. That leaves out the queues, which take longest."""
+    scorer, tasks = Scorer(embedding, training.current_model(folder, embedding, report)), BackgroundTasks()
+    _, _, traps, url_filter = _load_rules(folder.db, settings, Clock(), tasks)
+    tasks.do_some(math.inf)
+    return PageWriter(folder.db, url_filter, traps, scorer, lambda: settings), scorer
+
+
+def _load_rules(
+    db: Database, settings: Settings, clock: Clock, tasks: BackgroundTasks
+) -> tuple[Frontier, HostLeases, TrapStage, UrlFilter]:
+    """Loads all that decides whether and when a URL may be fetched. The frontier has its hosts, but no URLs yet."""
+    frontier, robots = Frontier(settings), RobotsCache(db, clock)
+    leases = HostLeases(db, frontier, robots, clock)
+    traps = TrapStage(db, settings, tasks)
+    return frontier, leases, traps, UrlFilter(db, settings, frontier, robots, traps)

@@ -1,6 +1,5 @@
 """Reads stored responses again, and stores the results through the crawl's own stages."""
 
-import asyncio
 from concurrent.futures import Future
 from dataclasses import replace
 
@@ -12,11 +11,9 @@ from seekers_gui.core.events import Report
 from seekers_gui.core.fetching import Response
 from seekers_gui.core.records import KnownUrl, Page
 from seekers_gui.core.settings import Settings
-from seekers_gui.engine.clock import Clock
 from seekers_gui.engine.learning.embedding import EmbeddingModel, find_embedding_model
-from seekers_gui.engine.loading import load
-from seekers_gui.engine.phases import DiscoveryPhase
-from seekers_gui.engine.pipeline.page_writer import PageWriter, hold_on_links
+from seekers_gui.engine.loading import load_writer
+from seekers_gui.engine.pipeline.page_writer import hold_on_links
 from seekers_gui.engine.workers.parsing import ParsedPage, parse_page
 from seekers_gui.engine.workers.pool import Steps, Workers
 from seekers_gui.store import captures, fingerprints, pages, rereading
@@ -38,14 +35,11 @@ class Rereader:
         self._embedding = find_embedding_model(self._settings, folder.config.topic(), report, download=False)
         try:
             with folder.training_lock().acquire(timeout=_LOCK_SECONDS):
-                clock = Clock()
-                loading = load(folder, self._settings, self._embedding, DiscoveryPhase(self._db, clock), clock, report)
-                loaded = asyncio.run(loading)
+                self._writer, _ = load_writer(folder, self._settings, self._embedding, report)
         except Timeout as error:
             raise UserError("The model is being trained; read the pages again when that has ended.") from error
         except OSError as error:
             raise folder.unwritable(error) from error
-        self._writer = PageWriter(self._db, loaded.url_filter, loaded.traps, loaded.learner, lambda: self._settings)
 
     def read(self, stored: StoredResponse) -> Future[ParsedPage]:
         """Has a worker read the response."""

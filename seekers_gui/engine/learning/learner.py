@@ -12,6 +12,7 @@ from seekers_gui.core.corpus.filters import PageFilter
 from seekers_gui.engine.learning import training
 from seekers_gui.engine.learning.embedding import EmbeddingModel
 from seekers_gui.engine.learning.openings import OpeningReader
+from seekers_gui.engine.learning.scorer import Scorer
 from seekers_gui.engine.learning.training import Trained
 from seekers_gui.engine.scheduler.scheduler import Scheduler
 from seekers_gui.engine.workers.pool import Pool
@@ -26,28 +27,19 @@ _LOOK_SECONDS = 0.1
 _SECONDS_BETWEEN_RETRAINS = 30.0
 
 
-class Learner:
+class Learner(Scorer):
     """Keeps a crawl's page model up to date with its labels and its pages, and scores new pages with it."""
 
     def __init__(self, folder: Folder, embedding: EmbeddingModel, trained: Trained, scheduler: Scheduler) -> None:
+        super().__init__(embedding, trained)
         self.pages = pages.count(folder.db, PageFilter())
-        self.featuriser = embedding.featuriser
-        self.space = embedding.featuriser.space
         self.order_is_stale = False
         """Whether the queues should be ranked again, although the models are as they were."""
         self.rankings = 0
         """How often retrains have had the queues ranked. A long retrain does so several times."""
         self._folder, self._db, self._embedding, self._scheduler = folder, folder.db, embedding, scheduler
-        self._trained = trained
         self._trained_at = time.monotonic()
         self._openings = OpeningReader(folder.db, embedding)
-
-    @property
-    def version(self) -> int:
-        return self._trained.record.version
-
-    def score(self, features: list[bytes]) -> list[float]:
-        return self._trained.model.score(features).tolist() if features else []
 
     def lookahead(self, rivals: int, *, retraining: bool) -> int:
         """How many pages may be under way or unscored, while so many ready hosts are as good as the best."""

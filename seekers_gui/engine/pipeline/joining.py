@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from seekers_classifiers.serialization import with_structure_of
 from seekers_gui.core.documents import MainText
 from seekers_gui.core.threads import Part, Post, thread_text
-from seekers_gui.engine.learning.learner import Learner
+from seekers_gui.engine.learning.scorer import Scorer
 from seekers_gui.engine.learning.training import page_text, text_without_parsing
 from seekers_gui.store import fingerprints, pages, parts
 from seekers_gui.store.database import Database
@@ -21,9 +21,9 @@ _SENTENCE = 40
 class Joiner:
     """The pipeline's stage for documents of several pages."""
 
-    def __init__(self, db: Database, learner: Learner) -> None:
+    def __init__(self, db: Database, scorer: Scorer) -> None:
         self._db = db
-        self._learner = learner
+        self._scorer = scorer
 
     def add(self, page_id: int, capture_id: int, part: Part, keys: Iterable[str], at: float) -> None:
         """Puts a page that has just been stored with the other pages of its document."""
@@ -50,19 +50,19 @@ class Joiner:
         """Returns the features of the text that a page has now."""
         page = pages.get(self._db, page_id)
         assert page is not None
-        return self._learner.featuriser.page(page_text(self._db, page))
+        return self._scorer.featuriser.page(page_text(self._db, page))
 
     def rescore(self, page_id: int) -> None:
         """Makes a page's features and its score anew, from the text that it has now."""
         page, earlier = pages.get(self._db, page_id), evidence.page_features(self._db, [page_id])
         if page and earlier:
             # Its structure is as it was, which spares the crawl's own process the parsing.
-            of_text = self._learner.featuriser.page(text_without_parsing(self._db, page))
+            of_text = self._scorer.featuriser.page(text_without_parsing(self._db, page))
             features = with_structure_of(earlier[page_id], of_text)
         else:
             features = self.features_of(page_id)
         evidence.set_page(self._db, page_id, features)
-        models.set_scores(self._db, self._learner.version, [(page_id, self._learner.score([features])[0])])
+        models.set_scores(self._db, self._scorer.version, [(page_id, self._scorer.score([features])[0])])
 
     def _set_text(self, member: DocumentPage, joined: Joined | None, at: float) -> None:
         parts.set_text(self._db, member, joined, at)

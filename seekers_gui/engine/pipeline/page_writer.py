@@ -8,8 +8,8 @@ from seekers_gui.core.records import KnownUrl, Page
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.states import LIFTED_BY_A_LINK, Hold, UrlState
 from seekers_gui.core.urls import authority_of, host_of, site_of
-from seekers_gui.engine.learning.learner import Learner
 from seekers_gui.engine.learning.left_out import LeftOutThemes
+from seekers_gui.engine.learning.scorer import Scorer
 from seekers_gui.engine.messages import FoundLinks
 from seekers_gui.engine.pipeline.duplicates import Duplicates, Match, usable_fingerprint
 from seekers_gui.engine.pipeline.erased_writers import without_erased_writers
@@ -33,15 +33,15 @@ class PageWriter:
     """Writes a page, and returns what follows from it."""
 
     def __init__(
-        self, db: Database, url_filter: UrlFilter, traps: TrapStage, learner: Learner, settings: Callable[[], Settings]
+        self, db: Database, url_filter: UrlFilter, traps: TrapStage, scorer: Scorer, settings: Callable[[], Settings]
     ) -> None:
         self.duplicates = Duplicates(db)
         self._db = db
         self._filter = url_filter
         self._traps = traps
-        self._learner = learner
+        self._scorer = scorer
         self._settings = settings
-        self._joiner = Joiner(db, learner)
+        self._joiner = Joiner(db, scorer)
         self.repeats = RepeatStage(db, self.duplicates, self._joiner)
         self._left_out = LeftOutThemes(db)
 
@@ -94,7 +94,7 @@ class PageWriter:
             opt_outs=self._opt_outs(known, page),
             characters=page.characters,
             score=score,
-            model_version=self._learner.version,
+            model_version=self._scorer.version,
             canonical_id=canonical_id,
             rendered=page.response.rendered is not None,
             truncated=document.truncated,
@@ -106,7 +106,7 @@ class PageWriter:
             self._joiner.join(fellow_id, time.time())
 
     def without_erased_writers(self, known: KnownUrl, page: ParsedPage) -> ParsedPage:
-        return without_erased_writers(self._db, self._learner.featuriser, known.url, page)
+        return without_erased_writers(self._db, self._scorer.featuriser, known.url, page)
 
     def _leave_group(self, page_id: int) -> list[int]:
         """Takes a stored page out of its group, and returns another page of its document if there is one."""
@@ -150,7 +150,7 @@ class PageWriter:
         features = page.features
         if page.document.part and parts.is_joined(db, source.id):
             features = self._joiner.features_of(source.id)
-        evidence.add(db, source.id, self._learner.space, features, page.link_features, targets, page.link_texts)
+        evidence.add(db, source.id, self._scorer.space, features, page.link_features, targets, page.link_texts)
         texts = [(target, link.anchor, page.document.title) for target, link in pairs]
         return FoundLinks(targets, new_urls, found.freed, texts)
 

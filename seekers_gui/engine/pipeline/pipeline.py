@@ -8,7 +8,7 @@ from typing import Protocol
 from seekers_gui.core.documents import UnreadableError
 from seekers_gui.core.fetching import Failure, Response
 from seekers_gui.core.records import KnownUrl
-from seekers_gui.engine.learning.learner import Learner
+from seekers_gui.engine.learning.scorer import Scorer
 from seekers_gui.engine.messages import (
     INTERNAL,
     SCRIPTS_FAILED,
@@ -49,9 +49,9 @@ class Policy(Protocol):
 class Pipeline:
     """The way from a verified download to the store."""
 
-    def __init__(self, db: Database, learner: Learner, traps: TrapStage, policy: Policy) -> None:
+    def __init__(self, db: Database, scorer: Scorer, traps: TrapStage, policy: Policy) -> None:
         self._db = db
-        self._learner = learner
+        self._scorer = scorer
         self._traps = traps
         self._policy = policy
 
@@ -94,7 +94,7 @@ class Pipeline:
         The observations come last, since they may be about these very results.
         """
         features = {one.known.id: one.page.features for one in results if isinstance(one, Parsed) and one.page.features}
-        scores = dict(zip(features, self._learner.score(list(features.values())), strict=True))
+        scores = dict(zip(features, self._scorer.score(list(features.values())), strict=True))
         batch = []
         for result in results:
             stored = self._try_to_store(result, scores.get(result.known.id))
