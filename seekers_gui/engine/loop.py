@@ -127,6 +127,10 @@ class CrawlLoop:
             await self.dispatcher.abandon()
             await asyncio.gather(*(chore.close() for chore in self._chores), return_exceptions=True)
 
+    def is_behind(self) -> bool:
+        """Whether a fresh load would put the queues in another order, for more than the last few pages."""
+        return self._must_reload or bool(self._tasks) or self._learner.is_behind()
+
     async def _turn(self) -> Status:
         """Does a little of everything. Returns the reason to end, once there is one."""
         self._keep_time()

@@ -112,8 +112,10 @@ def publish_idle(folder: Folder, report: Report) -> None:
 async def _publish_queues(
     folder: Folder, settings: Settings, embedding: EmbeddingModel, clock: Clock, report: Report
 ) -> QueueStats:
+    basis = stats.ranking_basis(folder, settings)
     loaded = await load(folder, settings, embedding, DiscoveryPhase(folder.db, clock), clock, report)
     stats.publish_queues(folder.db, *loaded.scheduler.outlook.heads())
+    stats.note_ranked(folder.db, basis)
     return loaded.scheduler.outlook.stats()
 
 
@@ -186,9 +188,18 @@ class _Runner:
             reporter = ProgressReporter(db, loaded.scheduler.outlook, loaded.learner, self._listener, embedding.notice)
             loop, pages = CrawlLoop(run, phase, loaded, stages, chores, reporter, pool), loaded.learner.pages
             last = await loop.run()
+        if last and isinstance(phase, DiscoveryPhase):
+            self._keep_ranking(loop)
         has_stored_nothing = loaded.learner.pages == pages and not last
         self._give_up_if_unmended(loop.dispatcher.model_error if has_stored_nothing else None)
         return last
+
+    def _keep_ranking(self, loop: CrawlLoop) -> None:
+        """Spares the views a new ranking, if the queues that the crawl has published last follow every decision."""
+        db = self._db
+        with contextlib.suppress(WriteError), db.transaction():
+            if not (loop.is_behind() or state.has_commands(db)):
+                stats.note_ranked(db, stats.ranking_basis(self._folder, self._run.settings))
 
     def _stages(
         self,

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -12,6 +12,7 @@ from seekers_gui.core.records import Counts
 from seekers_gui.core.settings import Settings
 from seekers_gui.core.status import Status
 from seekers_gui.store import pages, salvage, state
+from seekers_gui.store.crawl import stats
 from seekers_gui.store.database import DamagedError, MovedError, WriteError
 from seekers_gui.store.folder import Folder, needs_upgrade
 from seekers_gui.store.learning import llm, models
@@ -60,14 +61,19 @@ class OpenProject:
         return self.folder.is_crawling()
 
     def tell_crawl(self, command: Command, arguments: Sequence[int | str] = ()) -> None:
-        """A crawl that starts later reads everything anew, so it need not be told."""
+        """Tells a running crawl, and has idle queues ranked anew. A crawl that starts later reads everything."""
         if not self.is_crawling():
+            # The decision itself is stored, and a disk that takes no more would not take new queues either.
+            with suppress(WriteError):
+                stats.note_decision(self.db)
             return
         if command == Command.STOP and self.folder.is_waiting_for_room():
             # So small a write may still fit, but the crawl could not take it out again.
             self.folder.ask_to_stop()
         try:
-            state.send(self.db, command, arguments)
+            with self.db.transaction():
+                state.send(self.db, command, arguments)
+                stats.note_decision(self.db)
         except WriteError:
             if command != Command.STOP:
                 raise

@@ -36,8 +36,12 @@ def send(db: Database, command: Command, arguments: Sequence[int | str] = ()) ->
         db.execute("INSERT INTO commands (name, arguments) VALUES (?, ?)", (command, json.dumps(list(arguments))))
 
 
+def has_commands(db: Database) -> bool:
+    return db.value("SELECT 1 FROM commands") is not None
+
+
 def take_commands(db: Database) -> list[tuple[Command, list[Any]]]:
-    if db.value("SELECT 1 FROM commands") is None:
+    if not has_commands(db):
         return []
     with db.transaction():
         rows = db.rows("SELECT name, arguments FROM commands ORDER BY id")

@@ -118,6 +118,36 @@ def test_the_queues_can_be_shown_before_any_crawl(site, project_on):
     assert not site.requests
 
 
+DECISIONS = {
+    "a label": lambda project: label_pages(project, {next(iter(fetched(project).values())).id: False}),
+    "a setting": lambda project: project.change_settings({"strategy": "bfs"}),
+    "a pin": lambda project: steering.pin_urls(project, [queued(project)[-1].url]),
+    "a paused host": lambda project: steering.set_host_mode(project, [host_queues(project)[0].name], HostMode.PAUSED),
+}
+
+
+def was_ranked(project):
+    doings = []
+    rerank(project, lambda doing, *_: doings.append(doing))
+    return "Ranking the frontier" in doings
+
+
+@pytest.mark.parametrize("decision", DECISIONS)
+def test_idle_queues_are_ranked_again_only_after_a_decision(site, project_on, decision):
+    project = project_on(endless(site))
+    run(project, 8)
+    assert not was_ranked(project)
+    DECISIONS[decision](project)
+    learning.catch_up(project)
+    assert [was_ranked(project), was_ranked(project)] == [True, False]
+
+
+def test_a_host_waits_no_longer_than_its_time_when_no_crawl_runs(site, project_on):
+    project = project_on(endless(site), delay=0.5)
+    run(project, 2)
+    wait_until(lambda: [host.state for host in host_queues(project)] == ["ready"])
+
+
 @pytest.mark.parametrize("command", [Command.STOP, Command.PAUSE])
 def test_a_command_outlasts_a_reload_that_comes_just_before_it(site, project_on, command):
     project = project_on(endless(site), delay=0.05)

@@ -56,6 +56,10 @@ class Learner(Scorer):
             return self._scheduler.rerank()
         return None
 
+    def is_behind(self) -> bool:
+        """Whether the user has done something that the order of the queues does not show yet."""
+        return self.order_is_stale or self._is_outdated()
+
     def idle_work(self, pool: Pool) -> Coroutine[Any, Any, None] | None:
         """A moment's work for the transformer, if pages wait for it and a worker is free."""
         if self._reads_openings() and (cores := pool.spare) and self._openings.has_work():

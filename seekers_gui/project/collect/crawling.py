@@ -4,10 +4,22 @@ import dataclasses
 import json
 import subprocess
 import threading
+import time
 from collections.abc import Callable
 
 from seekers_gui.core.errors import UserError
-from seekers_gui.core.events import Command, HostStatus, Mode, Phase, Progress, QueuedUrl, Report, RunOptions, no_report
+from seekers_gui.core.events import (
+    Command,
+    HostState,
+    HostStatus,
+    Mode,
+    Phase,
+    Progress,
+    QueuedUrl,
+    Report,
+    RunOptions,
+    no_report,
+)
 from seekers_gui.core.status import Message
 from seekers_gui.engine.starting import run_crawl
 from seekers_gui.engine.workers.pool import start_child
@@ -119,11 +131,19 @@ def queue_heads(project: OpenProject) -> tuple[list[QueuedUrl], list[QueuedUrl]]
 
 def host_queues(project: OpenProject) -> list[HostStatus]:
     """The host queues as last published, the most active first."""
-    return stats.hosts(project.db)
+    statuses, now = stats.hosts(project.db), time.time()
+    return statuses if project.is_crawling() else [_as_at(status, now) for status in statuses]
+
+
+def _as_at(status: HostStatus, now: float) -> HostStatus:
+    if status.state in (HostState.WAITING, HostState.PARKED, HostState.CAPPED) and status.next_fetch <= now:
+        return dataclasses.replace(status, state=HostState.READY if status.queued else HostState.EMPTY)
+    return status
 
 
 def rerank(project: OpenProject, report: Report = no_report) -> None:
     """Brings the published queues up to date while no crawl runs. A running crawl does so itself."""
-    from seekers_gui.engine.run import publish_idle
+    if not stats.are_queues_current(project.folder, project.settings()):
+        from seekers_gui.engine.run import publish_idle
 
-    publish_idle(project.folder, report)
+        publish_idle(project.folder, report)
