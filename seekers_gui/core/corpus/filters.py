@@ -147,7 +147,7 @@ class PageFilter:
 
 
 def iso_time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
 def typed_filter(typed: Mapping[str, str], *, corpus: bool, label: LabelChoice | None) -> PageFilter:

@@ -1,11 +1,11 @@
 """Counts words in the workers, since in a thread it would make the window stutter."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from concurrent.futures import Future
 from typing import NamedTuple
 
 from seekers_classifiers.vocabulary import count_terms
+from seekers_gui.core.lookahead import drawn_ahead
 from seekers_gui.core.wording import count_words
 from seekers_gui.engine.workers.pool import Workers
 
@@ -21,14 +21,11 @@ class WordTally(NamedTuple):
     pages: Counter[str]
 
 
-def tallies(workers: Workers, texts: Iterable[str], terms: Collection[str]) -> Iterator[WordTally]:
-    """One for each batch of the texts. A core is left to the crawl and the window."""
-    under_way: deque[Future[WordTally]] = deque()
-    for batch in _batches(texts):
-        under_way.append(workers.submit(_count, batch, terms))
-        if len(under_way) >= workers.count - 1:
-            yield under_way.popleft().result()
-    yield from (job.result() for job in under_way)
+def tallies(workers: Workers, texts: Iterable[str], terms: Collection[str], *, crawling: bool) -> Iterator[WordTally]:
+    """One for each batch of the texts. A running crawl is left a core."""
+    jobs = (workers.submit(_count, batch, terms) for batch in _batches(texts))
+    at_once = max(workers.count - 1, 1) if crawling else workers.count + 1
+    return (job.result() for job in drawn_ahead(jobs, at_once - 1))
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -98,7 +98,8 @@ def _recounted(project: OpenProject, counts: _Counts, texts: list[TextKey], repo
         come, gone = set(texts), set()
     done = 0
     for keys, sign in ((come, 1), (gone, -1)):
-        for tally in tallies(project.workers, (text or "" for text in _read(db, keys)), list(counts.terms)):
+        read = (text or "" for text in _read(db, keys))
+        for tally in tallies(project.workers, read, list(counts.terms), crawling=project.is_crawling()):
             counts.words += sign * tally.words
             for term, more in tally.uses.items():
                 uses, pages, in_general = counts.terms[term]
