@@ -1,4 +1,5 @@
 import csv
+import hashlib
 from dataclasses import replace
 
 import openpyxl
@@ -64,6 +65,14 @@ def test_it_can_be_of_a_snapshot(crawled, audit):
     assert (frozen.strata, frozen.cutoff, frozen.membership) == (audit.strata, audit.cutoff, audit.membership)
     assert now.strata[Stratum.CORPUS] > audit.strata[Stratum.CORPUS]
     assert now.membership != audit.membership
+
+
+def test_its_hash_of_the_corpus_is_made_as_format_2_has_stored_it(crawled, audit):
+    originals = sorted(
+        (page for page in pages.each(crawled.db, PageFilter()) if not page.duplicate_of), key=lambda p: p.id
+    )
+    sides = [(page.capture_id, int(page.relevant)) for page in originals]
+    assert audit.membership == hashlib.sha256(repr(sides).encode()).hexdigest()
 
 
 def test_its_codes_reach_neither_the_model_nor_the_corpus(crawled, audit):

@@ -188,5 +188,9 @@ def side(db: Database, *, relevant: bool) -> list[tuple[int, int]]:
 
 
 def _membership(db: Database) -> str:
-    sides = db.rows(f"SELECT capture_id, relevant FROM judged p {VERSION} WHERE duplicate_of IS NULL ORDER BY p.id")
-    return hashlib.sha256(repr(sides).encode()).hexdigest()
+    # In one row, since each row has to wait for the GIL while another thread is busy.
+    sides = db.value(
+        f"""SELECT group_concat('(' || capture_id || ', ' || relevant || ')', ', ')
+        FROM (SELECT capture_id, relevant FROM judged p {VERSION} WHERE duplicate_of IS NULL ORDER BY p.id)"""
+    )
+    return hashlib.sha256(f"[{sides or ''}]".encode()).hexdigest()
