@@ -198,10 +198,10 @@ def term_candidates(text: str) -> list[str]:
 
 
 def folded_prose(text: str) -> str:
-    """Returns a text in lower case, and without its addresses."""
+    """Returns a text in lower case, and without its addresses. “Don't” is split into “do” and “n't”."""
     if any(clue in text for clue in _ADDRESS_CLUES):
         text = _ADDRESS.sub(" ", text)
-    return fold(text)
+    return fold(text).replace("n't", " n't").replace("n’t", " n’t")
 
 
 def clauses(text: str) -> list[str]:

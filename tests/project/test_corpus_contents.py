@@ -75,6 +75,15 @@ def test_a_word_with_an_inner_apostrophe_is_listed_whole():
     assert spread["qur'an"] == 2
 
 
+def test_the_start_of_a_negation_is_no_word():
+    texts = [
+        "Owls don't migrate, and HAVEN’T to. It doesn't pay.",
+        "Don Quixote didn't find a haven. Don Quixote won't.",
+    ]
+    uses, _ = counting.count_terms(texts, counting.shortlist(texts))
+    assert [uses[term] for term in ("don", "don quixote", "haven", "doesn", "didn", "won")] == [2, 2, 1, 0, 0, 0]
+
+
 def test_the_concordance_finds_whole_words_in_any_script(web, tmp_path, capsys):
     text = "The Barn-owl and a barn owl howl; owls don’t. C++ (x) 1984 19845 猫头鹰在夜间捕食。 ﬁeld उल्लू उल्लूओं"
     seed = web.site().page("/", "Notes", text)
@@ -86,6 +95,7 @@ def test_the_concordance_finds_whole_words_in_any_script(web, tmp_path, capsys):
             "OWL*": 3,
             "“barn owl”": 2,
             "don't": 1,
+            "don": 0,
             "c++": 1,
             "1984": 1,
             "(x)": 1,

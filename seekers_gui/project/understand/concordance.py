@@ -17,6 +17,8 @@ from seekers_resources.scripts import MATCHED_BY_CHARACTER, UNSPACED
 _LONGEST = 200
 _CONTEXT = 70
 _LETTER = rf"(?![{UNSPACED}])(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0970-\u0dff])"
+# “Haven't” is no use of “haven”.
+_REST_OF_A_NEGATION = "(?<=[nN])['’][tT]"
 _BY_CHARACTER = re.compile(f"[{MATCHED_BY_CHARACTER}]")
 
 
@@ -98,7 +100,7 @@ def _pattern(term: str) -> tuple[re.Pattern[str], str]:
     elif _BY_CHARACTER.match(term[-1]):
         end = ""
     else:
-        end = f"(?!{_part_of(term[-1])})"
+        end = f"(?!{_part_of(term[-1])}|{_REST_OF_A_NEGATION})"
     return re.compile(f"{start}(?i:{middle}){end}"), max(re.split(r"\W", term.lower()), key=len)
 
 
