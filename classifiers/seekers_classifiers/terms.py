@@ -282,9 +282,16 @@ def overlap(term: str, other: str) -> bool:
 
 def term_matcher(terms: Sequence[str]) -> Callable[[str], bool]:
     """A test for any of the terms. Long terms match inside compounds, and short ones only as words."""
-    patterns = [_pattern(fold(term)) for term in terms if term.strip()]
-    search = re.compile("|".join(patterns)).search
-    return lambda text: bool(patterns and search(fold(text)))
+    folded = [fold(term) for term in terms if term.strip()]
+    search = re.compile("|".join(map(_pattern, folded))).search
+    first_words = [term.split()[0] for term in folded]
+
+    def has_term(text: str) -> bool:
+        text = fold(text)
+        # Looking for plain words is many times as quick, and rules out most texts.
+        return any(map(text.__contains__, first_words)) and search(text) is not None
+
+    return has_term
 
 
 def _pattern(term: str) -> str:
