@@ -19,6 +19,7 @@ from seekers_gui.store.database import DamagedError, Database
 from seekers_gui.store.files import drafting, rename, replacing
 from seekers_gui.store.folder import CONFIG, DATABASE, Folder, check_format
 from seekers_gui.store.privacy import remove_private
+from seekers_gui.store.zipping import QuickZipFile
 
 _CHUNK = 4 << 20
 _MOST_CONFIG_BYTES = 16 << 20
@@ -33,7 +34,7 @@ def pack(folder: Folder, out: Path, report: Report) -> None:
         config.write_section("project", folder.config.section("project"))
         config.write_section("settings", shareable_settings(dataclasses.asdict(folder.config.settings())))
         config.write_topic(folder.config.topic())
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with QuickZipFile(draft, "w") as archive:
             archive.write(config.path, CONFIG)
             with database.open("rb") as source, archive.open(DATABASE, "w", force_zip64=True) as target:
                 _copy(source, target, database.stat().st_size, "Packing", report)

@@ -1,10 +1,8 @@
 """Tables in which text stays text, whatever spreadsheet opens them."""
 
 import csv
-import functools
 import itertools
 import re
-import zipfile
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -14,6 +12,7 @@ from typing import Any
 from seekers_gui.core.urls import is_web_url
 from seekers_gui.corpus.export.text import printable
 from seekers_gui.store.files import drafting
+from seekers_gui.store.zipping import QuickZipFile
 
 Cell = str | float | bool | None
 Rows = Iterable[Sequence[Cell]]
@@ -76,7 +75,7 @@ def write_xlsx(
     import xlsxwriter
 
     # XlsxWriter has no option for this, and its usual level of compression takes longer than all the rest.
-    xlsxwriter.workbook.ZipFile = functools.partial(zipfile.ZipFile, compresslevel=1)
+    xlsxwriter.workbook.ZipFile = QuickZipFile
     fit = _Fitter()
     linked = {column for column, name in enumerate(header) if aids and name in aids.links}
     with drafting(path.parent) as scratch, path.open("wb") as file:
