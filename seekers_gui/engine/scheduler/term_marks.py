@@ -1,6 +1,7 @@
 """Marks the links whose words have a term of the topic, or an excluding one."""
 
 import functools
+import itertools
 from collections.abc import Iterable, Sequence
 
 from seekers_classifiers.terms import term_matcher
@@ -46,6 +47,8 @@ class TermMarks:
         if not (self._terms or self._excluded_terms):
             return
         texts = list(texts)
+        # In a large project, most targets are not in memory.
+        texts = list(itertools.compress(texts, self._slots.of_all([target for target, _, _ in texts]).tolist()))
         self._put(Mark.ANCHOR_TERM, [target for target, anchor, _ in texts if self._has_term(anchor)])
         self._put(Mark.TITLE_TERM, [target for target, _, title in texts if self._has_term(title)])
         if self._excluded_terms:
