@@ -1,6 +1,6 @@
 """Times the command line's verbs, in seconds of CPU with the workers' and in seconds of waiting.
 
-Run on Linux: python -m benchmarks.verbs [--pages 1000] [--keep FOLDER] [--only VERB ...]
+Run on Linux: python -m benchmarks.verbs [--pages 1000] [--gzip] [--keep FOLDER] [--only VERB ...]
 It makes a project of so many pages, varied from the modern ones of the folder `shared`: most imported, a tenth crawled.
 The web and the language model are servers on loopback that answer at once. 100,000 pages take 40 GB and over an hour.
 """
@@ -71,11 +71,11 @@ def jobs(web, pages, scratch, llm):
     yield ("reread",)
 
 
-def prepare(recorded, web, pages, scratch):
+def prepare(recorded, web, options, scratch):
     """Makes an empty project, and the files that the jobs read."""
     examples = write_examples(recorded, scratch)
     new_project(SEEKERS, replace(web, seeds=[next(iter(web.pages))]), examples, scratch / "project")
-    varied.write_warc(web.pages, round((1 - CRAWLED) * pages), scratch / "pages.warc.gz")
+    varied.write_warc(web.pages, round((1 - CRAWLED) * options.pages), scratch / "pages.warc.gz", gzipped=options.gzip)
     results = (f"A page about {url.split('/')[3].replace('-', ' ')}: {url}/more\n" for url in islice(web.pages, 1000))
     (scratch / "results.txt").write_text("".join(results), encoding="utf-8")
 
@@ -106,6 +106,7 @@ def main():
     parser.add_argument("--pages", type=int, default=1000)
     parser.add_argument("--keep", type=Path, help="a folder for the project, in which a later run goes on")
     parser.add_argument("--only", nargs="+", default=[], metavar="VERB")
+    parser.add_argument("--gzip", action="store_true", help="the imported pages came in gzip, as from most servers")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         recorded, scratch = webs.modern(Path(folder)), options.keep or Path(folder)
@@ -114,7 +115,7 @@ def main():
         shutil.rmtree(scratch / "out", ignore_errors=True)
         (scratch / "out").mkdir(parents=True)
         if not project.exists():
-            prepare(recorded, web, options.pages, scratch)
+            prepare(recorded, web, options, scratch)
         webs.serve(web)
         with LlmServer() as llm:
             teach(llm, project)

@@ -67,11 +67,14 @@ class VariedPages(Mapping):
         return pieces, changed, link_places, [pieces[place] for place in word_places]
 
 
-def write_warc(pages: VariedPages, count: int, path: Path) -> None:
-    """Writes the first pages."""
+def write_warc(pages: VariedPages, count: int, path: Path, *, gzipped: bool) -> None:
+    """Writes the first pages, as a server would send them with or without compression."""
+    headers = "Content-Type: text/html; charset=utf-8" + "\r\nContent-Encoding: gzip" * gzipped
 
     def packed(url):
-        return gzip.compress(warc_record(url, pages[url], headers="Content-Type: text/html; charset=utf-8"), 1)
+        return gzip.compress(
+            warc_record(url, gzip.compress(pages[url], 6) if gzipped else pages[url], headers=headers), 1
+        )
 
     with path.open("wb") as file:
         file.writelines(Parallel(-1, "threading", return_as="generator")(map(delayed(packed), islice(pages, count))))
