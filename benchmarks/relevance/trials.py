@@ -14,10 +14,7 @@ from seekers_classifiers.page_model import PageModel
 from seekers_classifiers.records import TrainingSet
 from seekers_classifiers.serialization import has_opening
 from seekers_classifiers.terms import topic_terms
-from seekers_gui.core.documents import LinkKind
-from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.states import UrlState
 from seekers_gui.engine.simulate import Crawler
 from seekers_gui.store.learning.recording import RecordedPage, RecordedVisit, Recording
 
@@ -127,11 +124,9 @@ class Trial:
 def _recording(web: RecordedWeb, featuriser: Featuriser, seeds: list[int]) -> Recording:
     """The whole web, as if a project had fetched every page of it."""
     page_features, link_features = web.features(featuriser)
-    visits, urls = {}, {}
-    for url_id, url in enumerate(web.urls):
+    visits = {}
+    for url_id in range(len(web.urls)):
         page = RecordedPage(web.titles[url_id], page_features[url_id], url_id, "", None, importance=0, hot=False)
         links, targets, anchors = link_features[url_id], web.targets[url_id], web.anchors[url_id]
         visits[url_id] = RecordedVisit(REPLY_SECONDS, False, True, page, links, targets, anchors)
-        host = url.split("/")[2]
-        urls[url_id] = KnownUrl(url_id, url, host, LinkKind.PAGE, UrlState.QUEUED, "", "", 0, None, 0, False, 0, None)
-    return Recording(seeds, visits, urls)
+    return Recording(seeds, visits, dict(enumerate(web.urls)))

@@ -16,9 +16,11 @@ from seekers_classifiers.link_model import LinkModel
 from seekers_classifiers.page_training import train_page_model
 from seekers_classifiers.records import FetchedPage, TrainingSet
 from seekers_classifiers.terms import term_matcher
+from seekers_gui.core.documents import LinkKind
 from seekers_gui.core.records import KnownUrl
 from seekers_gui.core.settings import Settings
-from seekers_gui.core.urls import host_of, site_of
+from seekers_gui.core.states import UrlState
+from seekers_gui.core.urls import authority_of, host_of, site_of
 from seekers_gui.engine.learning.embedding import EmbeddingModel
 from seekers_gui.engine.learning.training import UNLABELLED_SAMPLE
 from seekers_gui.frontier.assignment import worker_for
@@ -199,8 +201,9 @@ class Crawler:
         )
 
     def _known(self, number: int) -> KnownUrl:
-        stored = self._recording.urls[self._ids[number]]
-        return stored._replace(id=number, depth=self._depths[number], pinned=False, attempts=0)
+        url, visit = self._recording.urls[self._ids[number]], self._recording.visits.get(self._ids[number])
+        kind, depth = visit.kind if visit else LinkKind.PAGE, self._depths[number]
+        return KnownUrl(number, url, authority_of(url), kind, UrlState.QUEUED, "", "", depth, None, 0, False, 0, None)
 
     def _visit(self, number: int) -> RecordedVisit:
         return self._recording.visits[self._ids[number]]
@@ -242,7 +245,7 @@ def replay_shared(
     """
     names = [str(number) for number in range(crawlers)]
     owner_of = functools.cache(lambda site: worker_for(site, names))
-    owners = {url_id: owner_of(site_of(host_of(known.url))) for url_id, known in recording.urls.items()}
+    owners = {url_id: owner_of(site_of(host_of(url))) for url_id, url in recording.urls.items()}
     team: dict[str, _Partner] = {}
     for name in names:
         team[name] = _Partner(recording, topic, embedding.featuriser, settings)

@@ -7,6 +7,7 @@ import pytest
 from seekers_gui.cli.main import main
 from seekers_gui.core.errors import UserError
 from seekers_gui.core.settings import STRATEGIES
+from seekers_gui.core.urls import authority_of
 from seekers_gui.engine.simulate import replay
 from seekers_gui.project.collect import comparisons
 from seekers_gui.store.learning import recording
@@ -55,8 +56,8 @@ def test_the_virtual_clock_paces_each_host(crawled):
     trace = replayed(crawled, web, strategy="bfs", delay=600)
     last = {}
     for url_id, seconds in zip(trace.visited, trace.seconds, strict=True):
-        assert seconds - last.get(web.urls[url_id].host, -600) >= 600
-        last[web.urls[url_id].host] = seconds
+        assert seconds - last.get(authority_of(web.urls[url_id]), -600) >= 600
+        last[authority_of(web.urls[url_id])] = seconds
     assert trace.seconds[-1] > 600
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from seekers_gui.core.records import KnownUrl
+from seekers_gui.core.documents import LinkKind
 from seekers_gui.store.crawl import urls
-from seekers_gui.store.database import Database
+from seekers_gui.store.database import IDS, Database, bind_ids
 from seekers_gui.store.learning import labels
 
 
@@ -43,6 +43,7 @@ class RecordedVisit:
     """For the targets that were visited."""
     found: list[int] = field(default_factory=list)
     """Visited URLs that it brought to light, with those that are none of its links, such as a sitemap."""
+    kind: str = LinkKind.PAGE
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +52,8 @@ class Recording:
 
     seeds: list[int]
     visits: dict[int, RecordedVisit]
-    urls: dict[int, KnownUrl]
-    """Those that were visited, and those that they link to."""
+    urls: dict[int, str]
+    """Those that were visited, and those that they link to. Plain texts travel quickly to another process."""
 
 
 def read(db: Database, most_visits: int) -> Recording:
@@ -61,7 +62,7 @@ def read(db: Database, most_visits: int) -> Recording:
         ends = dict(db.rows("SELECT id, redirect_id FROM urls WHERE redirect_id NOT NULL"))
         visits = _visits(db, most_visits, ends)
         wanted = {*visits, *(target for visit in visits.values() for target in visit.targets)}
-        known = {url.id: url for url in urls.get_many(db, wanted)}
+        known = dict(db.rows(f"SELECT id, url FROM urls WHERE id IN {IDS}", bind_ids(wanted)))
         seeds = dict.fromkeys(ends.get(seed.id, seed.id) for seed in urls.seeds(db))
         _add_finds(db, visits, ends)
     return Recording([seed for seed in seeds if seed in visits], visits, known)
@@ -70,7 +71,7 @@ def read(db: Database, most_visits: int) -> Recording:
 def _visits(db: Database, most: int, ends: dict[int, int]) -> dict[int, RecordedVisit]:
     given = labels.current(db)
     rows = db.execute(
-        """SELECT v.url_id, v.counted, u.state = 'failed', e.page, e.links, e.targets,
+        """SELECT v.url_id, u.kind, v.counted, u.state = 'failed', e.page, e.links, e.targets,
             (SELECT elapsed FROM captures WHERE url_id = v.url_id),
             (SELECT title FROM versions WHERE id = p.version_id), o.id, p.excluded,
             iif(o.relevant OR o.excluded = '', o.worth, 0), o.relevant, p.fixed_worth
@@ -82,14 +83,16 @@ def _visits(db: Database, most: int, ends: dict[int, int]) -> dict[int, Recorded
         (most,),
     )
     visits = {}
-    for url_id, counted, failed, features, links, packed, seconds, title, document, excluded, *judged in rows:
+    for url_id, kind, counted, failed, features, links, packed, seconds, title, document, excluded, *judged in rows:
         page, (importance, hot, fixed_worth) = None, judged
         if document and features:
             page = RecordedPage(
                 title, features, document, excluded, given.get(url_id), importance, bool(hot), fixed_worth
             )
         targets = [ends.get(target, target) for target in np.frombuffer(packed or b"", "<u4").tolist()]
-        visits[url_id] = RecordedVisit(seconds or 0.0, bool(failed), bool(counted), page, links or b"", targets)
+        visits[url_id] = RecordedVisit(
+            seconds or 0.0, bool(failed), bool(counted), page, links or b"", targets, kind=kind
+        )
     return visits
 
 
