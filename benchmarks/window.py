@@ -315,12 +315,15 @@ def main():
     parser.add_argument("--like", type=Path, help="the project whose pages it repeats, as for big_project.py")
     parser.add_argument("--only", choices=("large", "corpus", "crawl", "labels"))
     parser.add_argument("--shots", type=Path, help="a folder for a picture of each view")
-    parser.add_argument("--project", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--project", type=Path, help="a project to open in place of the generated one")
     parser.add_argument("--began", type=float, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.project:
+    if options.began:
         scene = {"large": large, "corpus": corpus, "crawl": crawl, "labels": labels}[options.only]
         drive(options.project, lambda window: scene(window, options))
+        return
+    if options.project:
+        launch(options.only or "large", options.project, options.shots)
         return
     import big_project
 
