@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from xml.sax.saxutils import escape
 
 from lxml import etree
 
@@ -26,12 +27,11 @@ def write_tagged_text(job: ExportJob) -> None:
         file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n<corpus>\n')
         for record in job.records:
             doc = etree.Element("doc", dict(zip(names, map(_spelled, cells(record, columns)), strict=True)))
-            doc.text = doc.tail = "\n"
-            for line in printable(record.text).split("\n"):
-                if line.strip():
-                    paragraph = etree.SubElement(doc, "p")
-                    paragraph.text, paragraph.tail = line, "\n"
-            file.write(etree.tostring(doc, encoding="utf-8"))
+            start = etree.tostring(doc, encoding="unicode").removesuffix("/>")
+            # An element for each paragraph would take longer than all the rest.
+            lines = escape(printable(record.text)).split("\n")
+            paragraphs = "".join([f"<p>{line}</p>\n" for line in lines if line.strip()])
+            file.write(f"{start}>\n{paragraphs}</doc>\n".encode())
         file.write(b"</corpus>\n")
     renamed = [f"“{old}” is {new}" for old, new in zip(headings(columns), names, strict=True) if old != new]
     if renamed:
