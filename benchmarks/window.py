@@ -315,7 +315,7 @@ def main():
     parser.add_argument("--like", type=Path, help="the project whose pages it repeats, as for big_project.py")
     parser.add_argument("--only", choices=("large", "corpus", "crawl", "labels"))
     parser.add_argument("--shots", type=Path, help="a folder for a picture of each view")
-    parser.add_argument("--project", type=Path, help="a project to open in place of the generated one")
+    parser.add_argument("--project", type=Path, help="a project that benchmarks.verbs has kept, to open instead")
     parser.add_argument("--began", type=float, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.began:
@@ -323,6 +323,8 @@ def main():
         drive(options.project, lambda window: scene(window, options))
         return
     if options.project:
+        if options.only in ("crawl", "labels"):
+            parser.error("crawls run only on the benchmark's own server; leave out --project")
         launch(options.only or "large", options.project, options.shots)
         return
     import big_project
